@@ -1,0 +1,1 @@
+//! PHP source: bytes to tokens to a syntax tree.
