@@ -4,6 +4,13 @@
 
 pub mod ast;
 mod error;
+mod lexer;
+mod literal;
+mod parser;
+mod token;
 
 pub use bumpalo::Bump;
 pub use error::{ErrorKind, SyntaxError};
+pub use lexer::{Lexer, Start};
+pub use parser::{MAX_NESTING, parse, parse_tokens};
+pub use token::{Token, TokenKind};
