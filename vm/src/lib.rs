@@ -1,0 +1,35 @@
+//! The PHP virtual machine: values, classes, the bytecode compiler and the interpreter.
+
+#![deny(unsafe_code)]
+
+// The `builtin` attribute names this crate, also from within.
+extern crate self as spoor_vm;
+
+#[macro_use]
+mod report;
+
+pub mod builtin;
+pub mod class;
+pub mod compile;
+mod function;
+#[allow(unsafe_code)]
+pub mod heap;
+pub mod output;
+mod pending;
+pub mod types;
+#[allow(unsafe_code)]
+pub mod value;
+mod vm;
+
+pub use builtin::Builtin;
+pub use class::{Class, ClassFlags, ClassKind, Property};
+pub use function::*;
+pub use pending::*;
+pub use report::{Abrupt, Level, Result, Throw};
+pub use spoor_syntax::ast::Modifiers;
+pub use types::Type;
+pub use value::{Array, Bytes, Key, KeyRef, Native, Object, Reference, Resource, Str, Tag, TagSet, Value, View};
+pub use vm::Vm;
+
+/// Named things, in the order they were declared. Looked up by `&Str` or by `&[u8]`.
+pub type Table<Item> = indexmap::IndexMap<Str, Item, foldhash::fast::RandomState>;

@@ -1,0 +1,12 @@
+//! Agreed interfaces that have no implementation yet. Each item moves to its own module as it is written.
+#![allow(unused, clippy::all)]
+
+mod core;
+mod declarations;
+mod objects;
+mod runtime;
+
+pub use core::*;
+pub use declarations::*;
+pub use objects::*;
+pub use runtime::*;

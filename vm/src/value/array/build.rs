@@ -1,0 +1,99 @@
+//! Making arrays.
+
+use super::{Array, Key, KeyRef, Kind};
+use crate::Value;
+
+impl Array {
+    #[inline]
+    pub fn new() -> Array {
+        Array::with_capacity(0)
+    }
+
+    /// An empty list, which takes its kind from its first element.
+    #[inline]
+    pub fn with_capacity(capacity: usize) -> Array {
+        Array::allocate(Kind::Ints, capacity)
+    }
+
+    /// An empty list of a kind other than `Hash`.
+    #[inline]
+    pub fn list_of(kind: Kind, capacity: usize) -> Array {
+        assert!(kind != Kind::Hash);
+        Array::allocate(kind, capacity)
+    }
+
+    /// As `array_fill`.
+    pub fn filled(first_key: i64, count: usize, value: &Value) -> Array {
+        let mut array = Array::allocate(Kind::for_tag(value.tag()), count);
+        match u16::try_from(first_key) {
+            Ok(base) if count > 0 => {
+                let header = array.header_mut();
+                header.base = base;
+                (0..count).for_each(|_| header.push(value.clone()));
+            }
+            _ => (first_key..=i64::MAX).take(count).for_each(|key| array.insert_new(KeyRef::Int(key), value.clone())),
+        }
+        array
+    }
+
+    /// A list of values that are moved out of a slice.
+    #[inline]
+    pub fn take_from(values: &mut [Value]) -> Array {
+        let tag = values.first().map_or(crate::Tag::Int, Value::tag);
+        let kind = if values.iter().all(|value| value.tag() == tag) { Kind::for_tag(tag) } else { Kind::Mixed };
+        let mut array = Array::allocate(kind, values.len());
+        let header = array.header_mut();
+        values.iter_mut().for_each(|value| header.push(value.take()));
+        array
+    }
+
+    /// An array with this one's keys, which it shares, and other values: one for each element, in order.
+    #[inline]
+    pub fn with_values(&self, values: impl IntoIterator<Item = Value>) -> Array {
+        let source = self.header();
+        if source.holes > 0 {
+            return self.keys().zip(values).collect();
+        }
+        let mut values = values.into_iter().take(self.len()).peekable();
+        let list_kind = values.peek().map_or(Kind::Ints, |value| Kind::for_tag(value.tag()));
+        let mut array = Array::allocate(if source.kind == Kind::Hash { Kind::Hash } else { list_kind }, self.len());
+        let header = array.header_mut();
+        (header.base, header.keys) = (source.base, source.keys.clone());
+        values.for_each(|value| header.push(value));
+        if source.kind == Kind::Hash && source.floor != super::NO_FLOOR {
+            let ints = self.keys().filter_map(|key| if let KeyRef::Int(int) = key { Some(int) } else { None });
+            header.floor = ints.max().map_or(super::NO_FLOOR, |greatest| greatest.saturating_add(1));
+        }
+        array
+    }
+}
+
+impl Default for Array {
+    fn default() -> Array {
+        Array::new()
+    }
+}
+
+impl FromIterator<Value> for Array {
+    #[inline]
+    fn from_iter<Values: IntoIterator<Item = Value>>(values: Values) -> Array {
+        let mut values = values.into_iter();
+        let Some(first) = values.next() else { return Array::new() };
+        let mut array = Array::allocate(Kind::for_tag(first.tag()), values.size_hint().0 + 1);
+        let header = array.header_mut();
+        header.push(first);
+        values.for_each(|value| header.push(value));
+        array
+    }
+}
+
+impl<AnyKey: Into<Key>> FromIterator<(AnyKey, Value)> for Array {
+    fn from_iter<Pairs: IntoIterator<Item = (AnyKey, Value)>>(pairs: Pairs) -> Array {
+        let pairs = pairs.into_iter();
+        let mut array = Array::with_capacity(pairs.size_hint().0);
+        for (key, value) in pairs {
+            array.insert(&key.into(), value);
+        }
+        array
+    }
+}

@@ -1,0 +1,120 @@
+//! Walking an array by position.
+
+use std::mem::ManuallyDrop;
+
+use super::{Array, KeyRef};
+use crate::{Str, Value};
+
+impl Array {
+    /// The position past the last.
+    #[inline(always)]
+    pub fn end(&self) -> usize {
+        self.header().length as usize
+    }
+
+    #[inline(always)]
+    pub fn is_occupied(&self, position: usize) -> bool {
+        !self.header().peek(position).is_undefined()
+    }
+
+    /// The first element's position at or after `from`.
+    #[inline(always)]
+    pub fn next_position(&self, from: usize) -> Option<usize> {
+        (from..self.end()).find(|&position| self.is_occupied(position))
+    }
+
+    /// The last element's position before `before`.
+    #[inline]
+    pub fn previous_position(&self, before: usize) -> Option<usize> {
+        (0..before.min(self.end())).rfind(|&position| self.is_occupied(position))
+    }
+
+    #[inline(always)]
+    pub fn key_at(&self, position: usize) -> KeyRef<'_> {
+        match &self.header().keys {
+            None => KeyRef::Int(position as i64 + i64::from(self.base())),
+            Some(keys) => keys.entries()[position].key(),
+        }
+    }
+
+    /// Whether a position is in use by this very string, which a site that remembers the position asks first.
+    #[inline(always)]
+    pub(crate) fn has_key_at(&self, position: usize, key: &Str) -> bool {
+        let entry = self.key_table().and_then(|keys| keys.entries().get(position));
+        entry.is_some_and(|entry| matches!(entry.key(), KeyRef::String(found) if found.address() == key.address()))
+    }
+
+    /// The element as it is stored, with no count: valid until the array changes.
+    #[inline(always)]
+    pub(crate) fn peek(&self, position: usize) -> ManuallyDrop<Value> {
+        self.header().peek(position)
+    }
+
+    /// An element's value, through any reference. Undefined in a hole and past the end.
+    #[inline(always)]
+    pub fn value_at(&self, position: usize) -> Value {
+        self.peek(position).dereferenced()
+    }
+
+    /// An element as another array should get it: still a reference, if something shares that.
+    #[inline(always)]
+    pub fn element_at(&self, position: usize) -> Value {
+        self.peek(position).copied_as_element()
+    }
+
+    /// An element in place. Boxes an unboxed list.
+    #[inline(always)]
+    pub fn slot_at(&mut self, position: usize) -> &mut Value {
+        &mut self.header_mut().values_mut()[position]
+    }
+
+    #[inline(always)]
+    pub fn replace_at(&mut self, position: usize, value: Value) -> Value {
+        self.header_mut().replace(position, value)
+    }
+
+    /// Where `current` looks: at the first element from this position on.
+    pub fn cursor(&self) -> usize {
+        self.header().cursor as usize
+    }
+
+    pub fn set_cursor(&mut self, position: usize) {
+        if position != self.cursor() {
+            self.header_mut().cursor = position as u32;
+        }
+    }
+
+    /// Asks that elements keep their positions, for the sake of a loop by reference. Growing once ends that.
+    pub fn pin(&mut self, pinned: bool) {
+        self.header_mut().pinned = pinned;
+    }
+
+    #[inline]
+    pub fn positions(&self) -> impl DoubleEndedIterator<Item = usize> + Clone {
+        let dense = self.header().holes == 0;
+        (0..self.end()).filter(move |&position| dense || self.is_occupied(position))
+    }
+
+    #[inline]
+    pub fn keys(&self) -> impl DoubleEndedIterator<Item = KeyRef<'_>> + Clone {
+        self.positions().map(|position| self.key_at(position))
+    }
+
+    /// The values, through any references.
+    #[inline]
+    pub fn values(&self) -> impl DoubleEndedIterator<Item = Value> + Clone {
+        self.positions().map(|position| self.value_at(position))
+    }
+
+    /// The keys and values, through any references.
+    #[inline]
+    pub fn iter(&self) -> impl DoubleEndedIterator<Item = (KeyRef<'_>, Value)> + Clone {
+        self.positions().map(|position| (self.key_at(position), self.value_at(position)))
+    }
+
+    /// The keys and elements as another array should get them; see `element_at`.
+    #[inline]
+    pub fn entries(&self) -> impl DoubleEndedIterator<Item = (KeyRef<'_>, Value)> + Clone {
+        self.positions().map(|position| (self.key_at(position), self.element_at(position)))
+    }
+}

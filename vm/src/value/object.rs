@@ -1,0 +1,274 @@
+//! Objects: a class, an id and inline property slots.
+
+use std::any::Any;
+use std::cell::{Cell, OnceCell, RefCell, UnsafeCell};
+use std::mem::ManuallyDrop;
+use std::ptr::NonNull;
+
+use super::{Array, Str, Value};
+use crate::heap::HEAP;
+use crate::{Class, ClassFlags};
+
+bitflags::bitflags! {
+    #[derive(Clone, Copy, PartialEq, Eq)]
+    #[repr(transparent)]
+    pub struct ObjectFlags: u16 {
+        /// Its destructor has yet to run.
+        const DESTRUCTIBLE = 1;
+        /// The VM must hear of its death.
+        const WEAKLY_REFERENCED = 1 << 1;
+        /// `__clone` is running, so readonly properties may be set once more.
+        const BEING_CLONED = 1 << 2;
+    }
+}
+
+/// The slots follow it.
+#[repr(C)]
+pub struct Header {
+    count: Cell<u32>,
+    id: u32,
+    pub class: &'static Class,
+    extra: OnceCell<Box<Extra>>,
+    slot_count: u16,
+    flags: Cell<ObjectFlags>,
+    mark: Cell<u32>,
+}
+
+/// What few objects need.
+#[derive(Default)]
+pub struct Extra {
+    /// Properties that the class does not declare. Names are string keys, numeric ones too.
+    pub dynamic: RefCell<Option<Array>>,
+    /// The magic methods that are running, by property name, as bits of the property module's choosing.
+    pub guards: RefCell<Vec<(Str, u8)>>,
+    native: OnceCell<Box<dyn Native>>,
+}
+
+/// The Rust side of an object of a builtin class.
+pub trait Native: Any {
+    /// Shows the cycle collector each value that it holds a count of.
+    fn trace(&self, _visit: &mut dyn FnMut(&Value)) {}
+
+    /// Drops those values, to break a dead cycle.
+    fn clear(&self) {}
+
+    /// The copy for `clone`.
+    fn duplicate(&self) -> Option<Box<dyn Native>> {
+        None
+    }
+}
+
+#[repr(transparent)]
+pub struct Object(pub(super) NonNull<Header>);
+
+/// Every object by id. The last id freed is the next one used, as in PHP.
+struct Registry {
+    /// An address, or the next free id, doubled and made odd.
+    entries: UnsafeCell<Vec<usize>>,
+    /// Zero if there is none.
+    free_id: Cell<u32>,
+}
+
+// SAFETY: only the PHP thread makes values.
+unsafe impl Sync for Registry {}
+
+static REGISTRY: Registry = Registry { entries: UnsafeCell::new(Vec::new()), free_id: Cell::new(0) };
+
+impl Registry {
+    #[inline(always)]
+    fn with_entries<Outcome>(&self, action: impl FnOnce(&mut Vec<usize>) -> Outcome) -> Outcome {
+        // SAFETY: the actions, all in this file, neither make nor free objects.
+        action(unsafe { &mut *self.entries.get() })
+    }
+
+    #[inline(always)]
+    fn add(&self, address: usize) -> u32 {
+        self.with_entries(|entries| {
+            let id = self.free_id.get();
+            if let Some(entry) = entries.get_mut((id as usize).wrapping_sub(1)) {
+                self.free_id.set((std::mem::replace(entry, address) >> 1) as u32);
+                return id;
+            }
+            entries.push(address);
+            if entries.len() % 1024 == 0 {
+                super::release::note_growth();
+            }
+            entries.len() as u32
+        })
+    }
+
+    #[inline(always)]
+    fn remove(&self, id: u32) {
+        self.with_entries(|entries| entries[id as usize - 1] = (self.free_id.replace(id) as usize) << 1 | 1);
+    }
+}
+
+impl Object {
+    pub const MOST_SLOTS: usize = u16::MAX as usize;
+
+    /// An object with copies of these slots. `Vm::instantiate` is the way to one with its class's defaults.
+    #[inline]
+    pub fn new(class: &'static Class, slots: &[Value]) -> Object {
+        assert!(slots.len() <= Object::MOST_SLOTS);
+        let header = HEAP.allocate(size_of::<Header>() + size_of_val(slots)).cast::<Header>();
+        let destructible = class.flags.get().contains(ClassFlags::HAS_DESTRUCTOR);
+        // SAFETY: the block is new, and has room for the header and the slots.
+        unsafe {
+            header.write(Header {
+                count: Cell::new(1),
+                id: REGISTRY.add(header.as_ptr() as usize),
+                class,
+                extra: OnceCell::new(),
+                slot_count: slots.len() as u16,
+                flags: Cell::new(if destructible { ObjectFlags::DESTRUCTIBLE } else { ObjectFlags::empty() }),
+                mark: Cell::new(0),
+            });
+            for (index, value) in slots.iter().enumerate() {
+                header.add(1).cast::<Value>().add(index).write(value.clone());
+            }
+        }
+        Object(header)
+    }
+
+    /// The highest id ever given out.
+    pub fn population() -> u32 {
+        REGISTRY.with_entries(|entries| entries.len() as u32)
+    }
+
+    pub fn by_id(id: u32) -> Option<Object> {
+        let entry = REGISTRY.with_entries(|entries| entries.get((id as usize).wrapping_sub(1)).copied())?;
+        let object = ManuallyDrop::new(Object(NonNull::new(entry as *mut Header).filter(|_| entry & 1 == 0)?));
+        (object.count() > 0).then(|| Object::clone(&object))
+    }
+
+    #[inline(always)]
+    fn header(&self) -> &Header {
+        // SAFETY: we hold a count.
+        unsafe { self.0.as_ref() }
+    }
+
+    #[inline(always)]
+    pub fn class(&self) -> &'static Class {
+        self.header().class
+    }
+
+    #[inline(always)]
+    pub fn id(&self) -> u32 {
+        self.header().id
+    }
+
+    pub fn has_flag(&self, flag: ObjectFlags) -> bool {
+        self.header().flags.get().intersects(flag)
+    }
+
+    pub fn set_flag(&self, flag: ObjectFlags, on: bool) {
+        let flags = &self.header().flags;
+        flags.set(if on { flags.get() | flag } else { flags.get() - flag });
+    }
+
+    /// Scratch space for the cycle collector.
+    pub fn mark(&self) -> &Cell<u32> {
+        &self.header().mark
+    }
+
+    #[inline(always)]
+    pub fn slot_count(&self) -> usize {
+        self.header().slot_count.into()
+    }
+
+    /// Valid to use if the slot exists.
+    #[inline(always)]
+    pub(crate) fn slot_pointer(&self, slot: usize) -> *mut Value {
+        self.0.as_ptr().wrapping_add(1).cast::<Value>().wrapping_add(slot)
+    }
+
+    /// A copy of a slot as it is: perhaps undefined, perhaps a reference.
+    #[inline(always)]
+    pub fn slot(&self, slot: usize) -> Value {
+        assert!(slot < self.slot_count());
+        // SAFETY: the slot exists, and no borrow of one outlives a method.
+        unsafe { (*self.slot_pointer(slot)).clone() }
+    }
+
+    #[inline(always)]
+    pub fn replace_slot(&self, slot: usize, value: Value) -> Value {
+        assert!(slot < self.slot_count());
+        // SAFETY: the slot exists, and no borrow of one outlives a method.
+        unsafe { self.slot_pointer(slot).replace(value) }
+    }
+
+    /// Changes a slot in place, without the copy that a second handle would force. Meanwhile it reads as null.
+    #[inline]
+    pub fn modify_slot<Outcome>(&self, slot: usize, change: impl FnOnce(&mut Value) -> Outcome) -> Outcome {
+        let mut value = self.replace_slot(slot, Value::NULL);
+        let outcome = change(&mut value);
+        self.replace_slot(slot, value);
+        outcome
+    }
+
+    pub fn extra(&self) -> Option<&Extra> {
+        self.header().extra.get().map(|extra| &**extra)
+    }
+
+    pub fn extra_or_new(&self) -> &Extra {
+        self.header().extra.get_or_init(Box::default)
+    }
+
+    pub fn any_native(&self) -> Option<&dyn Native> {
+        self.extra()?.native.get().map(|native| &**native)
+    }
+
+    #[inline]
+    pub fn native<T: Native>(&self) -> Option<&T> {
+        (self.any_native()? as &dyn Any).downcast_ref()
+    }
+
+    /// Gives the object its Rust side, unless it has one.
+    pub fn attach(&self, native: Box<dyn Native>) {
+        self.extra_or_new().native.get_or_init(|| native);
+    }
+
+    /// The Rust side, made on first use. All the methods of a class must agree on its type.
+    #[inline]
+    pub fn native_or_default<T: Native + Default>(&self) -> &T {
+        let native: &dyn Any = &**self.extra_or_new().native.get_or_init(|| Box::<T>::default());
+        native.downcast_ref().expect("an object has one kind of native data")
+    }
+}
+
+impl PartialEq for Object {
+    fn eq(&self, other: &Object) -> bool {
+        self.0 == other.0
+    }
+}
+
+impl Eq for Object {}
+
+/// # Safety
+/// The header is that of an object not yet freed.
+#[inline(always)]
+pub(super) unsafe fn needs_the_vm(header: NonNull<Header>) -> bool {
+    // SAFETY: as promised.
+    unsafe { header.as_ref() }.flags.get().intersects(ObjectFlags::DESTRUCTIBLE | ObjectFlags::WEAKLY_REFERENCED)
+}
+
+/// # Safety
+/// The object's count has reached zero.
+#[inline]
+pub(super) unsafe fn free(header: NonNull<Header>) {
+    // SAFETY: each part moves out once, before the block is freed.
+    unsafe {
+        let Header { id, class, extra, slot_count, .. } = header.read();
+        for slot in 0..usize::from(slot_count) {
+            let value = header.add(1).cast::<Value>().add(slot).read();
+            if let Some(reference) = value.as_reference().filter(|reference| reference.is_constrained())
+                && let Some(property) = class.members().slots.get(slot)
+            {
+                reference.remove_constraint(property);
+            }
+        }
+        drop(extra);
+        REGISTRY.remove(id);
+        HEAP.free(header.cast(), size_of::<Header>() + usize::from(slot_count) * size_of::<Value>());
+    }
+}

@@ -1,0 +1,87 @@
+//! The state of a running program.
+
+use std::any::{Any, TypeId};
+use std::collections::HashMap;
+
+use crate::heap::HEAP;
+use crate::{Abrupt, Machine, Object, Result, Throw};
+
+/// There is one in a process; see [`crate::heap`].
+#[repr(C)]
+pub struct Vm {
+    pub machine: Machine,
+    pub(crate) abrupt: Option<Abrupt>,
+
+    /// `error_reporting`.
+    pub error_level: i64,
+
+    states: HashMap<TypeId, Box<dyn Any>, foldhash::fast::RandomState>,
+}
+
+impl Vm {
+    pub fn new() -> Box<Vm> {
+        HEAP.tune();
+        Box::new(Vm {
+            machine: Machine::new(),
+            abrupt: None,
+
+            error_level: crate::Level::all().bits(),
+
+            states: HashMap::default(),
+        })
+    }
+
+    /// The state of some part of the library, made on first use.
+    pub fn state<State: Any + Default>(&mut self) -> &mut State {
+        let state = self.states.entry(TypeId::of::<State>()).or_insert_with(|| Box::<State>::default());
+        state.downcast_mut().expect("states are filed by their type")
+    }
+
+    /// Whether compiled code is trying an operation with no frames in place. Whatever would raise, throw, call back or
+    /// look at a frame must then give up, with no effect; the interpreter will do the operation again.
+    #[inline(always)]
+    pub fn is_speculating(&self) -> bool {
+        self.machine.speculating
+    }
+
+    #[inline(always)]
+    pub fn unless_speculating(&self) -> Result {
+        if self.is_speculating() { Err(Throw(())) } else { Ok(()) }
+    }
+
+    pub fn abort(&mut self, reason: Abrupt) -> Throw {
+        if !self.is_speculating() {
+            self.abrupt = Some(reason);
+        }
+        Throw(())
+    }
+
+    /// Takes the exception that a `Throw` stands for. Any other reason goes on.
+    pub fn catch(&mut self, throw: Throw) -> Result<Object> {
+        match self.abrupt.take() {
+            Some(Abrupt::Exception(exception)) => Ok(exception),
+            other => {
+                self.abrupt = other;
+                Err(throw)
+            }
+        }
+    }
+
+    /// Ends the program if `bytes` more would pass `memory_limit`. Call it before an allocation that input sizes.
+    #[inline]
+    pub fn reserve(&mut self, bytes: usize) -> Result {
+        if HEAP.used().saturating_add(bytes) > HEAP.limit().min(1 << 46) { self.exhaust_memory(bytes) } else { Ok(()) }
+    }
+
+    #[cold]
+    pub(crate) fn exhaust_memory(&mut self, bytes: usize) -> Result {
+        self.unless_speculating()?;
+        let limit = HEAP.limit();
+        // Shutdown functions need room to run.
+        HEAP.set_limit(limit.max(HEAP.used()).saturating_add(16 << 20));
+        if limit == usize::MAX {
+            return fatal!(self, "Out of memory (allocated {} bytes) (tried to allocate {bytes} bytes)", HEAP.used());
+        }
+        fatal!(self, "Allowed memory size of {limit} bytes exhausted (tried to allocate {bytes} bytes)")
+    }
+}
