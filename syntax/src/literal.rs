@@ -1,4 +1,4 @@
-//! The values of number and string literals.
+//! What the text of a token stands for: the values of numbers and strings, and the types of casts.
 
 use bumpalo::Bump;
 use bumpalo::collections::Vec;
@@ -37,6 +37,11 @@ pub(crate) fn float(text: &[u8]) -> f64 {
     }
     let decimal: String = text.iter().filter(|&&byte| byte != b'_').map(|&byte| char::from(byte)).collect();
     decimal.parse().expect("the lexer checked the form of the number")
+}
+
+/// The word between the parentheses of a cast.
+pub(crate) fn cast_type(text: &[u8]) -> &[u8] {
+    text[1..text.len() - 1].trim_ascii()
 }
 
 /// The bytes that the text between single quotes stands for.

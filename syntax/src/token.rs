@@ -69,6 +69,7 @@ token_kinds! {
         DoubleQuote = b'"',
         Dollar = b'$',
         Percent = b'%',
+        AmpersandInOffset = b'&',
         OpenParen = b'(',
         CloseParen = b')',
         Star = b'*',

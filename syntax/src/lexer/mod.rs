@@ -7,7 +7,7 @@ mod code;
 mod scan;
 mod strings;
 
-pub(crate) use scan::count_lines;
+pub(crate) use scan::{count_lines, is_label, is_label_part};
 
 use crate::{Token, TokenKind};
 
@@ -91,6 +91,11 @@ impl<'a> Lexer<'a> {
         matches!(self.state, State::Offset)
     }
 
+    /// Whether all that is left is the data after `__halt_compiler();`.
+    pub(crate) fn is_halted(&self) -> bool {
+        self.tokens_until_halt == Some(0)
+    }
+
     fn rest(&self) -> &'a [u8] {
         &self.source[self.position..]
     }
@@ -161,10 +166,7 @@ impl Iterator for Lexer<'_> {
         if start == self.source.len() {
             return None;
         }
-        let (kind, length) = match self.tokens_until_halt {
-            Some(0) => (InlineHtml, self.source.len() - start),
-            _ => self.scan(),
-        };
+        let (kind, length) = if self.is_halted() { (InlineHtml, self.source.len() - start) } else { self.scan() };
         self.position += length;
         match &mut self.tokens_until_halt {
             Some(remaining) if !kind.is_ignorable() => *remaining = remaining.saturating_sub(1),

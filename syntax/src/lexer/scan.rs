@@ -6,7 +6,7 @@ pub(super) fn is_label_start(byte: u8) -> bool {
     byte.is_ascii_alphabetic() || byte == b'_' || byte >= 0x80
 }
 
-pub(super) fn is_label_part(byte: u8) -> bool {
+pub(crate) fn is_label_part(byte: u8) -> bool {
     const TABLE: [bool; 256] = {
         let mut table = [true; 256];
         let mut byte = 0u8;
@@ -39,6 +39,10 @@ fn run(text: &[u8], accepts: impl Fn(u8) -> bool) -> usize {
 
 pub(super) fn label(text: &[u8]) -> usize {
     if starts_with_label(text) { run(text, is_label_part) } else { 0 }
+}
+
+pub(crate) fn is_label(text: &[u8]) -> bool {
+    !text.is_empty() && label(text) == text.len()
 }
 
 /// Any number of `\label`.

@@ -117,7 +117,7 @@ impl Lexer<'_> {
                 self.leave();
                 (StringContent, 0)
             }
-            b'&' => (Ampersand, 1),
+
             byte if scan::is_label_start(byte) => (Identifier, scan::label(rest)),
             byte => (TokenKind::from_character(byte).unwrap_or(BadCharacter), 1),
         }

@@ -29,9 +29,7 @@ impl<'a> Parser<'a> {
     pub(super) fn anonymous_class(&mut self) -> Parsed<&'a Expr<'a>> {
         let attributes = self.attributes()?;
         let modifiers = self.class_modifiers(Target::AnonymousClass)?;
-        let line = self
-            .expect_naming(Class, if modifiers.is_empty() { &[] } else { &[Abstract, Final, Readonly, Class] })?
-            .line;
+        let line = self.expect(Class)?.line;
         let arguments = self.arguments_or_none()?;
         let class = self.class_after_name(ClassKind::Class, &[], modifiers, attributes, line)?;
         Ok(self.node(ExprKind::NewAnonymous { class, arguments }, line))
@@ -163,10 +161,16 @@ impl<'a> Parser<'a> {
     fn trait_adaptation(&mut self) -> Parsed<TraitAdaptation<'a>> {
         let first = self.token.kind;
         let mut from = None;
-        if starts_class_name(first) && !(first.is_identifier() && self.peek() == As) {
+        let names_trait = match first {
+            Static => self.peek() == DoubleColon,
+            Identifier => !matches!(self.peek(), As | Colon),
+            _ => starts_class_name(first),
+        };
+        if names_trait {
             from = Some(self.class_name()?);
             self.expect(DoubleColon)?;
-        } else if !first.is_identifier() {
+        }
+        if !self.token.kind.is_identifier() {
             return Err(self.unexpected(&[]));
         }
         let method = self.identifier()?;
@@ -180,7 +184,10 @@ impl<'a> Parser<'a> {
         if modifier(self.token.kind).is_some() {
             modifiers = self.add_modifier(modifiers, Target::Method)?;
         }
-        let has_alias = modifiers.is_empty() || self.token.kind.is_identifier();
+        let has_alias = self.token.kind.is_identifier();
+        if !has_alias && modifiers.is_empty() {
+            return Err(self.unexpected(&[]));
+        }
         let alias = if has_alias { Some(self.identifier()?) } else { None };
         Ok(TraitAdaptation::Alias { from, method, modifiers, alias })
     }

@@ -1,6 +1,7 @@
 //! The statements that hold others: conditions, loops, `try` and `declare`.
 
 use super::expression::starts_expression;
+use super::postfix::AFTER_VARIABLE;
 use super::primary::is_short_array;
 use super::statement::Level;
 use super::{Parsed, Parser};
@@ -86,12 +87,10 @@ impl<'a> Parser<'a> {
         let initializers = self.for_expressions()?;
         self.expect(Semicolon)?;
         let conditions = self.for_expressions()?;
-        match conditions.last() {
-            None => self.expect(Semicolon)?,
-            Some(Expr { kind: ExprKind::Cast { to: CastType::Void, .. }, .. }) => return Err(self.unexpected(&[Comma])),
-            Some(_) if self.at(Semicolon) => self.advance(),
-            Some(_) => return Err(self.unexpected(&[Semicolon])),
-        };
+        if let Some(Expr { kind: ExprKind::Cast { to: CastType::Void, .. }, .. }) = conditions.last() {
+            return Err(self.unexpected(&[Comma]));
+        }
+        self.expect(Semicolon)?;
         let steps = self.for_expressions()?;
         self.expect(CloseParen)?;
         let body = self.body_until(EndFor)?;
@@ -129,7 +128,7 @@ impl<'a> Parser<'a> {
         let target =
             if !by_reference && is_short_array(operand.0) { operand.0 } else { self.require_variable(operand)? };
         if !matches!(self.token.kind, DoubleArrow | CloseParen) {
-            return Err(self.unexpected(&[Arrow, NullsafeArrow, OpenBracket]));
+            return Err(self.unexpected(AFTER_VARIABLE));
         }
         Ok(ForeachTarget { target, by_reference })
     }
@@ -174,7 +173,7 @@ impl<'a> Parser<'a> {
             self.expect(OpenParen)?;
             let classes = self.separated(Bar, Self::class_name)?;
             let variable = if self.at(Variable) { Some(self.variable_name()?) } else { None };
-            self.expect_naming(CloseParen, if variable.is_some() { &[CloseParen] } else { &[Variable] })?;
+            self.expect(CloseParen)?;
             catches.push(ast::Catch { classes, variable, body: self.block()?, line: classes[0].line });
         }
         let finally = self.after(Finally, Self::block)?;

@@ -1,9 +1,9 @@
 //! Operators, by precedence climbing.
 
-use super::diagnostic::parse_error;
 use super::{Parsed, Parser, starts_name};
 use crate::TokenKind::{self, *};
 use crate::ast::{BinaryOp, CastType, Expr, ExprKind, IncDec, IncludeKind, LogicalOp, UnaryOp, WarningLevel};
+use crate::literal;
 
 /// How tightly an operator binds, loosest first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -218,7 +218,7 @@ impl<'a> Parser<'a> {
 
     fn prefixed(&mut self, precedence: Precedence, operator: Prefix) -> Parsed<&'a Expr<'a>> {
         if let Prefix::Cast(_) = operator {
-            self.check_cast_spelling()?;
+            self.check_cast_spelling();
         }
         self.saw_yield |= self.advance().kind == YieldFrom;
         let operand = self.expression_above(precedence)?;
@@ -234,13 +234,9 @@ impl<'a> Parser<'a> {
         Ok(self.node(kind, operand.line))
     }
 
-    fn check_cast_spelling(&mut self) -> Parsed<()> {
-        let (text, usual) = (self.text(self.token), self.token.kind.description());
-        let written = text[1..text.len() - 1].trim_ascii();
-        if written.eq_ignore_ascii_case(b"real") {
-            return Err(parse_error("The (real) cast has been removed, use (float) instead", self.token.line));
-        }
-        if !written.eq_ignore_ascii_case(&usual[1..usual.len() - 1]) {
+    fn check_cast_spelling(&mut self) {
+        let (written, usual) = (literal::cast_type(self.text(self.token)), self.token.kind.description());
+        if !written.eq_ignore_ascii_case(literal::cast_type(usual)) {
             let message = format!(
                 "Non-canonical cast ({}) is deprecated, use the {} cast instead",
                 written.to_ascii_lowercase().escape_ascii(),
@@ -248,7 +244,6 @@ impl<'a> Parser<'a> {
             );
             self.warn(WarningLevel::Deprecated, &message, self.token.line);
         }
-        Ok(())
     }
 
     fn pre_increment(&mut self, op: IncDec) -> Parsed<&'a Expr<'a>> {

@@ -210,7 +210,7 @@ impl<'a> Parser<'a> {
             TokenKind::QualifiedName => (NameForm::Qualified, ""),
             TokenKind::FullyQualifiedName => (NameForm::FullyQualified, "\\"),
             TokenKind::RelativeName => (NameForm::Relative, "namespace\\"),
-            _ => return Err(self.unexpected(&[TokenKind::Identifier])),
+            _ => return Err(self.unexpected(&[])),
         };
         let token = self.advance();
         Ok(Name { text: &self.text(token)[prefix.len()..], form, line: token.line })

@@ -3,6 +3,7 @@
 use super::expression::starts_expression;
 use super::primary::magic_constant;
 use super::{Parsed, Parser, starts_class_name};
+use crate::ErrorKind;
 use crate::TokenKind::{self, *};
 use crate::ast::{Argument, Arguments, ArrayStyle, ClassRef, Expr, ExprKind};
 
@@ -22,6 +23,9 @@ pub(super) enum Role {
 }
 
 pub(super) type Operand<'a> = (&'a Expr<'a>, Role);
+
+/// What PHP says that it expected where only a variable may stand, and something else does or follows.
+pub(super) const AFTER_VARIABLE: &[TokenKind] = &[Arrow, NullsafeArrow, OpenBracket];
 
 pub(super) fn starts_variable(kind: TokenKind) -> bool {
     matches!(kind, Variable | Dollar | Readonly | New | OpenParen | OpenBracket | Array | QuotedString | DoubleQuote)
@@ -49,7 +53,7 @@ impl<'a> Parser<'a> {
         match role {
             Role::Variable => Ok(expression),
             Role::Closed => Err(self.unexpected(&[OpenParen])),
-            _ => Err(self.unexpected(&[Arrow, NullsafeArrow, OpenBracket])),
+            _ => Err(self.unexpected(AFTER_VARIABLE)),
         }
     }
 
@@ -230,12 +234,18 @@ impl<'a> Parser<'a> {
     }
 
     pub(super) fn arguments(&mut self) -> Parsed<&'a Arguments<'a>> {
+        let arguments = self.open_arguments()?;
+        self.expect(CloseParen)?;
+        Ok(arguments)
+    }
+
+    /// An argument list, up to its closing parenthesis.
+    pub(super) fn open_arguments(&mut self) -> Parsed<&'a Arguments<'a>> {
         self.expect(OpenParen)?;
         let first_class_callable = self.peek() == CloseParen && self.eat(Ellipsis);
         let starts = |kind| starts_expression(kind) || kind == Ellipsis || kind.is_identifier();
         let list = if self.at(CloseParen) { &[] } else { self.with_trailing_comma(starts, Self::argument)? };
-        let end_line = self.expect(CloseParen)?.line;
-        Ok(self.alloc(Arguments { list, first_class_callable, end_line }))
+        Ok(self.alloc(Arguments { list, first_class_callable, end_line: self.token.line }))
     }
 
     fn argument(&mut self) -> Parsed<Argument<'a>> {
@@ -246,6 +256,13 @@ impl<'a> Parser<'a> {
             self.expect(Colon)?;
         }
         let spread = name.is_none() && self.eat(Ellipsis);
-        Ok(Argument { name, value: self.expression()?, spread })
+        let start = self.position;
+        let value = self.expression().map_err(|error| {
+            // A keyword that leads nowhere could still have named the argument.
+            let is_keyword = name.is_none() && kind.is_identifier() && !matches!(kind, Fn | Function);
+            let is_lone_keyword = is_keyword && self.position == start + 1;
+            if is_lone_keyword && error.kind == ErrorKind::Parse { self.unexpected(&[Colon]) } else { error }
+        })?;
+        Ok(Argument { name, value, spread })
     }
 }

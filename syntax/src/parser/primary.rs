@@ -1,9 +1,8 @@
 //! Operands: numbers, arrays, `new`, `match` and the constructs that look like calls.
 
-use super::diagnostic::parse_error;
 use super::expression::{Precedence, starts_expression};
-use super::postfix::{Operand, Role};
-use super::{Parsed, Parser};
+use super::postfix::{AFTER_VARIABLE, Operand, Role};
+use super::{Parsed, Parser, starts_class_name};
 use crate::TokenKind::{self, *};
 use crate::ast::{
     Argument, Arguments, ArrayItem, ArrayStyle, Expr, ExprKind, IncludeKind, MagicConstant, MatchArm, Name, NameForm,
@@ -28,7 +27,7 @@ pub(super) fn magic_constant(kind: TokenKind) -> Option<MagicConstant> {
 impl<'a> Parser<'a> {
     pub(super) fn primary(&mut self) -> Parsed<&'a Expr<'a>> {
         match self.token.kind {
-            Integer | Float => self.number(),
+            Integer | Float => Ok(self.number()),
             HeredocStart => self.heredoc(),
             Backtick => self.shell_command(),
             List => self.array(ArrayStyle::List).and_then(|pattern| self.destructuring(pattern)),
@@ -51,14 +50,12 @@ impl<'a> Parser<'a> {
         }
     }
 
-    fn number(&mut self) -> Parsed<&'a Expr<'a>> {
+    fn number(&mut self) -> &'a Expr<'a> {
         let token = self.advance();
         let text = self.text(token);
-        if literal::is_invalid_octal(text) {
-            return Err(parse_error("Invalid numeric literal", token.line));
-        }
+
         let integer = if token.kind == Integer { literal::integer(text) } else { None };
-        Ok(self.node(integer.map_or_else(|| ExprKind::Float(literal::float(text)), ExprKind::Int), token.line))
+        self.node(integer.map_or_else(|| ExprKind::Float(literal::float(text)), ExprKind::Int), token.line)
     }
 
     /// `(expression)`, where the parentheses belong to a construct.
@@ -98,7 +95,7 @@ impl<'a> Parser<'a> {
         }
         let first = self.array_value()?;
         let is_pattern = matches!(first.value.kind, ExprKind::Array { style: ArrayStyle::List, .. });
-        if first.by_reference || is_pattern || !self.eat(DoubleArrow) {
+        if is_pattern || !self.eat(DoubleArrow) {
             return Ok(Some(first));
         }
         Ok(Some(ArrayItem { key: Some(first.value), ..self.array_value()? }))
@@ -113,7 +110,11 @@ impl<'a> Parser<'a> {
         } else {
             self.expression()
         };
-        Ok(ArrayItem { key: None, value: value?, by_reference, spread: false })
+        let value = value?;
+        if by_reference && !matches!(self.token.kind, Comma | CloseBracket | CloseParen) {
+            return Err(self.unexpected(AFTER_VARIABLE));
+        }
+        Ok(ArrayItem { key: None, value, by_reference, spread: false })
     }
 
     /// A `list(..)` within an array, where it needs no `=`.
@@ -153,11 +154,16 @@ impl<'a> Parser<'a> {
     fn clone_expression(&mut self) -> Parsed<&'a Expr<'a>> {
         let keyword = self.advance();
         let value = if self.at(OpenParen) {
-            let arguments = self.arguments()?;
-            let has_trailing_comma = self.stream.tokens[self.position - 2].kind == Comma;
+            let arguments = self.open_arguments()?;
+            let has_trailing_comma = self.previous().kind == Comma;
             let (&[Argument { name: None, value, spread: false }], false) = (arguments.list, has_trailing_comma) else {
+                self.expect_naming(
+                    CloseParen,
+                    if has_trailing_comma && arguments.list.len() == 1 { &[] } else { &[CloseParen] },
+                )?;
                 return Ok(self.keyword_call(keyword, arguments));
             };
+            self.require(CloseParen)?;
             // The parentheses only start the operand: `clone ($a)->b` clones the property.
             let start = self.alloc(Expr { parenthesized: true, ..*value });
             self.nested(|parser| {
@@ -179,7 +185,7 @@ impl<'a> Parser<'a> {
 
     pub(super) fn new_expression(&mut self) -> Parsed<Operand<'a>> {
         self.advance();
-        if matches!(self.token.kind, Class | Attribute | Abstract | Final | Readonly) {
+        if !matches!(self.token.kind, Variable | Dollar | OpenParen) && !starts_class_name(self.token.kind) {
             return Ok((self.nested(Self::anonymous_class)?, Role::Value));
         }
         let class = self.class_reference()?;

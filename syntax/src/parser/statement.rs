@@ -2,6 +2,7 @@
 
 use super::diagnostic::compile_error;
 use super::expression::{Precedence, starts_expression};
+use super::postfix::{AFTER_VARIABLE, starts_variable};
 use super::{Parsed, Parser};
 use crate::TokenKind::{self, *};
 use crate::ast::{AttributeGroup, Block, CastType, ConstantItem, Expr, ExprKind, StaticVariable, Stmt, StmtKind, Text};
@@ -30,9 +31,7 @@ fn starts_statement(kind: TokenKind, level: Level) -> bool {
 impl<'a> Parser<'a> {
     pub(super) fn program(&mut self) -> Parsed<Block<'a>> {
         let statements = self.statements(Level::Top)?;
-        if !matches!(statements.last(), Some(Stmt { kind: StmtKind::HaltCompiler { .. }, .. })) {
-            self.expect(End)?;
-        }
+        self.expect(End)?;
         Ok(statements)
     }
 
@@ -40,11 +39,7 @@ impl<'a> Parser<'a> {
     pub(super) fn statements(&mut self, level: Level) -> Parsed<Block<'a>> {
         let mut statements = self.list();
         while starts_statement(self.token.kind, level) {
-            let statement = self.statement(level)?;
-            statements.push(statement);
-            if let StmtKind::HaltCompiler { .. } = statement.kind {
-                break;
-            }
+            statements.push(self.statement(level)?);
         }
         Ok(statements.into_bump_slice())
     }
@@ -194,9 +189,9 @@ impl<'a> Parser<'a> {
 
     fn unset_targets(&mut self) -> Parsed<&'a [Expr<'a>]> {
         self.expect(OpenParen)?;
-        let targets = self.with_trailing_comma(super::postfix::starts_variable, |parser| parser.variable().copied())?;
+        let targets = self.with_trailing_comma(starts_variable, |parser| parser.variable().copied())?;
         let after_comma = self.previous().kind == Comma;
-        self.expect_naming(CloseParen, if after_comma { &[CloseParen] } else { &[Arrow, NullsafeArrow, OpenBracket] })?;
+        self.expect_naming(CloseParen, if after_comma { &[CloseParen] } else { AFTER_VARIABLE })?;
         Ok(targets)
     }
 

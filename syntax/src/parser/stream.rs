@@ -1,11 +1,12 @@
 //! The tokens that the grammar sees.
 //!
-//! PHP's scanner checks that brackets pair up, so a stray bracket is reported as such and not as an unexpected token.
+//! PHP's scanner rejects some tokens and checks that brackets pair up, and its errors come before the grammar's.
 //! The stream ends at the first such fault, which is reported only if the parser gets that far.
 
+use super::diagnostic::parse_error;
 use crate::TokenKind::*;
 use crate::ast::Text;
-use crate::{ErrorKind, Lexer, SyntaxError, Token};
+use crate::{Lexer, SyntaxError, Token, literal};
 
 pub(super) struct Stream<'a> {
     /// Without whitespace, comments and tags. The last is `End` or `Invalid`.
@@ -30,7 +31,7 @@ impl<'a> Stream<'a> {
     fn read(&mut self, lexer: &mut Lexer<'a>) -> Result<(), SyntaxError> {
         let source = lexer.source();
         let mut open: Vec<(char, u32)> = Vec::new();
-        loop {
+        while !lexer.is_halted() {
             let in_offset = lexer.is_in_string_offset();
             let Some(mut token) = lexer.next() else { break };
             match token.kind {
@@ -39,6 +40,12 @@ impl<'a> Stream<'a> {
                 Comment | DocComment => {
                     self.comment(token, token.text(source))?;
                     continue;
+                }
+                Integer | Float if literal::is_invalid_octal(token.text(source)) => {
+                    return Err(fault("Invalid numeric literal", token.line, false));
+                }
+                FloatCast if literal::cast_type(token.text(source)).eq_ignore_ascii_case(b"real") => {
+                    return Err(fault("The (real) cast has been removed, use (float) instead", token.line, false));
                 }
                 OpenTagWithEcho => token.kind = Echo,
                 CloseTag => token.kind = Semicolon,
@@ -91,6 +98,6 @@ fn unclosed((bracket, opened_on): (char, u32), line: u32) -> String {
     }
 }
 
-fn fault(message: String, line: u32, incomplete: bool) -> SyntaxError {
-    SyntaxError { kind: ErrorKind::Parse, message: message.into_bytes(), line, incomplete, warnings: Vec::new() }
+fn fault(message: impl Into<Vec<u8>>, line: u32, incomplete: bool) -> SyntaxError {
+    SyntaxError { incomplete, ..*parse_error(message, line) }
 }

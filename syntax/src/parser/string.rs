@@ -1,6 +1,7 @@
 //! Strings, heredocs and the variables in them.
 
 use super::diagnostic::parse_error;
+use super::postfix::AFTER_VARIABLE;
 use super::{Parsed, Parser};
 use crate::TokenKind::{self, *};
 use crate::ast::{Expr, ExprKind, Text, WarningLevel};
@@ -102,7 +103,7 @@ impl<'a> Parser<'a> {
                 BraceDollar => {
                     self.advance();
                     let variable = self.variable()?;
-                    self.expect_naming(CloseBrace, &[Arrow, NullsafeArrow, OpenBracket])?;
+                    self.expect_naming(CloseBrace, AFTER_VARIABLE)?;
                     variable
                 }
                 _ => return Err(self.unexpected(expected_in_string(closer, &self.stream.tokens[first..self.position]))),
