@@ -8,6 +8,7 @@ extern crate self as spoor_vm;
 #[macro_use]
 mod report;
 
+#[macro_use]
 pub mod builtin;
 pub mod class;
 pub mod compile;
@@ -21,11 +22,12 @@ pub mod types;
 pub mod value;
 mod vm;
 
-pub use builtin::Builtin;
+pub use builtin::{Builtin, prelude};
 pub use class::{Class, ClassFlags, ClassKind, Property};
 pub use function::*;
 pub use pending::*;
 pub use report::{Abrupt, Level, Result, Throw};
+pub use spoor_macros::builtin;
 pub use spoor_syntax::ast::Modifiers;
 pub use types::Type;
 pub use value::{Array, Bytes, Key, KeyRef, Native, Object, Reference, Resource, Str, Tag, TagSet, Value, View};

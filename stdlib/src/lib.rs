@@ -1,0 +1,6 @@
+//! PHP's builtin functions, classes and constants, a module per topic. [`spoor_vm::builtin`](mod@spoor_vm::builtin)
+//! tells how to write one. They register themselves, so a program only has to link this crate.
+
+#![deny(unsafe_code)]
+
+mod ctype;

@@ -1,0 +1,120 @@
+//! The slow way into a builtin, which all of them share: counting, coercing and refusing arguments.
+
+use smallvec::SmallVec;
+
+use super::argument::*;
+use crate::{Callable, Object, Reference, Result, Tag, TagSet, Value, Vm, argument_error};
+
+/// Enters the builtin again with arguments that fit.
+#[cold]
+#[inline(never)]
+pub fn coerce(
+    vm: &mut Vm,
+    arguments: &[Value],
+    parameters: &[Accepted],
+    entry: fn(&mut Vm, &[Value]) -> Result<Value>,
+) -> Result<Value> {
+    vm.unless_speculating()?;
+    check_count(vm, arguments.len(), parameters)?;
+    let mut coerced = SmallVec::<[Value; 6]>::new();
+    for (position, argument) in arguments.iter().enumerate() {
+        let accepted = parameters[position.min(parameters.len() - 1)];
+        let mut value = argument.clone();
+        if !is_accepted(argument, accepted) {
+            value = coerce_argument(vm, argument, position, accepted)?;
+        } else if accepted & CALLABLE == CALLABLE && !value.is_null() && !all_fit(arguments, parameters, position) {
+            // A bad callback is reported before any fault in a later argument.
+            callable(vm, &value, position, false)?;
+        }
+        if accepted & REFERENCE == 0 && accepted & VARIADIC == 0 && accepted & MIXED != MIXED {
+            value = value.into_dereferenced();
+        } else if accepted & REFERENCE != 0 && !matches!(value.tag(), Tag::Reference | Tag::Undefined) {
+            value = Reference::new(value).into();
+        }
+        coerced.push(value);
+    }
+    entry(vm, &coerced)
+}
+
+/// Whether the arguments after a position fit.
+fn all_fit(arguments: &[Value], parameters: &[Accepted], position: usize) -> bool {
+    parameters.iter().enumerate().skip(position + 1).all(|(later, &accepted)| fits(arguments, later, accepted))
+}
+
+fn check_count(vm: &mut Vm, given: usize, parameters: &[Accepted]) -> Result {
+    let least = parameters.iter().filter(|&accepted| accepted & (ABSENT | VARIADIC) == 0).count();
+    let most = if parameters.last().is_some_and(|last| last & VARIADIC != 0) { usize::MAX } else { parameters.len() };
+    let (bound, expected) = match given {
+        _ if (least..=most).contains(&given) => return Ok(()),
+        _ if least == most => ("exactly", least),
+        _ if given < least => ("at least", least),
+        _ => ("at most", most),
+    };
+    let (name, plural) = (vm.builtin_name(), if expected == 1 { "" } else { "s" });
+    throw!(vm, ArgumentCountError, "{name}() expects {bound} {expected} argument{plural}, {given} given")
+}
+
+fn coerce_argument(vm: &mut Vm, argument: &Value, position: usize, accepted: Accepted) -> Result<Value> {
+    if argument.is_undefined() {
+        return argument_error!(vm, ArgumentCountError, position + 1, "not passed");
+    }
+    let value = argument.dereferenced();
+    if accepted & (BOOL | INT | FLOAT | STRING) != 0
+        && let Some(function) = vm.running_function()
+    {
+        let coerced = vm.check_argument(function, position, value.clone())?;
+        if is_accepted(&coerced, accepted) {
+            return Ok(coerced);
+        }
+    }
+    let expected = expected_type(vm, position, accepted);
+    Err(vm.argument_type_error(position + 1, &expected, &value))
+}
+
+fn expected_type(vm: &Vm, position: usize, accepted: Accepted) -> String {
+    let declared = || vm.running_function()?.prototype.parameter_for(position)?.declared_type.as_ref();
+    match (accepted & MIXED, declared()) {
+        // Objects are taken there only for old programs' sake.
+        (tags, Some(declared))
+            if tags == ARRAY | OBJECT && declared.classes.is_empty() && declared.flags.is_empty() =>
+        {
+            "array".to_owned()
+        }
+        (tags, _) if tags == RESOURCE | NULL => "resource or null".to_owned(),
+        (_, Some(declared)) if declared.tags != TagSet::MIXED => declared.to_string(),
+        (tags, _) => format!("{:?}", TagSet::from_bits(tags)),
+    }
+}
+
+/// Refuses an object that is an instance of none of `classes`, which bars separate.
+pub fn check_class(vm: &mut Vm, arguments: &[Value], position: usize, variadic: bool, classes: &str) -> Result {
+    for (position, argument) in arguments.iter().enumerate().skip(position).take(if variadic { usize::MAX } else { 1 })
+    {
+        let Some(object) = argument.as_object() else { continue };
+        vm.unless_speculating()?;
+        let mut classes = classes.split('|');
+        if !classes.any(|name| vm.find_class(name.as_bytes()).is_some_and(|class| object.class().is_a(class))) {
+            let expected = expected_type(vm, position, OBJECT);
+            return Err(vm.argument_type_error(position + 1, &expected, argument));
+        }
+    }
+    Ok(())
+}
+
+pub fn callable(vm: &mut Vm, value: &Value, position: usize, nullable: bool) -> Result<Callable> {
+    vm.unless_speculating()?;
+    vm.resolve_callback(value)?.or_else(|reason| {
+        let or_null = if nullable { " or null" } else { "" };
+        argument_error!(vm, TypeError, position + 1, "must be a valid callback{or_null}, {reason}")
+    })
+}
+
+pub fn nullable_callable(vm: &mut Vm, arguments: &[Value], position: usize) -> Result<Option<Callable>> {
+    let given = arguments.get(position).filter(|value| !value.is_null());
+    given.map(|value| callable(vm, value, position, true)).transpose()
+}
+
+pub fn this(vm: &mut Vm) -> Result<Object> {
+    vm.unless_speculating()?;
+    vm.this().map_or_else(|| throw!(vm, Error, "Using $this when not in object context"), Ok)
+}

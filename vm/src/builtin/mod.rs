@@ -1,0 +1,137 @@
+//! Functions, methods, classes and constants that are part of the engine, and how to write them.
+//!
+//! ```text
+//! use spoor_vm::prelude::*;
+//!
+//! constants! { STR_PAD_RIGHT = 1, M_PI: f64 = 3.14, PHP_EOL: str = "\n", STDIN: computed = |vm| open(vm), }
+//!
+//! #[builtin(leaf)]
+//! fn str_repeat(vm: &mut Vm, string: &Str, #[default(1)] times: i64) -> Result<Str> {
+//!     if times < 0 {
+//!         return argument_error!(vm, ValueError, 2, "must be greater than or equal to 0");
+//!     }
+//!     ..
+//! }
+//!
+//! classes!("heap.php": "SplHeap", "SplMinHeap"); // The file lies beside the Rust one.
+//! functions!("callbacks.php": "array_map", "usort");
+//!
+//! #[builtin(name = "SplHeap::insert")] // Bound to the method that has no body in the file.
+//! fn insert(vm: &mut Vm, this: &Object, value: &Value) -> Result<bool> { .. }
+//! ```
+//!
+//! The attribute registers the function, derives its PHP signature, and checks and coerces its arguments. `vm` and
+//! `this` are optional, and come first. Other parameters bear PHP's names (less any `r#` or leading underscore).
+//!
+//! | Rust parameter | PHP parameter |
+//! |---|---|
+//! | `i64`, `f64`, `bool`, `Number` | `int`, `float`, `bool`, `int\|float` |
+//! | `&Str` or `&[u8]`, `&Array`, `&Object`, `&Resource` | `string`, `array`, `object`, a resource |
+//! | `&Value`, `&Callable` | `mixed`, `callable` |
+//! | `Option<T>` | `?T $x = null`; just `?T $x` with `#[required]` or before a required parameter |
+//! | `#[optional] x: Option<T>` | `T $x = UNKNOWN`: `None` only if it is left out |
+//! | `#[default(A \| B)] x: i64` | Also `"text"` (free for a `&[u8]`), `[]`, `null`; or `(rust, "php")` |
+//! | `#[php("array\|string")] x: &Value` | Any union, checked and coerced; `iterable` and classes too |
+//! | `#[php("DateTime")] x: &Object` | An instance |
+//! | `&Reference`, `Option<&Reference>` | `&$x`, `&$x = null`; `#[php("array")]` checks what it holds |
+//! | `&[Value]` | `mixed ...$x`; takes `#[php(..)]`, and `#[reference]` for `&...$x` |
+//! | `#[shown("type")]`, `#[name("camelCase")]` | Changes the signature, and no check |
+//!
+//! The result is anything that converts into a [`Value`], perhaps in a [`Result`]. `Option<T>` is `?T`, and
+//! [`OrFalse<T>`] is `T|false`.
+//!
+//! The attribute's options are `leaf` and `intrinsic = Name` (see [`Builtin`]), `name = ".."`, `alias = ".."` (any
+//! number), `returns = "type"`, `deprecated(since = "8.2", message = "..")`, and `prefer_reference`, with which a
+//! `#[reference] x: &Value` gets a reference only if the argument is a variable.
+//!
+//! [`argument_error!`](crate::argument_error), [`builtin_warning!`](crate::builtin_warning) and their like put the
+//! running builtin's name before a message. A builtin belongs to the extension that its module is named for (`json`,
+//! `spl`, `core`), or else to `standard`.
+
+mod argument;
+mod coerce;
+#[macro_use]
+mod constant;
+#[macro_use]
+mod errors;
+#[macro_use]
+mod registry;
+#[cfg(test)]
+mod tests;
+
+pub use argument::{Number, OrFalse};
+pub use constant::{Constant, ConstantValue};
+pub use registry::*;
+
+use crate::{Result, Value, Vm};
+
+/// What the macros' expansions call.
+#[doc(hidden)]
+pub mod support {
+    pub use linkme;
+
+    pub use super::argument::*;
+    pub use super::coerce::*;
+    pub use super::registry::{CLASS_SOURCES, CONSTANTS, FUNCTION_SOURCES, FUNCTIONS, Origin};
+}
+
+/// All that a file of builtins usually needs.
+pub mod prelude {
+    pub use spoor_macros::builtin;
+
+    pub use super::{Number, OrFalse};
+    pub use crate::{
+        Array, Bytes, Callable, Key, KeyRef, Object, Reference, Resource, Result, Str, Value, View, Vm, argument_error,
+        builtin_deprecated, builtin_notice, builtin_throw, builtin_warning, classes, constants, deprecated, fatal,
+        functions, notice, throw, warning,
+    };
+}
+
+pub struct Builtin {
+    /// `name`, or `Class::method`.
+    pub name: &'static str,
+    /// The parameters and return type, in PHP. An optional parameter with no default has `= UNKNOWN`.
+    pub signature: &'static str,
+    /// An argument that a named one skipped is undefined; one passed by reference is a reference.
+    pub entry: fn(&mut Vm, &[Value]) -> Result<Value>,
+    /// It neither looks at frames nor changes variables or objects, and has had no effect yet wherever it raises,
+    /// throws or calls back. Compiled code can then try it without a frame; see `Vm::is_speculating`.
+    pub leaf: bool,
+    /// What compiled code may do in place of a call.
+    pub intrinsic: Option<Intrinsic>,
+    /// Its by-reference parameters are `Passing::PreferReference`.
+    pub prefers_reference: bool,
+    /// In PHP, as `#[\Deprecated(since: "8.2")]`.
+    pub attributes: Option<&'static str>,
+    pub origin: Origin,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Intrinsic {
+    Count,
+    Strlen,
+    Ord,
+    Chr,
+    Abs,
+    Min,
+    Max,
+    Intdiv,
+    Sqrt,
+    Floor,
+    Ceil,
+    Sin,
+    Cos,
+    Exp,
+    Log,
+    Intval,
+    Floatval,
+    IsNull,
+    IsBool,
+    IsInt,
+    IsFloat,
+    IsString,
+    IsArray,
+    IsObject,
+    ArrayKeyExists,
+    ArrayPop,
+}
