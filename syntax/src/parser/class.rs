@@ -112,9 +112,7 @@ impl<'a> Parser<'a> {
         let first = self.token.kind;
         let is_typed = (starts_type(first) || first == Static) && !(first.is_identifier() && self.peek() == Assign);
         let declared_type = if is_typed { Some(self.declared_type(true)?) } else { None };
-        if !is_typed && !first.is_identifier() {
-            return Err(self.unexpected(&[]));
-        }
+
         let items = self.terminated_list(|parser| parser.constant_item(Self::identifier))?;
         let line = items[0].line;
         Ok(Member::Constants(self.alloc(MemberGroup { modifiers, declared_type, items, attributes, line })))
@@ -170,9 +168,6 @@ impl<'a> Parser<'a> {
             from = Some(self.class_name()?);
             self.expect(DoubleColon)?;
         }
-        if !self.token.kind.is_identifier() {
-            return Err(self.unexpected(&[]));
-        }
         let method = self.identifier()?;
         if let Some(from) = from
             && self.eat(Insteadof)
@@ -184,10 +179,7 @@ impl<'a> Parser<'a> {
         if modifier(self.token.kind).is_some() {
             modifiers = self.add_modifier(modifiers, Target::Method)?;
         }
-        let has_alias = self.token.kind.is_identifier();
-        if !has_alias && modifiers.is_empty() {
-            return Err(self.unexpected(&[]));
-        }
+        let has_alias = modifiers.is_empty() || self.token.kind.is_identifier();
         let alias = if has_alias { Some(self.identifier()?) } else { None };
         Ok(TraitAdaptation::Alias { from, method, modifiers, alias })
     }

@@ -1,6 +1,6 @@
 //! Functions, closures and hooks, with their parameters, types and attributes.
 
-use super::modifier::{Target, modifier};
+use super::modifier::Target;
 use super::{Parsed, Parser, starts_class_name, starts_name};
 use crate::TokenKind::{self, *};
 use crate::ast::{self, AttributeGroup, Body, Capture, Expr, ExprKind, Hook, Modifiers, Name, Parameter, Text, Type};
@@ -166,10 +166,7 @@ impl<'a> Parser<'a> {
 
     fn parameter(&mut self) -> Parsed<Parameter<'a>> {
         let attributes = self.attributes()?;
-        let modifiers = match modifier(self.token.kind) {
-            Some(_) => self.member_modifiers(|_| Target::Parameter)?,
-            None => Modifiers::NONE,
-        };
+        let modifiers = self.member_modifiers(|_| Target::Parameter)?;
         let declared_type = self.optional_type()?;
         let (by_reference, variadic) = (self.eat(AmpersandBeforeVariable), self.eat(Ellipsis));
         let line = self.token.line;

@@ -190,7 +190,7 @@ impl<'a> Parser<'a> {
     /// The name of a member or an argument, which may be a keyword.
     fn identifier(&mut self) -> Parsed<Text<'a>> {
         if !self.token.kind.is_identifier() {
-            return Err(self.unexpected(&[TokenKind::Identifier]));
+            return Err(self.unexpected(&[]));
         }
         let token = self.advance();
         match self.text(token) {

@@ -157,8 +157,7 @@ impl<'a> Parser<'a> {
         let name = match first {
             Variable | Dollar => self.simple_variable()?,
             OpenBrace => self.braced_expression()?,
-            _ if first.is_identifier() => self.identifier_as_string()?,
-            _ => return Err(self.unexpected(&[])),
+            _ => self.identifier_as_string()?,
         };
         let (kind, role) = match (self.optional_arguments()?, first) {
             (Some(arguments), _) => (ExprKind::StaticCall { class, name, arguments }, Role::Variable),

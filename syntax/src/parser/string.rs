@@ -118,6 +118,8 @@ impl<'a> Parser<'a> {
         let mut text = self.text(token);
         match quoting {
             Quoting::Quote(quote) => self.unescape(text, Some(quote), token.line),
+            // The heredoc is not closed, and PHP reports that before any fault in its text.
+            Quoting::Heredoc { .. } if token.end == self.source.len() => Ok(text),
             Quoting::Heredoc { indentation, has_escapes } => {
                 let is_last = self.at(HeredocEnd);
                 if is_last {

@@ -69,7 +69,7 @@ impl Printer {
             Type::Named(name) => self.name(name),
             Type::Nullable(name) => {
                 self.write("?");
-                self.name(name);
+                self.write(name.text);
             }
             Type::Union(members) => self.join(members, "|", Self::declared_type),
             Type::Intersection(names) => self.join(names, "&", Self::name),

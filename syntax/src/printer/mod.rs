@@ -3,13 +3,14 @@
 //! PHP's text is for people, and does not always parse back to the same tree: it leaves out the parentheses of
 //! `(!$a) instanceof B`, for one. Programs compare these messages, so ours has the same gaps.
 
+mod chain;
 mod declaration;
 mod expression;
 mod scalar;
 mod statement;
 
 use crate::ast::{Expr, Name, NameForm};
-use expression::Priority;
+use chain::Priority;
 
 /// The expression as PHP prints it. Floats have 14 digits, as with PHP's default `precision`.
 pub fn print_expression(expression: &Expr<'_>) -> Vec<u8> {
