@@ -1,0 +1,50 @@
+//! The results, as tables or as JSON.
+
+use serde_json::{Value, json};
+
+use crate::comparison::{Cost, Row, Section};
+
+const NAME_WIDTH: usize = 28;
+
+pub fn table(title: &str, rows: &[Row]) -> String {
+    let line = |name: &str, cells: [String; 5]| {
+        format!("{name:NAME_WIDTH$}{}\n", cells.map(|cell| format!("{cell:>11}")).concat())
+    };
+    let milliseconds = |cost: Cost| format!("{:.1}", cost.seconds * 1000.0);
+    let mebibytes = |cost: Cost| format!("{:.1}", cost.peak_bytes as f64 / f64::from(1 << 20));
+    let mut text = line(title, ["Spoor ms", "PHP ms", "speedup", "Spoor MiB", "PHP MiB"].map(String::from));
+    for Row { name, result } in rows {
+        text += &match result {
+            Ok(costs) => {
+                let (spoor, php, speedup) = (costs.spoor, costs.php, format!("{:.2}x", costs.speedup()));
+                line(name, [milliseconds(spoor), milliseconds(php), speedup, mebibytes(spoor), mebibytes(php)])
+            }
+            Err(reason) => format!("{name:NAME_WIDTH$}   failed: {reason}\n"),
+        };
+    }
+    text
+}
+
+pub fn section_table(section: &Section) -> String {
+    let rows = table(&format!("--jit={}", section.mode.name()), &section.rows);
+    let mean = section.geometric_mean().map_or("none".to_owned(), |mean| format!("{mean:.2}x"));
+    format!("{rows}{:NAME_WIDTH$}{mean:>33}\n", "geometric mean")
+}
+
+pub fn json(sections: &[Section], start_up: &Row) -> Value {
+    let section = |section: &Section| {
+        let rows: Vec<_> = section.rows.iter().map(row_json).collect();
+        json!({ "mode": section.mode.name(), "rows": rows, "geometric_mean": section.geometric_mean() })
+    };
+    json!({ "modes": sections.iter().map(section).collect::<Vec<_>>(), "start_up": row_json(start_up) })
+}
+
+fn row_json(Row { name, result }: &Row) -> Value {
+    let cost = |cost: Cost| json!({ "seconds": cost.seconds, "peak_bytes": cost.peak_bytes });
+    match result {
+        Ok(costs) => {
+            json!({ "name": name, "spoor": cost(costs.spoor), "php": cost(costs.php), "speedup": costs.speedup() })
+        }
+        Err(reason) => json!({ "name": name, "error": reason }),
+    }
+}
