@@ -17,6 +17,7 @@ mod function;
 pub mod heap;
 pub mod output;
 mod pending;
+mod symbols;
 pub mod types;
 #[allow(unsafe_code)]
 pub mod value;

@@ -1,0 +1,3 @@
+//! The functions, classes and constants that exist, by name.
+
+mod embedded;
