@@ -1,10 +1,165 @@
 //! From a syntax tree to prototypes and class declarations.
 
-use crate::{Str, Vm};
+mod attributes;
+mod class;
+mod closure;
+mod constant_expression;
+mod fold;
+mod function;
+mod magic_methods;
+mod names;
+mod parameters;
+mod property;
+mod statement;
+mod types;
+mod walk;
+
+use std::fmt::Arguments;
+
+use spoor_syntax::ast::{self, StmtKind, WarningLevel};
+use spoor_syntax::{Bump, ErrorKind, Start};
+
+pub use attributes::Target as AttributeTarget;
+pub use names::{ClassName, FallbackName, is_reserved_class_name};
+pub use statement::Declaration;
+
+use crate::class::ClassDeclaration;
+use crate::{FunctionFlags, Level, Prototype, Result, Str, Vm, body};
 
 /// The compiler's state for one file or `eval`.
 pub struct Unit<'vm> {
     pub vm: &'vm mut Vm,
     pub file: Str,
     pub strict_types: bool,
+    /// The source is embedded in the engine.
+    internal: bool,
+    names: names::Names,
+    layout: statement::Layout,
+    /// The class whose body we are in, as far as it is compiled.
+    class: Option<ClassDeclaration>,
+    function: Option<EnclosingFunction>,
+    /// The property whose hooks or default we are in.
+    property: Option<Str>,
+    /// Constants stay symbolic in a parameter's default, because reflection shows their names.
+    keep_constants: bool,
 }
+
+struct EnclosingFunction {
+    name: Str,
+    is_closure: bool,
+}
+
+impl<'vm> Unit<'vm> {
+    fn new(vm: &'vm mut Vm, file: Str) -> Unit<'vm> {
+        Unit {
+            vm,
+            file,
+            strict_types: false,
+            internal: false,
+            names: names::Names::default(),
+            layout: statement::Layout::default(),
+            class: None,
+            function: None,
+            property: None,
+            keep_constants: false,
+        }
+    }
+
+    /// A unit for embedded PHP, in a namespace unless that is empty.
+    pub(crate) fn internal(vm: &'vm mut Vm, namespace: &str) -> Unit<'vm> {
+        let names = names::Names::in_namespace(namespace.as_bytes());
+        Unit { internal: true, names, ..Unit::new(vm, Str::default()) }
+    }
+
+    /// Whether we are lexically inside a class.
+    pub fn in_class(&self) -> bool {
+        self.class.is_some()
+    }
+
+    /// Whether `self` is settled: a closure can be bound, a trait used and a file included anywhere.
+    pub fn is_scope_known(&self) -> bool {
+        match (&self.function, &self.class) {
+            (Some(function), _) if function.is_closure => false,
+            (_, Some(class)) => class.kind != ast::ClassKind::Trait,
+            (function, None) => function.is_some(),
+        }
+    }
+
+    /// Reports a fatal compile error at a line of this file.
+    pub fn error<T>(&mut self, line: u32, message: Arguments<'_>) -> Result<T> {
+        self.at(line, |vm| Err(vm.fatal(Level::COMPILE_ERROR, Str::message(message))))
+    }
+
+    pub fn raise(&mut self, level: Level, line: u32, message: Arguments<'_>) -> Result {
+        self.at(line, |vm| vm.raise(level, Str::message(message)))
+    }
+
+    fn at<T>(&mut self, line: u32, action: impl FnOnce(&mut Vm) -> T) -> T {
+        self.vm.at_location(&self.file, line, action)
+    }
+
+    /// A prototype with what all code of this unit has in common.
+    fn prototype(&self, name: Str, mut flags: FunctionFlags, start_line: u32, end_line: u32) -> Prototype {
+        flags.set(FunctionFlags::STRICT_TYPES, self.strict_types);
+        flags.set(FunctionFlags::INTERNAL, self.internal);
+        Prototype { name, flags, file: self.file.clone(), start_line, end_line, ..Prototype::default() }
+    }
+
+    fn syntax_warning(&mut self, level: WarningLevel, message: &str, line: u32) -> Result {
+        let level = match level {
+            WarningLevel::CompileWarning => Level::COMPILE_WARNING,
+            WarningLevel::Deprecated => Level::DEPRECATED,
+        };
+        self.raise(level, line, format_args!("{message}"))
+    }
+
+    fn script(&mut self, source: &[u8], start: Start) -> Result<&'static Prototype> {
+        let arena = Bump::new();
+        let program = match spoor_syntax::parse(&arena, source, start) {
+            Ok(program) => program,
+            Err(error) => {
+                for (level, message, line) in &error.warnings {
+                    self.syntax_warning(*level, message, *line)?;
+                }
+                let class = if error.kind == ErrorKind::Parse { "ParseError" } else { "CompileError" };
+                return Err(self.at(error.line, |vm| vm.throw(class, error.message.into())));
+            }
+        };
+        for warning in program.warnings {
+            self.syntax_warning(warning.level, warning.message, warning.line)?;
+        }
+        if let Some(ast::Stmt { kind: StmtKind::HaltCompiler { offset }, .. }) = program.statements.last() {
+            self.vm.symbols.halt_offsets.insert(self.file.clone(), *offset);
+        }
+        let mut script = self.prototype(Str::default(), FunctionFlags::SCRIPT, 1, program.end_line);
+        self.layout.survey(&program);
+        script.flags.set(FunctionFlags::STRICT_TYPES, statement::declares_strict_types(&program));
+        self.strict_types = script.is(FunctionFlags::STRICT_TYPES);
+        body::compile(self, &mut script, body::Source::Script(&program))?;
+        Ok(Box::leak(Box::new(script)))
+    }
+}
+
+impl Vm {
+    /// Parses and compiles a file or an `eval`, with hoisting. Throws `ParseError`.
+    pub fn compile(&mut self, source: &[u8], file: Str, is_eval: bool) -> Result<&'static Prototype> {
+        Unit::new(self, file).script(source, if is_eval { Start::Code } else { Start::Script })
+    }
+
+    /// Blames a place for whatever `action` reports.
+    pub(crate) fn at_location<T>(&mut self, file: &Str, line: u32, action: impl FnOnce(&mut Vm) -> T) -> T {
+        let outer = self.replace_location(Some((file.clone(), line)));
+        let outcome = action(self);
+        self.replace_location(outer);
+        outcome
+    }
+}
+
+/// `return reject!(unit, line, "format", ..)` reports a compile error.
+macro_rules! reject {
+    ($unit:expr, $line:expr, $($message:tt)+) => {{
+        let message = $crate::Str::message(format_args!($($message)+));
+        $unit.error($line, format_args!("{message}"))
+    }};
+}
+use reject;
