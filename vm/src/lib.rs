@@ -17,14 +17,15 @@ mod function;
 pub mod heap;
 pub mod output;
 mod pending;
-mod symbols;
+pub mod symbols;
 pub mod types;
 #[allow(unsafe_code)]
 pub mod value;
 mod vm;
 
 pub use builtin::{Builtin, prelude};
-pub use class::{Class, ClassFlags, ClassKind, Property};
+pub use class::{Class, ClassDeclaration, ClassFlags, ClassKind, Property};
+pub use compile::{ClassName, Declaration, FallbackName};
 pub use function::*;
 pub use pending::*;
 pub use report::{Abrupt, Level, Result, Throw};

@@ -15,6 +15,7 @@ pub struct Vm {
     /// `error_reporting`.
     pub error_level: i64,
 
+    pub symbols: crate::symbols::Symbols,
     states: HashMap<TypeId, Box<dyn Any>, foldhash::fast::RandomState>,
 }
 
@@ -27,6 +28,7 @@ impl Vm {
 
             error_level: crate::Level::all().bits(),
 
+            symbols: crate::symbols::Symbols::default(),
             states: HashMap::default(),
         })
     }

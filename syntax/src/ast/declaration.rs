@@ -191,6 +191,35 @@ impl Modifiers {
         self.0 == 0
     }
 
+    pub fn only(self, others: Self) -> Self {
+        Self(self.0 & others.0)
+    }
+
+    pub fn without(self, others: Self) -> Self {
+        Self(self.0 & !others.0)
+    }
+
+    /// The visibility as a number that is greater for a narrower one.
+    pub fn restriction(self) -> u16 {
+        self.only(Self::VISIBILITY).0
+    }
+
+    /// The same for setting a property.
+    pub fn set_restriction(self) -> u16 {
+        match self.only(Self::SET_VISIBILITY) {
+            Self::NONE => self.restriction(),
+            visibility => visibility.0 / Self::PUBLIC_SET.0,
+        }
+    }
+
+    pub fn visibility_keyword(self) -> &'static str {
+        match self.only(Self::VISIBILITY) {
+            Self::PRIVATE => "private",
+            Self::PROTECTED => "protected",
+            _ => "public",
+        }
+    }
+
     pub fn bits(self) -> u16 {
         self.0
     }

@@ -1,10 +1,23 @@
 //! Classes, interfaces, traits and enums. They last as long as the process.
 
+mod constants;
+mod declaration;
+mod enums;
+mod interfaces;
+mod link;
+mod magic;
+mod methods;
+mod properties;
+mod signature;
+mod traits;
+mod variance;
+
 use std::cell::{Cell, OnceCell};
 
+pub use declaration::{Adaptation, ClassDeclaration, ConstantDeclaration, PropertyDeclaration};
 pub use spoor_syntax::ast::ClassKind;
 
-use crate::{Attribute, Function, Initializer, Modifiers, Reference, Str, Table, Type, Value};
+use crate::{Array, Attribute, Function, Initializer, Modifiers, Reference, Str, Table, Type, Value};
 
 bitflags::bitflags! {
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -30,10 +43,14 @@ pub struct Class {
     pub modifiers: Modifiers,
     pub flags: Cell<ClassFlags>,
     pub parent: Option<&'static Class>,
+    /// As it was written: its place, attributes, doc comment and backing type.
+    pub declaration: &'static ClassDeclaration,
     /// Set by linking, which needs the class's address first.
     pub(crate) members: OnceCell<Members>,
     /// The slots of a new object, once their constant expressions have been evaluated.
     pub(crate) defaults: OnceCell<Box<[Value]>>,
+    /// A backed enum's cases, by their values.
+    cases_by_value: OnceCell<Array>,
 }
 
 /// All that a class has, inherited or not, in the order that reflection lists it.
@@ -88,6 +105,7 @@ pub struct IteratorMethods {
     pub next: &'static Function,
 }
 
+#[derive(Clone)]
 pub struct Property {
     pub name: Str,
     /// The class that declares it.
@@ -108,6 +126,7 @@ pub struct Property {
     pub doc_comment: Option<Str>,
 }
 
+#[derive(Clone)]
 pub enum Storage {
     Slot(usize),
     /// Made on first use. Its value is undefined while the property is uninitialized, and a typed one constrains it.
@@ -116,6 +135,7 @@ pub enum Storage {
     Virtual,
 }
 
+#[derive(Clone)]
 pub struct ClassConstant {
     pub name: Str,
     /// The class that declares it.

@@ -34,7 +34,7 @@ impl Unit<'_> {
     pub(crate) fn native_function(
         &mut self,
         builtin: &'static Builtin,
-        name: &str,
+        name: &[u8],
         signature: &ast::Function<'_>,
     ) -> Result<Prototype> {
         let signature = ast::Function { body: ast::Body::Absent, ..*signature };
@@ -144,7 +144,7 @@ impl Unit<'_> {
             self.check_magic_method(&key, &prototype)?;
         } else if matches!(function.body, ast::Body::Absent) && !prototype.modifiers.has(Modifiers::ABSTRACT) {
             let name = format!("{}::{}", self.current_class(), prototype.name);
-            let Some(builtin) = crate::symbols::builtin_named(name.as_bytes()) else {
+            let Some(builtin) = crate::builtin::find(name.as_bytes()) else {
                 return reject!(self, 0, "Method {name}() cannot be a NULL function");
             };
             prototype.body = Body::Native(builtin);

@@ -66,8 +66,8 @@ impl<'vm> Unit<'vm> {
     }
 
     /// A unit for embedded PHP, in a namespace unless that is empty.
-    pub(crate) fn internal(vm: &'vm mut Vm, namespace: &str) -> Unit<'vm> {
-        let names = names::Names::in_namespace(namespace.as_bytes());
+    pub(crate) fn internal(vm: &'vm mut Vm, namespace: &[u8]) -> Unit<'vm> {
+        let names = names::Names::in_namespace(namespace);
         Unit { internal: true, names, ..Unit::new(vm, Str::default()) }
     }
 

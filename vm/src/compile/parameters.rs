@@ -12,6 +12,11 @@ fn is_null(default: Option<&Initializer>) -> bool {
     matches!(default, Some(Initializer::Value(value)) if value.is_null())
 }
 
+/// A builtin's way to say that a parameter is optional, with no default to show.
+fn is_unknown(default: &ast::Expr<'_>) -> bool {
+    matches!(default.kind, ast::ExprKind::Constant(ast::Name { text: b"UNKNOWN", .. }))
+}
+
 impl Unit<'_> {
     pub(super) fn parameters(&mut self, prototype: &mut Prototype, function: &ast::Function<'_>) -> Result {
         let written = function.parameters;
@@ -61,7 +66,8 @@ impl Unit<'_> {
 
     fn parameter(&mut self, written: &ast::Parameter<'_>) -> Result<Parameter> {
         self.keep_constants = true;
-        let default = written.default.map(|default| self.initializer(default, true)).transpose()?;
+        let default = written.default.filter(|default| !(self.internal && is_unknown(default)));
+        let default = default.map(|default| self.initializer(default, true)).transpose()?;
         self.keep_constants = false;
         let passing = match written.by_reference {
             _ if self.has_marker(written.attributes, "PreferReference") => Passing::PreferReference,

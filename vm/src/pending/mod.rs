@@ -2,11 +2,9 @@
 #![allow(unused, clippy::all)]
 
 mod core;
-mod declarations;
 mod objects;
 mod runtime;
 
 pub use core::*;
-pub use declarations::*;
 pub use objects::*;
 pub use runtime::*;

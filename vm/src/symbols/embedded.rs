@@ -1,6 +1,6 @@
 //! Builtin classes and functions that are declared in PHP.
 //!
-//! `embed_php!("exceptions.php");`, in the Rust file beside it, registers each class and function of a file. Each is
+//! [`classes!`](crate::classes) and [`functions!`](crate::functions) register those of a file by name. Each is
 //! compiled when a program first names it, without the checks that user code gets, and is flagged `INTERNAL`.
 //!
 //! ```php
@@ -24,9 +24,8 @@
 //! }
 //! ```
 //!
-//! The file is split by its layout. A declaration and each of its attributes start in the first column, and it ends
-//! with the first unindented line that ends in `}`. A line `namespace Name;` applies to the declarations after it.
-//! Nothing else may stand between declarations but comments.
+//! A file holds nothing but declarations and `namespace Name;` lines. It is parsed whole, once, so keep what most
+//! programs need apart from what few do.
 //!
 //! These marker attributes are the engine's own, and reflection does not see them:
 //!
@@ -39,10 +38,61 @@
 //!
 //! PHP's own attributes, such as `#[AllowDynamicProperties]` and `#[Deprecated]`, work as usual.
 
-/// Registers the classes and functions of a PHP file, whose path is relative to the Rust file.
-#[macro_export]
-macro_rules! embed_php {
-    ($path:literal) => {
-        const _: &str = include_str!($path);
-    };
+use spoor_syntax::ast::{self, StmtKind};
+use spoor_syntax::{Bump, Start};
+
+use super::unqualified;
+use crate::builtin::Source;
+use crate::compile::Unit;
+use crate::{Builtin, Class, Passing, Prototype, Vm};
+
+const VALID: &str = "the engine's own PHP is valid";
+
+impl Vm {
+    pub(super) fn embedded_class(&mut self, source: &Source) -> Option<&'static Class> {
+        let (namespace, StmtKind::Class(class)) = self.embedded_declaration(source)? else { return None };
+        let declaration = Unit::internal(self, namespace).named_class_declaration(class).ok()?;
+        self.declare_class(declaration).ok()
+    }
+
+    pub(super) fn embedded_function(&mut self, source: &Source) -> Option<&'static Prototype> {
+        let (namespace, StmtKind::Function(function)) = self.embedded_declaration(source)? else { return None };
+        Unit::internal(self, namespace).named_function(function).ok()
+    }
+
+    /// The declaration that a source names, and its namespace.
+    fn embedded_declaration(&mut self, source: &Source) -> Option<(&'static [u8], StmtKind<'static>)> {
+        let statements = *self.symbols.embedded_files.entry(source.text.as_ptr()).or_insert_with(|| {
+            let arena = Box::leak(Box::new(Bump::new()));
+            spoor_syntax::parse(arena, source.text.as_bytes(), Start::Html).expect(VALID).statements
+        });
+        let (full_name, mut namespace) = (source.name.as_bytes(), &b""[..]);
+        statements.iter().find_map(|statement| {
+            match statement.kind {
+                StmtKind::Namespace { name, .. } => namespace = name.unwrap_or_default(),
+                StmtKind::Class(&ast::Class { name, .. }) | StmtKind::Function(&ast::Function { name, .. })
+                    if name == unqualified(full_name) && full_name.starts_with(namespace) =>
+                {
+                    return Some((namespace, statement.kind));
+                }
+                _ => {}
+            }
+            None
+        })
+    }
+
+    /// The prototype of a builtin that is written in Rust. The signature is in PHP, from the opening parenthesis on.
+    pub(crate) fn native_prototype(&mut self, builtin: &'static Builtin, name: &[u8], signature: &str) -> Prototype {
+        let source = format!("{} function builtin{signature} {{}}", builtin.attributes.unwrap_or_default());
+        let arena = Bump::new();
+        let program = spoor_syntax::parse(&arena, source.as_bytes(), Start::Code).expect(VALID);
+        let StmtKind::Function(function) = program.statements[0].kind else { unreachable!("{VALID}") };
+        let mut prototype = Unit::internal(self, b"").native_function(builtin, name, function).expect(VALID);
+        for parameter in &mut prototype.parameters {
+            if builtin.prefers_reference && parameter.passing == Passing::Reference {
+                parameter.passing = Passing::PreferReference;
+            }
+        }
+        prototype
+    }
 }
