@@ -39,14 +39,21 @@ impl Linker<'_> {
         Ok(())
     }
 
-    fn check_constant_override(&mut self, constant: &'static ClassConstant, inherited: &'static ClassConstant) -> Result {
+    fn check_constant_override(
+        &mut self,
+        constant: &'static ClassConstant,
+        inherited: &'static ClassConstant,
+    ) -> Result {
         let (class, name, owner, ancestor) = (self.class, &constant.name, constant.class, inherited.class);
         if inherited.modifiers.has(Modifiers::FINAL) {
             return refuse!(self, "{owner}::{name} cannot override final constant {ancestor}::{name}");
         }
         if owner != class {
             let title = class.declaration.title();
-            return refuse!(self, "{title} {class} inherits both {owner}::{name} and {ancestor}::{name}, which is ambiguous");
+            return refuse!(
+                self,
+                "{title} {class} inherits both {owner}::{name} and {ancestor}::{name}, which is ambiguous"
+            );
         }
         if constant.modifiers.restriction() > inherited.modifiers.restriction() {
             let required = required_visibility(inherited.modifiers, ancestor, &ancestor.declaration.noun());

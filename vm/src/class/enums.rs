@@ -38,7 +38,8 @@ impl Linker<'_> {
     fn add_enum_method(&mut self, family: &str, name: &str, signature: &str) -> Result {
         let builtin = crate::builtin::find(format!("{family}::{name}").as_bytes()).expect("it is defined below");
         let prototype = self.vm.native_prototype(builtin, name.as_bytes(), signature);
-        let prototype = Box::leak(Box::new(Prototype { modifiers: Modifiers::PUBLIC | Modifiers::STATIC, ..prototype }));
+        let prototype =
+            Box::leak(Box::new(Prototype { modifiers: Modifiers::PUBLIC | Modifiers::STATIC, ..prototype }));
         let (class, key) = (self.class, Str::intern(name).lowercase());
         match self.members.methods.insert(key.clone(), Function::new(prototype, Some(class))) {
             Some(_) => refuse!(self, "Cannot redeclare {class}::{key}()"),
@@ -71,7 +72,7 @@ impl Vm {
     }
 
     /// The case of a backed enum that has a value.
-    pub fn enum_case_for(&mut self, class: &'static Class, value: KeyRef<'_>) -> Result<Option<Value>> {
+    pub fn enum_case_for(&mut self, class: &'static Class, value: KeyRef<'_>) -> Result<Option<Object>> {
         if class.cases_by_value.get().is_none() {
             let keyed = |case: Value| {
                 let value = case.as_object()?.slot(VALUE_SLOT);
@@ -80,7 +81,7 @@ impl Vm {
             let cases = self.enum_cases(class)?.values().filter_map(keyed).collect();
             class.cases_by_value.get_or_init(|| cases);
         }
-        Ok(class.cases_by_value.get().and_then(|cases| cases.get(value)))
+        Ok(class.cases_by_value.get().and_then(|cases| cases.get(value)?.into_object()))
     }
 }
 
@@ -94,30 +95,27 @@ fn cases(vm: &mut Vm) -> Result<Array> {
 }
 
 #[builtin(name = "IntEnum::tryFrom")]
-fn try_from_int(vm: &mut Vm, value: i64) -> Result<Value> {
-    Ok(vm.enum_case_for(called_enum(vm), value.into())?.into())
+fn try_from_int(vm: &mut Vm, value: i64) -> Result<Option<Object>> {
+    vm.enum_case_for(called_enum(vm), value.into())
 }
 
 #[builtin(name = "StringEnum::tryFrom")]
-fn try_from_string(vm: &mut Vm, value: &Str) -> Result<Value> {
-    Ok(vm.enum_case_for(called_enum(vm), value.into())?.into())
+fn try_from_string(vm: &mut Vm, value: &Str) -> Result<Option<Object>> {
+    vm.enum_case_for(called_enum(vm), value.into())
 }
 
 #[builtin(name = "IntEnum::from")]
-fn from_int(vm: &mut Vm, value: i64) -> Result<Value> {
+fn from_int(vm: &mut Vm, value: i64) -> Result<Object> {
     let case = try_from_int(vm, value)?;
     require_case(vm, case, format_args!("{value}"))
 }
 
 #[builtin(name = "StringEnum::from")]
-fn from_string(vm: &mut Vm, value: &Str) -> Result<Value> {
+fn from_string(vm: &mut Vm, value: &Str) -> Result<Object> {
     let case = try_from_string(vm, value)?;
     require_case(vm, case, format_args!("\"{value}\""))
 }
 
-fn require_case(vm: &mut Vm, case: Value, value: std::fmt::Arguments<'_>) -> Result<Value> {
-    if case.is_null() {
-        return throw!(vm, ValueError, "{value} is not a valid backing value for enum {}", called_enum(vm));
-    }
-    Ok(case)
+fn require_case(vm: &mut Vm, case: Option<Object>, value: std::fmt::Arguments<'_>) -> Result<Object> {
+    case.map_or_else(|| throw!(vm, ValueError, "{value} is not a valid backing value for enum {}", called_enum(vm)), Ok)
 }

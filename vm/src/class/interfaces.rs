@@ -69,7 +69,8 @@ impl Linker<'_> {
     fn check_builtin_interface(&mut self, interface: &Class) -> Result {
         let (class, title) = (self.class, self.class.declaration.title());
         let is_abstract = class.modifiers.has(Modifiers::ABSTRACT);
-        let extends_builtin = || class.lineage().any(|ancestor| ancestor.is(ClassFlags::INTERNAL) && ancestor.is_a(interface));
+        let extends_builtin =
+            || class.lineage().any(|ancestor| ancestor.is(ClassFlags::INTERNAL) && ancestor.is_a(interface));
         match interface.name.as_bytes() {
             b"Throwable" if class.kind == ClassKind::Enum => {
                 refuse!(self, "{title} {class} cannot implement interface Throwable")

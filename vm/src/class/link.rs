@@ -93,8 +93,9 @@ impl Vm {
             if used.kind != ClassKind::Trait {
                 return throw!(self, Error, "{declaration} cannot use {used} - it is not a trait");
             }
-            if let Some(deprecation) = Attribute::find(&used.declaration.attributes, "Deprecated") {
-                self.report_deprecation(format_args!("Trait {used} used by {declaration}"), deprecation, Some(used))?;
+            if Attribute::is_among(&used.declaration.attributes, "Deprecated") {
+                let details = self.attribute_details(&used.declaration.attributes, "Deprecated", Some(used))?;
+                raise!(self, USER_DEPRECATED, "Trait {used} used by {declaration} is deprecated{details}")?;
             }
             if !traits.contains(&used) {
                 traits.push(used);

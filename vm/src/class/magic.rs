@@ -14,7 +14,8 @@ impl Linker<'_> {
     pub fn settle_magic(&mut self) {
         self.members.magic = self.magic();
         let class = self.class;
-        let mut flags = class.flags.get() | class.parent.map(|parent| parent.flags.get() & INHERITED).unwrap_or_default();
+        let mut flags =
+            class.flags.get() | class.parent.map(|parent| parent.flags.get() & INHERITED).unwrap_or_default();
         flags.set(ClassFlags::HAS_DESTRUCTOR, self.members.magic.destructor.is_some());
         flags.set(ClassFlags::THROWABLE, self.implements("Throwable"));
         flags.set(ClassFlags::TRAVERSABLE, self.implements("Traversable"));

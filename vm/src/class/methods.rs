@@ -74,7 +74,8 @@ impl Linker<'_> {
         let (own, required) = (method.modifiers, inherited.modifiers);
         let (from, to) = match (own.has(Modifiers::STATIC), required.has(Modifiers::STATIC)) {
             _ if required.has(Modifiers::FINAL) => {
-                let message = Str::message(format_args!("Cannot override final method {}()", inherited.qualified_name()));
+                let message =
+                    Str::message(format_args!("Cannot override final method {}()", inherited.qualified_name()));
                 return self.fail_at(self.place_of(method), message);
             }
             (true, false) => ("non static", "static"),
@@ -83,7 +84,10 @@ impl Linker<'_> {
             _ => return Ok(()),
         };
         let (name, class) = (Signature::of(inherited).name(), method.scope.unwrap_or(self.class));
-        self.fail_at(self.place_of(method), Str::message(format_args!("Cannot make {from} method {name}() {to} in class {class}")))
+        self.fail_at(
+            self.place_of(method),
+            Str::message(format_args!("Cannot make {from} method {name}() {to} in class {class}")),
+        )
     }
 
     pub fn check_nothing_is_abstract(&mut self) -> Result {
@@ -94,16 +98,19 @@ impl Linker<'_> {
         // No subclass could implement a private method.
         let is_declared_abstract = class.modifiers.has(Modifiers::ABSTRACT);
         let is_missing = |method: &&Function| {
-            method.modifiers.has(Modifiers::ABSTRACT) && (!is_declared_abstract || method.modifiers.has(Modifiers::PRIVATE))
+            method.modifiers.has(Modifiers::ABSTRACT)
+                && (!is_declared_abstract || method.modifiers.has(Modifiers::PRIVATE))
         };
         let hooks = self.members.properties.values().flat_map(|property| [property.get_hook, property.set_hook]);
-        let missing: Vec<_> = self.members.methods.values().copied().chain(hooks.flatten()).filter(is_missing).collect();
+        let missing: Vec<_> =
+            self.members.methods.values().copied().chain(hooks.flatten()).filter(is_missing).collect();
         if missing.is_empty() {
             return Ok(());
         }
         let names: Vec<_> = missing.iter().take(LISTED).map(|method| method.qualified_name().to_string()).collect();
         let list = names.join(", ") + if missing.len() > LISTED { ", ..." } else { "" };
-        let (title, count, plural) = (class.declaration.title(), missing.len(), if missing.len() == 1 { "" } else { "s" });
+        let (title, count, plural) =
+            (class.declaration.title(), missing.len(), if missing.len() == 1 { "" } else { "s" });
         if is_declared_abstract || class.kind == ClassKind::Enum || class.is(ClassFlags::ANONYMOUS) {
             return refuse!(self, "{title} {class} must implement {count} abstract method{plural} ({list})");
         }

@@ -79,7 +79,8 @@ impl Linker<'_> {
                 self.unmatched_properties.push(name.clone());
             }
             let inherited = parent.and_then(|parent| parent.properties.get(&name).copied());
-            let inherited = inherited.filter(|inherited| !inherited.modifiers.has(Modifiers::PRIVATE) && !inherited.hidden);
+            let inherited =
+                inherited.filter(|inherited| !inherited.modifiers.has(Modifiers::PRIVATE) && !inherited.hidden);
             if property.slot().is_some() {
                 property.storage = Storage::Slot(self.members.slots.len());
             }
@@ -139,18 +140,28 @@ impl Linker<'_> {
             return refuse!(self, "Cannot override final property {owner}::${name}");
         }
         if own.has(Modifiers::STATIC) != required.has(Modifiers::STATIC) {
-            let [from, to] = [required, own].map(|side| if side.has(Modifiers::STATIC) { "static" } else { "non static" });
+            let [from, to] =
+                [required, own].map(|side| if side.has(Modifiers::STATIC) { "static" } else { "non static" });
             return refuse!(self, "Cannot redeclare {from} {owner}::${name} as {to} {class}::${name}");
         }
         if own.has(Modifiers::READONLY) != required.has(Modifiers::READONLY) && !required.has(Modifiers::ABSTRACT) {
             let [from, to] = [required, own].map(|side| if side.has(Modifiers::READONLY) { "" } else { "non-" });
-            return refuse!(self, "Cannot redeclare {from}readonly property {owner}::${name} as {to}readonly {class}::${name}");
+            return refuse!(
+                self,
+                "Cannot redeclare {from}readonly property {owner}::${name} as {to}readonly {class}::${name}"
+            );
         }
         let is_settable = !inherited.is_virtual() || inherited.set_hook.is_some();
         if own.has(Modifiers::SET_VISIBILITY) && is_settable && own.set_restriction() > required.set_restriction() {
-            let (level, latitude) =
-                if required.has(Modifiers::SET_VISIBILITY) { ("protected(set)", " or weaker") } else { ("omitted", "") };
-            return refuse!(self, "Set access level of {class}::${name} must be {level} (as in class {owner}){latitude}");
+            let (level, latitude) = if required.has(Modifiers::SET_VISIBILITY) {
+                ("protected(set)", " or weaker")
+            } else {
+                ("omitted", "")
+            };
+            return refuse!(
+                self,
+                "Set access level of {class}::${name} must be {level} (as in class {owner}){latitude}"
+            );
         }
         if own.restriction() > required.restriction() {
             let required = required_visibility(required, owner, "class");
@@ -168,7 +179,8 @@ impl Linker<'_> {
     ) -> Result {
         self.unmatched_properties.retain(|name| *name != property.name);
         self.require(Obligation::Property { property, inherited })?;
-        for (hook, overridden, is_set) in [(hooks[0], inherited.get_hook, false), (hooks[1], inherited.set_hook, true)] {
+        for (hook, overridden, is_set) in [(hooks[0], inherited.get_hook, false), (hooks[1], inherited.set_hook, true)]
+        {
             if inherited.supports(is_set) {
                 self.unmatched_methods.retain(|&unmatched| Some(unmatched) != hook);
             }
@@ -190,13 +202,19 @@ impl Linker<'_> {
         }
         let returns_reference = get_hook.is_some_and(|hook| hook.is(FunctionFlags::RETURNS_REFERENCE));
         if !property.is_virtual() && returns_reference && set_hook.is_some() {
-            return refuse!(self, "Get hook of backed property {class}::{name} with set hook may not return by reference");
+            return refuse!(
+                self,
+                "Get hook of backed property {class}::{name} with set hook may not return by reference"
+            );
         }
         let is_abstract = |hook: &Option<&Function>| hook.is_some_and(|hook| hook.modifiers.has(Modifiers::ABSTRACT));
         if modifiers.has(Modifiers::ABSTRACT) && !is_abstract(get_hook) && !is_abstract(set_hook) {
             return refuse!(self, "Abstract property {class}::${name} must specify at least one abstract hook");
         }
-        if property.is_virtual() && modifiers.has(Modifiers::SET_VISIBILITY) && (get_hook.is_none() || set_hook.is_none()) {
+        if property.is_virtual()
+            && modifiers.has(Modifiers::SET_VISIBILITY)
+            && (get_hook.is_none() || set_hook.is_none())
+        {
             let kind = if get_hook.is_none() { "Write-only" } else { "Read-only" };
             return refuse!(self, "{kind} virtual property {class}::${name} must not specify asymmetric visibility");
         }
@@ -206,8 +224,9 @@ impl Linker<'_> {
 
 /// A plain property is an implementation of abstract hooks.
 fn inherit_hooks(property: &mut Property, inherited: &Property) {
-    let [get, set] = [(inherited.get_hook, false), (inherited.set_hook, true)]
-        .map(|(hook, is_set)| hook.filter(|hook| !(hook.modifiers.has(Modifiers::ABSTRACT) && property.supports(is_set))));
+    let [get, set] = [(inherited.get_hook, false), (inherited.set_hook, true)].map(|(hook, is_set)| {
+        hook.filter(|hook| !(hook.modifiers.has(Modifiers::ABSTRACT) && property.supports(is_set)))
+    });
     property.get_hook = property.get_hook.or(get);
     property.set_hook = property.set_hook.or(set);
 }

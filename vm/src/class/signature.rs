@@ -42,7 +42,9 @@ impl Signature {
             Some(Initializer::Code(..)) => formatter.write_str("<expression>"),
             Some(Initializer::Value(value)) => match value.view() {
                 View::String(text) if is_internal => write!(formatter, "\"{text}\""),
-                View::String(text) if text.len() > SHOWN_BYTES => write!(formatter, "'{}...'", Bytes(&text[..SHOWN_BYTES])),
+                View::String(text) if text.len() > SHOWN_BYTES => {
+                    write!(formatter, "'{}...'", Bytes(&text[..SHOWN_BYTES]))
+                }
                 View::String(text) => write!(formatter, "'{text}'"),
                 View::Array(array) => formatter.write_str(if array.is_empty() { "[]" } else { "[...]" }),
                 View::Float(float) => write!(formatter, "{float}"),
@@ -59,7 +61,12 @@ fn is_constant_name(source: &[u8]) -> bool {
 impl Display for Signature {
     fn fmt(&self, formatter: &mut Formatter<'_>) -> fmt::Result {
         let prototype = self.function.prototype;
-        write!(formatter, "{}{}(", if prototype.is(FunctionFlags::RETURNS_REFERENCE) { "& " } else { "" }, self.name())?;
+        write!(
+            formatter,
+            "{}{}(",
+            if prototype.is(FunctionFlags::RETURNS_REFERENCE) { "& " } else { "" },
+            self.name()
+        )?;
         for (position, parameter) in prototype.parameters.iter().enumerate() {
             formatter.write_str(if position == 0 { "" } else { ", " })?;
             self.write_parameter(formatter, position, parameter)?;

@@ -33,13 +33,18 @@ impl Linker<'_> {
         if self.members.traits.is_empty() {
             return Ok(Vec::new());
         }
-        let (abstract_methods, concrete) =
-            self.trait_methods()?.into_iter().partition::<Vec<_>, _>(|method| method.modifiers.has(Modifiers::ABSTRACT));
+        let (abstract_methods, concrete) = self
+            .trait_methods()?
+            .into_iter()
+            .partition::<Vec<_>, _>(|method| method.modifiers.has(Modifiers::ABSTRACT));
         let mut origins = Table::default();
         concrete.into_iter().try_for_each(|method| self.add_trait_method(method, &mut origins))?;
         for used in self.members.traits.clone() {
             used.members().constants.values().try_for_each(|constant| self.add_trait_constant(constant))?;
-            used.members().properties.values().try_for_each(|property| self.add_trait_property(property, properties))?;
+            used.members()
+                .properties
+                .values()
+                .try_for_each(|property| self.add_trait_property(property, properties))?;
         }
         Ok(abstract_methods)
     }
@@ -138,7 +143,10 @@ impl Linker<'_> {
         match self.vm.find_class(name) {
             None => refuse!(self, "Could not find trait {name}"),
             Some(class) if class.kind != ClassKind::Trait => {
-                refuse!(self, "Class {class} is not a trait, Only traits may be used in 'as' and 'insteadof' statements")
+                refuse!(
+                    self,
+                    "Class {class} is not a trait, Only traits may be used in 'as' and 'insteadof' statements"
+                )
             }
             Some(used) if !self.members.traits.contains(&used) => {
                 refuse!(self, "Required Trait {used} wasn't added to {}", self.class)
@@ -195,7 +203,10 @@ impl Linker<'_> {
             return Ok(());
         };
         if existing.is_case {
-            return refuse!(self, "Cannot use trait {used}, because {used}::{name} conflicts with enum case {class}::{name}");
+            return refuse!(
+                self,
+                "Cannot use trait {used}, because {used}::{name} conflicts with enum case {class}::{name}"
+            );
         }
         let first = self.first_definer(class.declaration.constants.contains_key(name), |used| {
             used.members().constants.contains_key(name)
@@ -212,7 +223,10 @@ impl Linker<'_> {
         let (class, name, used) = (self.class, &original.name, original.class);
         let Some(existing) = properties.get(name) else {
             if class.modifiers.has(Modifiers::READONLY) && !original.modifiers.has(Modifiers::READONLY) {
-                return refuse!(self, "Readonly class {class} cannot use trait with a non-readonly property {used}::${name}");
+                return refuse!(
+                    self,
+                    "Readonly class {class} cannot use trait with a non-readonly property {used}::${name}"
+                );
             }
             properties.insert(name.clone(), self.adopt_property(original));
             return Ok(());
@@ -233,7 +247,10 @@ impl Linker<'_> {
         let is_alike = existing.modifiers == original.modifiers
             && self.are_equivalent(existing.declared_type.as_ref(), original.declared_type.as_ref());
         let [own, theirs] = [existing, original].map(|property| {
-            property.default.clone().or_else(|| property.declared_type.is_none().then_some(Initializer::Value(Value::NULL)))
+            property
+                .default
+                .clone()
+                .or_else(|| property.declared_type.is_none().then_some(Initializer::Value(Value::NULL)))
         });
         self.require_agreement(is_alike, own, theirs, message)
     }
@@ -259,7 +276,8 @@ impl Linker<'_> {
 
     pub fn check_agreements(&mut self) -> Result {
         for (own, theirs, message) in std::mem::take(&mut self.agreements) {
-            let (own, theirs) = (self.vm.evaluate(&own, Some(self.class))?, self.vm.evaluate(&theirs, Some(self.class))?);
+            let (own, theirs) =
+                (self.vm.evaluate(&own, Some(self.class))?, self.vm.evaluate(&theirs, Some(self.class))?);
             if !self.vm.identical(&own, &theirs)? {
                 return self.fail_at(self.place(), message);
             }

@@ -8,9 +8,18 @@ use crate::{Attribute, Class, FunctionFlags, Level, Modifiers, Passing, Property
 
 #[derive(Clone, Copy)]
 pub(super) enum Obligation {
-    Method { method: Signature, inherited: Signature },
-    Property { property: &'static Property, inherited: &'static Property },
-    Constant { constant: &'static ClassConstant, inherited: &'static ClassConstant },
+    Method {
+        method: Signature,
+        inherited: Signature,
+    },
+    Property {
+        property: &'static Property,
+        inherited: &'static Property,
+    },
+    Constant {
+        constant: &'static ClassConstant,
+        inherited: &'static ClassConstant,
+    },
     /// The parameter of a `set` hook takes whatever the property can hold.
     SetHook(&'static Property),
 }
@@ -175,7 +184,9 @@ impl Linker<'_> {
             added -= TypeFlags::TRUE | TypeFlags::FALSE;
         }
         let own_class = std::slice::from_ref(&own_scope.name);
-        if added.contains(TypeFlags::STATIC) && self.fits(own_class, own_scope, required, &required_classes) == Verdict::Yes {
+        if added.contains(TypeFlags::STATIC)
+            && self.fits(own_class, own_scope, required, &required_classes) == Verdict::Yes
+        {
             added -= TypeFlags::STATIC;
         }
         if !added.is_empty() || !own.tags.is_within(required.tags) {
@@ -237,7 +248,11 @@ impl Linker<'_> {
     }
 
     fn declaration_of(&mut self, name: &Str) -> Option<&'static ClassDeclaration> {
-        if name.eq_ignore_ascii_case(&self.class.name) { Some(self.class.declaration) } else { self.vm.find_declaration(name) }
+        if name.eq_ignore_ascii_case(&self.class.name) {
+            Some(self.class.declaration)
+        } else {
+            self.vm.find_declaration(name)
+        }
     }
 
     fn report(&mut self, obligation: Obligation, verdict: Verdict) -> Result {

@@ -144,7 +144,8 @@ impl Unit<'_> {
 
     pub(super) fn check_class_attributes(&mut self, attributes: &[Attribute]) -> Result {
         let class = &*self.current_class();
-        let (objection, line) = (attributes.iter().find_map(|attribute| attribute.objection_to(class)), class.start_line);
+        let (objection, line) =
+            (attributes.iter().find_map(|attribute| attribute.objection_to(class)), class.start_line);
         match objection.filter(|_| !delays_validation(attributes)) {
             Some(objection) => reject!(self, line, "{objection}"),
             None => Ok(()),

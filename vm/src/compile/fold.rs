@@ -122,7 +122,8 @@ impl Unit<'_> {
     fn fold_own_constant(&self, class: &ast::Name<'_>, name: &ast::Expr<'_>) -> Option<Value> {
         let own = self.class.as_ref().filter(|own| !self.keep_constants && own.kind != ClassKind::Trait)?;
         let ExprKind::String(name) = name.kind else { return None };
-        let constant = own.constants.get(name).filter(|constant| !constant.is_case && constant.attributes.is_empty())?;
+        let constant =
+            own.constants.get(name).filter(|constant| !constant.is_case && constant.attributes.is_empty())?;
         let Some(Initializer::Value(value)) = &constant.initializer else { return None };
         // A closure can be bound to a scope that may not see the constant.
         let is_own = self.is_scope_known() && self.known_class(class)?.eq_ignore_ascii_case(&own.name);
@@ -137,7 +138,9 @@ impl Unit<'_> {
             MagicConstant::Dir => Some(directory_of(&self.file)),
             MagicConstant::Class if !self.is_scope_known() => return None,
             MagicConstant::Class => class.map(|class| class.name.clone()),
-            MagicConstant::Trait => class.filter(|class| class.kind == ClassKind::Trait).map(|class| class.name.clone()),
+            MagicConstant::Trait => {
+                class.filter(|class| class.kind == ClassKind::Trait).map(|class| class.name.clone())
+            }
             MagicConstant::Method => self.qualified_function_name(),
             MagicConstant::Function => self.function.as_ref().map(|function| function.name.clone()),
             MagicConstant::Property => self.property.clone(),

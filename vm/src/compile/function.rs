@@ -7,8 +7,8 @@ use super::{EnclosingFunction, Unit, reject};
 use crate::symbols::lowercase;
 use crate::types::TypeFlags;
 use crate::{
-    Attribute, Body, Builtin, Bytes, ClassFlags, ClassKind, FunctionFlags, Level, Modifiers, Prototype, Result, Str, Tag,
-    Type, body,
+    Attribute, Body, Builtin, Bytes, ClassFlags, ClassKind, FunctionFlags, Level, Modifiers, Prototype, Result, Str,
+    Tag, Type, body,
 };
 
 impl Unit<'_> {

@@ -23,7 +23,8 @@ enum Returns {
 fn rule_for(lowercase_name: &[u8]) -> Option<Rule> {
     const NAME: Option<Tag> = Some(Tag::String);
     const ARRAY: Option<Tag> = Some(Tag::Array);
-    let public = |parameters, returns| Rule { parameters: Some(parameters), is_static: false, is_public: true, returns };
+    let public =
+        |parameters, returns| Rule { parameters: Some(parameters), is_static: false, is_public: true, returns };
     Some(match lowercase_name.strip_prefix(b"__")? {
         b"construct" => Rule { parameters: None, is_public: false, ..public(&[], Returns::Undeclared) },
         b"destruct" => Rule { is_public: false, ..public(&[], Returns::Undeclared) },

@@ -88,7 +88,10 @@ impl Unit<'_> {
                      Use the nullable type {nullable} to allow null default value"
                 )
             } else {
-                format!("Cannot use {} as default value for property {class}::${name} of type {declared}", value.type_name())
+                format!(
+                    "Cannot use {} as default value for property {class}::${name} of type {declared}",
+                    value.type_name()
+                )
             });
         }
         Some(if is_readonly && declared_type.is_none() {
@@ -221,7 +224,7 @@ fn with_set_visibility(modifiers: Modifiers) -> Modifiers {
     let has_own = modifiers.has(Modifiers::SET_VISIBILITY);
     if !has_own && modifiers.has(Modifiers::READONLY) && modifiers.has(Modifiers::PUBLIC) {
         modifiers | Modifiers::PROTECTED_SET
-    } else if modifiers.set_restriction() == modifiers.restriction() {
+    } else if modifiers.set_restriction() == modifiers.restriction() && !modifiers.has(Modifiers::READONLY) {
         modifiers.without(Modifiers::SET_VISIBILITY)
     } else if modifiers.has(Modifiers::PRIVATE_SET) {
         modifiers | Modifiers::FINAL

@@ -165,7 +165,11 @@ impl Unit<'_> {
             let reason = "Zend multibyte feature is turned off by settings";
             self.raise(Level::COMPILE_WARNING, line, format_args!("declare(encoding=...) ignored because {reason}"))?;
             if !is_first {
-                return reject!(self, line, "Encoding declaration pragma must be the very first statement in the script");
+                return reject!(
+                    self,
+                    line,
+                    "Encoding declaration pragma must be the very first statement in the script"
+                );
             }
         } else if is("strict_types") {
             let problem = match value {

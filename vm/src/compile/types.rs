@@ -169,7 +169,7 @@ impl Unit<'_> {
                 return reject!(self, line, "Type mixed can only be used as a standalone type");
             }
             let tags = union.tags & member.tags;
-            let flags = (union.flags & member.flags) - TypeFlags::ITERABLE | booleans(&union) & booleans(&member);
+            let flags = ((union.flags & member.flags) - TypeFlags::ITERABLE) | (booleans(&union) & booleans(&member));
             if !tags.is_empty() || !flags.is_empty() {
                 let flags = if tags.has(Tag::Bool) { TypeFlags::empty() } else { flags };
                 let overlap = Type { tags, flags, classes: Vec::new() };
@@ -185,7 +185,8 @@ impl Unit<'_> {
                 union.classes.push(added);
             }
         }
-        let is_traversable = |names: &Vec<TypeName>| matches!(&names[..], [one] if one.name.eq_ignore_ascii_case(b"Traversable"));
+        let is_traversable =
+            |names: &Vec<TypeName>| matches!(&names[..], [one] if one.name.eq_ignore_ascii_case(b"Traversable"));
         if union.flags.contains(TypeFlags::ITERABLE) && union.classes.iter().any(is_traversable) {
             return reject!(self, line, "Duplicate type Traversable is redundant");
         }

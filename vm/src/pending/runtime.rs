@@ -146,6 +146,14 @@ impl Vm {
     pub fn report_deprecated_function(&mut self, function: &'static Function) -> Result {
         unimplemented!()
     }
+    pub fn attribute_details(
+        &mut self,
+        attributes: &[Attribute],
+        name: &str,
+        scope: Option<&'static Class>,
+    ) -> Result<Str> {
+        unimplemented!()
+    }
     pub fn report_discarded_result(&mut self, function: &'static Function) -> Result {
         unimplemented!()
     }

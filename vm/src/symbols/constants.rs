@@ -38,7 +38,8 @@ impl Vm {
             let Some(deprecation) = Attribute::find(&constant.attributes, "Deprecated").cloned() else {
                 return Ok(Some((value, true)));
             };
-            self.report_deprecation(format_args!("Constant {name}"), &deprecation, None)?;
+            let details = self.attribute_details(&[deprecation], "Deprecated", None)?;
+            raise!(self, USER_DEPRECATED, "Constant {name} is deprecated{details}")?;
             return Ok(Some((value, false)));
         }
         if let Some(constant) = find_constant(name) {

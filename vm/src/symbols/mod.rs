@@ -77,7 +77,9 @@ impl Vm {
             return Some(function);
         }
         let prototype = match crate::builtin::find(&key).filter(|builtin| !builtin.name.contains("::")) {
-            Some(builtin) => Box::leak(Box::new(self.native_prototype(builtin, builtin.name.as_bytes(), builtin.signature))),
+            Some(builtin) => {
+                Box::leak(Box::new(self.native_prototype(builtin, builtin.name.as_bytes(), builtin.signature)))
+            }
             None => self.embedded_function(crate::builtin::find_function_source(&key)?)?,
         };
         let function = Function::new(prototype, None);
