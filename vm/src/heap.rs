@@ -190,7 +190,7 @@ fn granted(block: *mut libc::c_void, size: usize) -> NonNull<u8> {
 
 #[cold]
 pub(crate) fn out_of_memory(size: usize) -> ! {
-    crate::output::flush_before_abort();
+    crate::output::flush_stdout();
     eprintln!("PHP Fatal error:  Out of memory (allocated {} bytes) (tried to allocate {size} bytes)", HEAP.used());
     std::process::exit(255)
 }

@@ -12,12 +12,21 @@ mod report;
 pub mod builtin;
 pub mod class;
 pub mod compile;
+pub mod diagnostics;
 mod function;
 #[allow(unsafe_code)]
 pub mod heap;
+pub mod include;
+pub mod lifecycle;
+pub mod operations;
 pub mod output;
 mod pending;
 pub mod symbols;
+pub mod settings;
+pub mod superglobals;
+#[allow(unsafe_code)]
+pub mod system;
+mod time_limit;
 pub mod types;
 #[allow(unsafe_code)]
 pub mod value;
@@ -27,6 +36,7 @@ pub use builtin::{Builtin, prelude};
 pub use class::{Class, ClassDeclaration, ClassFlags, ClassKind, Property};
 pub use compile::{ClassName, Declaration, FallbackName};
 pub use function::*;
+pub use operations::{Fetch, KeyUse, Number, Probe, float_to_int};
 pub use pending::*;
 pub use report::{Abrupt, Level, Result, Throw};
 pub use spoor_macros::builtin;

@@ -14,6 +14,11 @@ pub struct Vm {
 
     /// `error_reporting`.
     pub error_level: i64,
+    pub settings: crate::settings::Settings,
+    pub output: crate::output::Output,
+    pub diagnostics: crate::diagnostics::Diagnostics,
+    pub includes: crate::include::Includes,
+    pub life: crate::lifecycle::Life,
 
     pub symbols: crate::symbols::Symbols,
     states: HashMap<TypeId, Box<dyn Any>, foldhash::fast::RandomState>,
@@ -27,6 +32,11 @@ impl Vm {
             abrupt: None,
 
             error_level: crate::Level::all().bits(),
+            settings: crate::settings::Settings::new(),
+            output: Default::default(),
+            diagnostics: Default::default(),
+            includes: Default::default(),
+            life: Default::default(),
 
             symbols: crate::symbols::Symbols::default(),
             states: HashMap::default(),

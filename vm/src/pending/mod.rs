@@ -3,8 +3,6 @@
 
 mod core;
 mod objects;
-mod runtime;
 
 pub use core::*;
 pub use objects::*;
-pub use runtime::*;

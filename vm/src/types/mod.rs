@@ -1,5 +1,9 @@
 //! Declared types.
 
+mod check;
+mod display;
+mod reference;
+
 use std::cell::Cell;
 
 use crate::{Class, Str, TagSet};

@@ -1,0 +1,113 @@
+//! Numbers, and reading them from strings.
+
+use crate::Value;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Number {
+    Int(i64),
+    Float(f64),
+}
+
+impl Number {
+    #[inline(always)]
+    pub fn to_float(self) -> f64 {
+        match self {
+            Number::Int(int) => int as f64,
+            Number::Float(float) => float,
+        }
+    }
+}
+
+impl From<Number> for Value {
+    #[inline(always)]
+    fn from(number: Number) -> Value {
+        match number {
+            Number::Int(int) => int.into(),
+            Number::Float(float) => float.into(),
+        }
+    }
+}
+
+/// The number that a string starts with, after any whitespace.
+#[derive(Clone, Copy, Debug)]
+pub struct NumericPrefix {
+    pub number: Number,
+    /// Nothing but whitespace follows.
+    pub is_whole: bool,
+    /// Written as an integer, but too large for one.
+    pub overflowed: bool,
+}
+
+impl NumericPrefix {
+    #[inline]
+    pub fn of(bytes: &[u8]) -> Option<NumericPrefix> {
+        if *bytes.first()? > b'9' { None } else { NumericPrefix::scan(bytes) }
+    }
+
+    fn scan(bytes: &[u8]) -> Option<NumericPrefix> {
+        let skip_digits = |from: usize| from + bytes[from..].iter().take_while(|byte| byte.is_ascii_digit()).count();
+        let skip_sign = |from: usize| from + usize::from(matches!(bytes.get(from), Some(b'+' | b'-')));
+
+        let start = bytes.iter().position(|byte| !is_whitespace(byte))?;
+        let first_digit = skip_sign(start);
+        let integer_end = skip_digits(first_digit);
+        let mut end = integer_end;
+        let has_point = bytes.get(end) == Some(&b'.');
+        if has_point {
+            end = skip_digits(end + 1);
+        }
+        if end - first_digit == usize::from(has_point) {
+            return None;
+        }
+        if matches!(bytes.get(end), Some(b'e' | b'E')) && bytes.get(skip_sign(end + 1)).is_some_and(u8::is_ascii_digit)
+        {
+            end = skip_digits(skip_sign(end + 1));
+        }
+
+        let is_whole = bytes[end..].iter().all(is_whitespace);
+        let is_integer = end == integer_end;
+        if is_integer && let Some(int) = parse_int(&bytes[first_digit..end], bytes[start] == b'-') {
+            return Some(NumericPrefix { number: Number::Int(int), is_whole, overflowed: false });
+        }
+        let float = str::from_utf8(&bytes[start..end]).ok()?.parse().ok()?;
+        Some(NumericPrefix { number: Number::Float(float), is_whole, overflowed: is_integer })
+    }
+}
+
+fn is_whitespace(byte: &u8) -> bool {
+    matches!(byte, b' ' | b'\t'..=b'\r')
+}
+
+fn parse_int(digits: &[u8], negative: bool) -> Option<i64> {
+    let magnitude =
+        digits.iter().try_fold(0u64, |sum, digit| sum.checked_mul(10)?.checked_add((digit - b'0').into()))?;
+    if negative { 0i64.checked_sub_unsigned(magnitude) } else { magnitude.try_into().ok() }
+}
+
+/// The value of a string that `is_numeric`.
+#[inline]
+pub fn parse_numeric(bytes: &[u8]) -> Option<Number> {
+    NumericPrefix::of(bytes).filter(|prefix| prefix.is_whole).map(|prefix| prefix.number)
+}
+
+/// As `(int)`.
+pub fn string_to_int(bytes: &[u8]) -> i64 {
+    match NumericPrefix::of(bytes).map(|prefix| prefix.number) {
+        Some(Number::Int(int)) => int,
+        Some(Number::Float(float)) => saturate(float),
+        None => 0,
+    }
+}
+
+/// As `(float)`.
+pub fn string_to_float(bytes: &[u8]) -> f64 {
+    match NumericPrefix::of(bytes).map(|prefix| prefix.number) {
+        Some(Number::Int(0)) if bytes.iter().find(|byte| !is_whitespace(byte)) == Some(&b'-') => -0.0,
+        number => number.map_or(0.0, Number::to_float),
+    }
+}
+
+/// A float that came from a string stops at the ends of the range, where any other would wrap.
+pub(super) fn saturate(float: f64) -> i64 {
+    if float.is_finite() { float as i64 } else { 0 }
+}

@@ -1,0 +1,83 @@
+//! Standard output.
+//!
+//! PHP makes a system call for each `echo`. We gather them, and a thread writes what has waited for a moment, so that
+//! a reader still sees progress while the program computes or sleeps. Terminals and short programs need neither.
+
+use std::io::{self, IsTerminal};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::thread::{self, Thread};
+use std::time::Duration;
+
+use crate::system::write_all;
+
+const CAPACITY: usize = 64 * 1024;
+const LONGEST_WAIT: Duration = Duration::from_millis(20);
+/// About as many as cost what starting a thread does.
+const DIRECT_WRITES: u64 = 32;
+
+struct Stdout {
+    waiting: Vec<u8>,
+    direct_writes: u64,
+    flusher: Option<Thread>,
+    is_broken: bool,
+}
+
+static STDOUT: Mutex<Stdout> = Mutex::new(Stdout { waiting: Vec::new(), direct_writes: 0, flusher: None, is_broken: false });
+
+fn lock() -> MutexGuard<'static, Stdout> {
+    STDOUT.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Stdout {
+    fn send(&mut self, bytes: &[u8]) {
+        self.is_broken = self.is_broken || write_all(libc::STDOUT_FILENO, bytes).is_err();
+    }
+
+    fn flush(&mut self) {
+        self.is_broken = self.is_broken || write_all(libc::STDOUT_FILENO, &self.waiting).is_err();
+        self.waiting.clear();
+    }
+
+    fn send_directly(&mut self, bytes: &[u8]) {
+        self.flush();
+        self.send(bytes);
+        self.direct_writes += 1;
+        if self.direct_writes == DIRECT_WRITES && self.flusher.is_none() && !io::stdout().is_terminal() {
+            let flusher = thread::Builder::new().spawn(|| {
+                loop {
+                    thread::park();
+                    thread::sleep(LONGEST_WAIT);
+                    flush_stdout();
+                }
+            });
+            self.flusher = flusher.ok().map(|handle| handle.thread().clone());
+        }
+    }
+}
+
+/// Writes past any output buffers, and says whether anyone is still reading.
+#[inline]
+pub fn write_stdout(bytes: &[u8]) -> bool {
+    let stdout = &mut *lock();
+    match &stdout.flusher {
+        Some(flusher) if stdout.waiting.len() + bytes.len() <= CAPACITY => {
+            if stdout.waiting.is_empty() {
+                flusher.unpark();
+            }
+            stdout.waiting.extend_from_slice(bytes);
+        }
+        _ => stdout.send_directly(bytes),
+    }
+    !stdout.is_broken
+}
+
+/// Call it before anything else can write to the same place, such as a child process, and before the process ends.
+pub fn flush_stdout() {
+    lock().flush();
+}
+
+/// Keeps the order of the two streams, and says whether the write succeeded.
+pub fn write_stderr(bytes: &[u8]) -> bool {
+    flush_stdout();
+    write_all(libc::STDERR_FILENO, bytes).is_ok()
+}
