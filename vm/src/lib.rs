@@ -45,5 +45,8 @@ pub use types::Type;
 pub use value::{Array, Bytes, Key, KeyRef, Native, Object, Reference, Resource, Str, Tag, TagSet, Value, View};
 pub use vm::Vm;
 
+/// The release of PHP whose behaviour is followed.
+pub const PHP_VERSION: &str = "8.5.9";
+
 /// Named things, in the order they were declared. Looked up by `&Str` or by `&[u8]`.
 pub type Table<Item> = indexmap::IndexMap<Str, Item, foldhash::fast::RandomState>;

@@ -1,6 +1,6 @@
 //! The quick way into a builtin, for arguments that already have the right types.
 
-use crate::{Array, Object, Reference, Resource, Str, Tag, TagSet, Value, View};
+use crate::{Array, Number, Object, Reference, Resource, Str, Tag, TagSet, Value, View};
 
 /// A result for which `None` is `false`.
 pub type OrFalse<T> = Option<T>;
@@ -8,32 +8,6 @@ pub type OrFalse<T> = Option<T>;
 #[inline]
 pub fn or_false<T: Into<Value>>(outcome: OrFalse<T>) -> Value {
     outcome.map_or(Value::FALSE, Into::into)
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Number {
-    Int(i64),
-    Float(f64),
-}
-
-impl Number {
-    #[inline]
-    pub fn to_float(self) -> f64 {
-        match self {
-            Number::Int(int) => int as f64,
-            Number::Float(float) => float,
-        }
-    }
-}
-
-impl From<Number> for Value {
-    #[inline]
-    fn from(number: Number) -> Value {
-        match number {
-            Number::Int(int) => int.into(),
-            Number::Float(float) => float.into(),
-        }
-    }
 }
 
 /// What a parameter takes: the bits of a `TagSet`, and two more. Plain integers keep the expansions cheap to compile.

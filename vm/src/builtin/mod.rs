@@ -59,7 +59,8 @@ mod registry;
 #[cfg(test)]
 mod tests;
 
-pub use argument::{Number, OrFalse};
+pub use crate::Number;
+pub use argument::OrFalse;
 pub use constant::{Constant, ConstantValue};
 pub use registry::*;
 

@@ -103,12 +103,6 @@ impl Vm {
         self.report_fatal(Diagnostic { level, message, file, line, trace: trace.filter(|trace| !trace.is_empty()) })
     }
 
-    /// The name that a message from the running function starts with.
-    pub fn running_name(&self) -> Str {
-        let function = self.frames().next().map(|frame| frame.function());
-        function.filter(|function| !function.is(crate::FunctionFlags::SCRIPT)).map_or_else(|| "main".into(), |function| function.qualified_name())
-    }
-
     fn report_fatal(&mut self, diagnostic: Diagnostic) -> Throw {
         self.life.exit_status = 255;
         self.abrupt = None;

@@ -93,7 +93,7 @@ impl Vm {
         if self.output.handler_output.is_none() {
             return Ok(());
         }
-        fatal!(self, "{}(): Cannot use output buffering in output buffering display handlers", self.running_name())
+        fatal!(self, "{}(): Cannot use output buffering in output buffering display handlers", self.builtin_name())
     }
 
     /// Writes to the nearest buffer under a level that is not disabled.
@@ -165,7 +165,7 @@ impl Vm {
         contents.append(&printed);
         let result: Value = result?;
         if !printed.is_empty() {
-            let function = self.running_name();
+            let function = self.builtin_name();
             deprecated!(self, "{function}(): Producing output from user output handler {name} is deprecated")?;
         }
         *contents = match result.as_bool() {

@@ -1,0 +1,114 @@
+//! The command line, exit statuses and the standard streams.
+
+use std::io::{BufRead, BufReader, Write};
+use std::path::Path;
+use std::process::{Child, Command, Stdio};
+
+const DIRECTORY: &str = env!("CARGO_TARGET_TMPDIR");
+
+fn start(arguments: &[&str]) -> Child {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_spoor"));
+    command.args(arguments).current_dir(DIRECTORY).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    command.spawn().unwrap()
+}
+
+fn finish(child: Child) -> (i32, String, String) {
+    let output = child.wait_with_output().unwrap();
+    (output.status.code().unwrap(), String::from_utf8(output.stdout).unwrap(), String::from_utf8(output.stderr).unwrap())
+}
+
+#[track_caller]
+fn expect(arguments: &[&str], status: i32, stdout: &str, stderr: &str) {
+    assert_eq!(finish(start(arguments)), (status, stdout.to_owned(), stderr.to_owned()));
+}
+
+fn save(name: &str, source: &str) {
+    std::fs::write(Path::new(DIRECTORY).join(name), source).unwrap();
+}
+
+const SHOW_ARGUMENTS: &str = "foreach ($argv as $argument) echo $argument, '|'; echo $argc;";
+
+#[test]
+fn words_after_the_file_are_the_scripts() {
+    save("arguments.php", &format!("#!/usr/bin/env spoor\n<?php {SHOW_ARGUMENTS}"));
+    expect(&["-n", "arguments.php", "-v", "--", "b"], 0, "arguments.php|-v|--|b|4", "");
+    expect(&["-f", "arguments.php", "--", "-v"], 0, "arguments.php|-v|2", "");
+    expect(&["-r", SHOW_ARGUMENTS, "a", "-v"], 0, "Standard input code|a|-v|3", "");
+}
+
+#[test]
+fn reads_a_script_from_standard_input() {
+    let mut child = start(&["--", "a"]);
+    write!(child.stdin.take().unwrap(), "<?php {SHOW_ARGUMENTS}").unwrap();
+    assert_eq!(finish(child).1, "Standard input code|a|2");
+}
+
+#[test]
+fn takes_settings() {
+    expect(&["-d", "precision=3", "-r", "$x = 1; echo $x / 3;"], 0, "0.333", "");
+    expect(&["-derror_reporting=E_ALL & ~E_WARNING", "-r", "echo $x, error_reporting();"], 0, "30717", "");
+    let warning = "Warning: Undefined variable $x in Command line code on line 1\n";
+    expect(&["-d", "display_errors=stderr", "-r", "echo $x;"], 0, "", warning);
+    let logged = format!("PHP {}", warning.replace(": ", ":  "));
+    expect(&["-d", "display_errors=Off", "-d", "log_errors", "-r", "echo $x;"], 0, "", &logged);
+}
+
+#[test]
+fn exit_statuses() {
+    expect(&["-r", "exit(3);"], 3, "", "");
+    expect(&["-r", "exit('bye');"], 0, "bye", "");
+    expect(&["-r", "register_shutdown_function(fn() => exit(4)); exit(3);"], 4, "", "");
+    expect(&["missing.php"], 1, "", "Could not open input file: missing.php\n");
+    let report = "\nFatal error: Uncaught Exception: no in Command line code:1\nStack trace:\n#0 {main}\n  \
+                  thrown in Command line code on line 1\n";
+    expect(&["-r", "throw new Exception('no');"], 255, report, "");
+}
+
+#[test]
+fn checks_syntax_without_running() {
+    save("valid.php", "<?php echo 1; function f() {}");
+    save("invalid.php", "<?php echo 1 1;");
+    expect(&["-l", "valid.php", "valid.php"], 0, &"No syntax errors detected in valid.php\n".repeat(2), "");
+    let (status, stdout, _) = finish(start(&["-l", "invalid.php"]));
+    assert_eq!(status, 255);
+    assert!(stdout.starts_with("\nParse error: ") && stdout.ends_with("Errors parsing invalid.php\n"), "{stdout}");
+}
+
+#[test]
+fn refuses_bad_options() {
+    for option in ["--jit=sometimes", "--jit-hot=0", "--jit-dump=ir,cake", "--frobnicate", "-r"] {
+        let (status, stdout, stderr) = finish(start(&[option]));
+        assert_eq!((status, stdout.as_str()), (1, ""));
+        assert!(stderr.starts_with("spoor: "), "{stderr}");
+    }
+}
+
+#[test]
+fn describes_itself() {
+    assert!(finish(start(&["-v"])).1.starts_with("Spoor "));
+    assert!(finish(start(&["-h"])).1.starts_with("Usage: spoor"));
+}
+
+#[test]
+fn a_closed_pipe_ends_the_program_after_its_shutdown_functions() {
+    let mut child = start(&["-r", "register_shutdown_function('error_log', 'done'); while (true) echo \"y\\n\";"]);
+    drop(child.stdout.take());
+    assert_eq!(finish(child), (255, String::new(), "done\n".to_owned()));
+}
+
+#[test]
+fn output_arrives_while_the_program_is_busy() {
+    let mut child = start(&["-r", "for ($i = 1; $i <= 100; $i++) echo $i, \"\\n\"; while (true);"]);
+    let last = BufReader::new(child.stdout.take().unwrap()).lines().nth(99);
+    child.kill().unwrap();
+    child.wait().unwrap();
+    assert_eq!(last.unwrap().unwrap(), "100");
+}
+
+#[test]
+fn limits_end_the_program() {
+    let (status, stdout, _) = finish(start(&["-d", "max_execution_time=1", "-r", "while (true);"]));
+    assert!(status == 255 && stdout.contains("Maximum execution time of 1 second exceeded"), "{stdout}");
+    let (status, stdout, _) = finish(start(&["-d", "memory_limit=4M", "-r", "for ($s = 'x';;) $s = $s . $s;"]));
+    assert!(status == 255 && stdout.contains("Allowed memory size of 4194304 bytes exhausted"), "{stdout}");
+}
