@@ -39,7 +39,9 @@ fn act(vm: &mut Vm, options: Options) -> i32 {
     }
     match options.action {
         Action::Help => print(USAGE.as_bytes()),
-        Action::Version => print(format!("Spoor {} (PHP {})\n", env!("CARGO_PKG_VERSION"), spoor_vm::PHP_VERSION).as_bytes()),
+        Action::Version => {
+            print(format!("Spoor {} (PHP {})\n", env!("CARGO_PKG_VERSION"), spoor_vm::PHP_VERSION).as_bytes())
+        }
         Action::Run => run(vm, &options.script, &options.arguments),
         Action::Lint => {
             let scripts = iter::once(options.script).chain(options.arguments.into_iter().map(Script::File));
@@ -61,7 +63,8 @@ fn run(vm: &mut Vm, script: &Script, arguments: &[OsString]) -> i32 {
 fn lint(vm: &mut Vm, script: &Script) -> i32 {
     let Ok(program) = load(script) else { return complain_of_input(script) };
     let name = typed_name(script);
-    let is_valid = vm.at_top_level(|vm| vm.compile(&program.source, name.into(), program.origin == Origin::CommandLine).map(drop));
+    let is_valid =
+        vm.at_top_level(|vm| vm.compile(&program.source, name.into(), program.origin == Origin::CommandLine).map(drop));
     let (verdict, status) = if is_valid { ("No syntax errors detected in ", 0) } else { ("Errors parsing ", 255) };
     print(&[verdict.as_bytes(), name, b"\n"].concat());
     status

@@ -14,7 +14,11 @@ fn start(arguments: &[&str]) -> Child {
 
 fn finish(child: Child) -> (i32, String, String) {
     let output = child.wait_with_output().unwrap();
-    (output.status.code().unwrap(), String::from_utf8(output.stdout).unwrap(), String::from_utf8(output.stderr).unwrap())
+    (
+        output.status.code().unwrap(),
+        String::from_utf8(output.stdout).unwrap(),
+        String::from_utf8(output.stderr).unwrap(),
+    )
 }
 
 #[track_caller]

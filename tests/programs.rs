@@ -49,8 +49,10 @@ fn check(expectation: &Path, options: &[&str]) -> Result<(), Failed> {
     if output.stdout == expected {
         return Ok(());
     }
-    let [expected, actual] = [&expected, &output.stdout].map(|text| text.split_inclusive(|&byte| byte == b'\n').collect::<Vec<_>>());
+    let [expected, actual] =
+        [&expected, &output.stdout].map(|text| text.split_inclusive(|&byte| byte == b'\n').collect::<Vec<_>>());
     let line = expected.iter().zip(&actual).take_while(|(expected, actual)| expected == actual).count();
-    let [expected, actual] = [expected, actual].map(|lines| lines.get(line).map_or("the end".to_owned(), |text| text.escape_ascii().to_string()));
+    let [expected, actual] = [expected, actual]
+        .map(|lines| lines.get(line).map_or("the end".to_owned(), |text| text.escape_ascii().to_string()));
     Err(format!("line {}\nexpected: {expected}\n  actual: {actual}", line + 1).into())
 }

@@ -42,7 +42,8 @@ impl Vm {
             IncludeKind::RequireOnce => ("require_once", true, true),
             IncludeKind::Eval => {
                 let (file, line) = self.location();
-                let script = self.compile(&operand, Str::message(format_args!("{file}({line}) : eval()'d code")), true)?;
+                let script =
+                    self.compile(&operand, Str::message(format_args!("{file}({line}) : eval()'d code")), true)?;
                 return self.run_script(script);
             }
         };

@@ -21,9 +21,9 @@ pub mod lifecycle;
 pub mod operations;
 pub mod output;
 mod pending;
-pub mod symbols;
 pub mod settings;
 pub mod superglobals;
+pub mod symbols;
 #[allow(unsafe_code)]
 pub mod system;
 mod time_limit;

@@ -35,7 +35,8 @@ impl Vm {
 
     /// Part of answering an interrupt.
     pub fn check_time_limit(&mut self) -> Result {
-        let Some(TimeLimit { seconds, .. }) = self.life.time_limit.take_if(|limit| processor_time() >= limit.deadline) else {
+        let Some(TimeLimit { seconds, .. }) = self.life.time_limit.take_if(|limit| processor_time() >= limit.deadline)
+        else {
             return Ok(());
         };
         // Shutdown functions get as long again.

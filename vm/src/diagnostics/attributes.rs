@@ -23,7 +23,12 @@ impl Vm {
     }
 
     /// " since VERSION, MESSAGE", or as much of it as the attribute of that name gives.
-    pub fn attribute_details(&mut self, attributes: &[Attribute], name: &str, scope: Option<&'static Class>) -> Result<Str> {
+    pub fn attribute_details(
+        &mut self,
+        attributes: &[Attribute],
+        name: &str,
+        scope: Option<&'static Class>,
+    ) -> Result<Str> {
         self.unless_speculating()?;
         let attribute = attributes.iter().find(|attribute| attribute.name.eq_ignore_ascii_case(name.as_bytes()));
         let arguments = attribute.map_or(&[][..], |attribute| &attribute.arguments);

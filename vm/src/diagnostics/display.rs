@@ -61,7 +61,8 @@ impl Vm {
         if !displays {
             return Ok(());
         }
-        let [before, after] = ["error_prepend_string", "error_append_string"].map(|name| self.settings.get(name).unwrap_or_default());
+        let [before, after] =
+            ["error_prepend_string", "error_append_string"].map(|name| self.settings.get(name).unwrap_or_default());
         if self.settings.flag("html_errors") {
             let [message, file, trace] = [message.to_string(), file.to_string(), trace].map(|text| escape_html(&text));
             return self.echo(&Str::message(format_args!(

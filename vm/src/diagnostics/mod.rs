@@ -99,7 +99,9 @@ impl Vm {
         }
         let (file, line) = self.location();
         crate::lifecycle::forgo_destructors();
-        let trace = self.settings.flag("fatal_error_backtraces").then(|| self.back_trace(TraceOptions::default()));
+        let arguments = !self.settings.flag("zend.exception_ignore_args");
+        let trace_options = crate::objects::TraceOptions { arguments, ..Default::default() };
+        let trace = self.settings.flag("fatal_error_backtraces").then(|| self.back_trace(trace_options));
         self.report_fatal(Diagnostic { level, message, file, line, trace: trace.filter(|trace| !trace.is_empty()) })
     }
 

@@ -28,7 +28,12 @@ impl Vm {
             let inner = self.catch(throw)?;
             self.describe_uncaught(&inner).or_else(|throw| {
                 self.catch(throw)?;
-                fatal!(self, "Uncaught {} in exception handling during call to {}::__toString()", inner.class(), exception.class())
+                fatal!(
+                    self,
+                    "Uncaught {} in exception handling during call to {}::__toString()",
+                    inner.class(),
+                    exception.class()
+                )
             })
         });
         described.map_or_else(|throw| throw, |diagnostic| self.report_fatal(diagnostic))

@@ -109,7 +109,11 @@ impl Vm {
         let Some(level) = self.output.buffers.iter().take(level).rposition(is_enabled) else { return self.emit(bytes) };
         let buffer = &mut self.output.buffers[level];
         buffer.contents.append(bytes);
-        if (1..=buffer.contents.len()).contains(&buffer.chunk_size) { self.drain(level, BufferFlags::empty()) } else { Ok(()) }
+        if (1..=buffer.contents.len()).contains(&buffer.chunk_size) {
+            self.drain(level, BufferFlags::empty())
+        } else {
+            Ok(())
+        }
     }
 
     fn emit(&mut self, bytes: &[u8]) -> Result {

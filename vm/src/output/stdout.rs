@@ -22,7 +22,8 @@ struct Stdout {
     is_broken: bool,
 }
 
-static STDOUT: Mutex<Stdout> = Mutex::new(Stdout { waiting: Vec::new(), direct_writes: 0, flusher: None, is_broken: false });
+static STDOUT: Mutex<Stdout> =
+    Mutex::new(Stdout { waiting: Vec::new(), direct_writes: 0, flusher: None, is_broken: false });
 
 fn lock() -> MutexGuard<'static, Stdout> {
     STDOUT.lock().unwrap_or_else(PoisonError::into_inner)

@@ -27,7 +27,13 @@ pub struct Settings {
 impl Settings {
     pub(crate) fn new() -> Settings {
         HEAP.set_limit(128 << 20);
-        Settings { precision: 14, serialize_precision: SHORTEST, assertions: 1, configured: Table::default(), changed: Table::default() }
+        Settings {
+            precision: 14,
+            serialize_precision: SHORTEST,
+            assertions: 1,
+            configured: Table::default(),
+            changed: Table::default(),
+        }
     }
 
     /// Nothing if it has no value, or does not exist.

@@ -3,9 +3,8 @@
 /// The number, and what is wrong with the text if it had to be guessed.
 pub fn parse_quantity(text: &[u8]) -> (i64, Option<String>) {
     let (quantity, problem) = read(text.trim_ascii());
-    let complaint = problem.map(|problem| {
-        format!("Invalid quantity \"{}\"{problem} for backwards compatibility", text.escape_ascii())
-    });
+    let complaint = problem
+        .map(|problem| format!("Invalid quantity \"{}\"{problem} for backwards compatibility", text.escape_ascii()));
     (quantity, complaint)
 }
 

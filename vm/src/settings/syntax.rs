@@ -47,7 +47,8 @@ impl Vm {
             }
             text => {
                 let word;
-                (word, *rest) = text.split_at(text.iter().position(|byte| b"|&^);".contains(byte)).unwrap_or(text.len()));
+                (word, *rest) =
+                    text.split_at(text.iter().position(|byte| b"|&^);".contains(byte)).unwrap_or(text.len()));
                 match self.constant(word.trim_ascii())? {
                     Some((constant, _)) => self.to_string(&constant),
                     None => Ok(word.trim_ascii().into()),

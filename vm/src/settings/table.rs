@@ -86,7 +86,10 @@ pub static DEFINITIONS: &[Definition] = &[
 
 impl Definition {
     pub fn find(name: &[u8]) -> Option<&'static Definition> {
-        DEFINITIONS.binary_search_by_key(&name, |definition| definition.name.as_bytes()).ok().map(|index| &DEFINITIONS[index])
+        DEFINITIONS
+            .binary_search_by_key(&name, |definition| definition.name.as_bytes())
+            .ok()
+            .map(|index| &DEFINITIONS[index])
     }
 }
 

@@ -92,7 +92,11 @@ impl Vm {
             && let Err(reason) = self.resolve_callback(&given)?
         {
             let or_null = if declared.tags.has(Tag::Null) { " or null" } else { "" };
-            return throw!(self, TypeError, "{callee}(): Argument {argument} must be a valid callback{or_null}, {reason}");
+            return throw!(
+                self,
+                TypeError,
+                "{callee}(): Argument {argument} must be a valid callback{or_null}, {reason}"
+            );
         } else if given.is_null()
             && !strict
             && let Some(stand_in) = self.coerce_scalar(&Value::FALSE, declared.tags, false)?
