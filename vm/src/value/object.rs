@@ -2,12 +2,13 @@
 
 use std::any::Any;
 use std::cell::{Cell, OnceCell, RefCell, UnsafeCell};
+use std::cmp::Ordering;
 use std::mem::ManuallyDrop;
 use std::ptr::NonNull;
 
 use super::{Array, Str, Value};
 use crate::heap::HEAP;
-use crate::{Class, ClassFlags};
+use crate::{Class, ClassFlags, Purpose, Result, Vm};
 
 bitflags::bitflags! {
     #[derive(Clone, Copy, PartialEq, Eq)]
@@ -19,6 +20,8 @@ bitflags::bitflags! {
         const WEAKLY_REFERENCED = 1 << 1;
         /// `__clone` is running, so readonly properties may be set once more.
         const BEING_CLONED = 1 << 2;
+        /// It is the left side of a comparison in progress.
+        const BEING_COMPARED = 1 << 3;
     }
 }
 
@@ -55,6 +58,16 @@ pub trait Native: Any {
     /// The copy for `clone`.
     fn duplicate(&self) -> Option<Box<dyn Native>> {
         None
+    }
+
+    /// What casts, dumps and encoders should see in place of `Object::stored_properties`.
+    fn properties(&self, _vm: &mut Vm, _object: &Object, _purpose: Purpose) -> Result<Option<Array>> {
+        Ok(None)
+    }
+
+    /// How two objects, one of them this one's, compare, if not by their properties.
+    fn compare(&self, _vm: &mut Vm, _left: &Object, _right: &Object) -> Result<Option<Ordering>> {
+        Ok(None)
     }
 }
 

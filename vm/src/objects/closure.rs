@@ -1,0 +1,229 @@
+//! The class `Closure`. Its objects' slots are laid out as in [`closure_slot`].
+
+use std::collections::HashMap;
+
+use crate::prelude::*;
+use crate::{Body, Class, ClassFlags, Function, FunctionFlags, Passing, Prototype, closure_slot};
+
+classes!("closure.php": "Closure");
+
+/// Functions are immortal, so each closure's code gets only one for each scope.
+#[derive(Default)]
+struct Rescoped(HashMap<(*const Prototype, Option<*const Class>), &'static Function, foldhash::fast::RandomState>);
+
+/// Nothing for a closure over `__call` or `__callStatic`, whose slot holds the method's name.
+fn function_of(closure: &Object) -> Option<&'static Function> {
+    closure.slot(closure_slot::FUNCTION).as_function()
+}
+
+impl Vm {
+    /// `callable(...)`. A closure of a function with static variables shares them, so it has no slots for them.
+    pub fn callable_to_closure(&mut self, callable: Callable) -> Result<Object> {
+        Ok(match callable.callee.as_object() {
+            Some(closure) => closure.clone(),
+            None => Object::new(self.builtin_class("Closure"), &[callable.callee, callable.context]),
+        })
+    }
+
+    fn rescope(&mut self, function: &'static Function, scope: Option<&'static Class>) -> &'static Function {
+        if function.scope == scope || !function.is(FunctionFlags::CLOSURE) {
+            return function;
+        }
+        let key = (std::ptr::from_ref(function.prototype), scope.map(std::ptr::from_ref));
+        self.state::<Rescoped>().0.entry(key).or_insert_with(|| Function::new(function.prototype, scope))
+    }
+}
+
+/// A copy with variables of its own, apart from those that it shares by reference.
+pub(super) fn duplicate(closure: &Object) -> Object {
+    let copy = |slot| {
+        closure.modify_slot(slot, |value| match value.as_reference() {
+            Some(reference) if reference.count() == 1 => Reference::new(reference.get()).into(),
+            _ => value.clone(),
+        })
+    };
+    Object::new(closure.class(), &(0..closure.slot_count()).map(copy).collect::<smallvec::SmallVec<[Value; 8]>>())
+}
+
+/// Closures made from the same named function or method are equal.
+pub(super) fn are_equal(left: &Object, right: &Object) -> bool {
+    let is_same = |slot| {
+        let (left, right) = (left.slot(slot), right.slot(slot));
+        match left.as_string().zip(right.as_string()) {
+            Some((left, right)) => left == right,
+            None => left.tag() == right.tag() && left.payload() == right.payload(),
+        }
+    };
+    function_of(left).is_none_or(|function| !function.is(FunctionFlags::CLOSURE))
+        && is_same(closure_slot::FUNCTION)
+        && is_same(closure_slot::CONTEXT)
+}
+
+impl Object {
+    /// A closure's captured and static variables. A static one that has not been reached is null.
+    pub fn closure_variables(&self) -> Array {
+        let Some(function) = function_of(self) else { return Array::new() };
+        let Body::Code(code) = &function.prototype.body else { return Array::new() };
+        if !function.is(FunctionFlags::CLOSURE) {
+            let variables = function.static_variables().into_iter();
+            return variables.map(|(name, value)| (name, value.into_dereferenced().or_null())).collect();
+        }
+        let captures = function.prototype.captures.iter().map(|capture| (&capture.name, capture.implicit));
+        let names = captures.chain(code.static_names.iter().map(|name| (name, false)));
+        let variables = names.zip(closure_slot::FIRST_CAPTURE..).filter_map(|((name, implicit), slot)| {
+            let value = self.slot_as_element(slot);
+            (!implicit || !value.is_undefined()).then(|| (name.clone(), value.or_null()))
+        });
+        variables.collect()
+    }
+}
+
+/// What dumps show.
+pub(super) fn describe(closure: &Object) -> Array {
+    let (function, context) = (function_of(closure), closure.slot(closure_slot::CONTEXT));
+    let mut description = Array::new();
+    match function {
+        Some(function) if function.is(FunctionFlags::CLOSURE) => {
+            description.insert_named("name", &function.name);
+            description.insert_named("file", &function.prototype.file);
+            description.insert_named("line", function.prototype.start_line);
+        }
+        Some(function) => description.insert_named("function", function.qualified_name()),
+        None => {
+            let class = scope_of(closure).map_or(&[][..], Class::display_name);
+            let name = closure.slot(closure_slot::FUNCTION).into_string().unwrap_or_default();
+            description.insert_named("function", Str::concatenate(&[class, b"::", &name]));
+        }
+    }
+    let variables = closure.closure_variables();
+    if !variables.is_empty() {
+        description.insert_named("static", variables);
+    }
+    if context.as_object().is_some() {
+        description.insert_named("this", context);
+    }
+    if let Some(prototype) = function.map(|function| function.prototype).filter(|prototype| !prototype.parameters.is_empty()) {
+        let parameters = prototype.parameters.iter().enumerate().map(|(position, parameter)| {
+            let sigil: &[u8] = if parameter.passing == Passing::Value { b"$" } else { b"&$" };
+            let need = if position < prototype.required_parameters { "<required>" } else { "<optional>" };
+            (Str::concatenate(&[sigil, &parameter.name]), Value::from(need))
+        });
+        description.insert_named("parameter", parameters.collect::<Array>());
+    }
+    description
+}
+
+/// The function that runs, which is the magic method for a closure over one.
+fn target_of(closure: &Object) -> Option<&'static Function> {
+    let context = closure.slot(closure_slot::CONTEXT);
+    function_of(closure).or_else(|| match context.as_object() {
+        Some(object) => object.class().members().magic.call,
+        None => context.as_class()?.members().magic.call_static,
+    })
+}
+
+fn scope_of(closure: &Object) -> Option<&'static Class> {
+    target_of(closure)?.scope
+}
+
+/// Why the closure cannot have this `$this` and scope.
+fn binding_fault(closure: &Object, this: Option<&Object>, scope: Option<&'static Class>) -> Option<String> {
+    let function = target_of(closure)?;
+    let is_literal = function.is(FunctionFlags::CLOSURE);
+    let has_this = closure.slot(closure_slot::CONTEXT).as_object().is_some();
+    Some(match (this, function.scope, scope) {
+        (Some(_), ..) if function.is_static() => "Cannot bind an instance to a static closure".into(),
+        (Some(this), Some(owner), _) if !is_literal && !this.class().is_a(owner) => {
+            format!("Cannot bind method {}() to object of class {}", function.qualified_name(), this.class())
+        }
+        (None, Some(_), _) if !is_literal && !function.is_static() => "Cannot unbind $this of method".into(),
+        (None, ..) if is_literal && has_this && function.is(FunctionFlags::USES_THIS) => {
+            "Cannot unbind $this of closure using $this".into()
+        }
+        (_, old, new) if old == new => return None,
+        (.., Some(scope)) if scope.is(ClassFlags::INTERNAL) => {
+            format!("Cannot bind closure to scope of internal class {scope}")
+        }
+        _ if is_literal => return None,
+        (_, None, _) => "Cannot rebind scope of closure created from function".into(),
+        _ => "Cannot rebind scope of closure created from method".into(),
+    })
+}
+
+fn rebind(vm: &mut Vm, closure: &Object, this: Option<&Object>, scope: Option<&'static Class>) -> Result<Option<Object>> {
+    if let Some(fault) = binding_fault(closure, this, scope) {
+        warning!(vm, "{fault}, this will be an error in PHP 9")?;
+        return Ok(None);
+    }
+    // `$this` needs some scope to live in.
+    let scope = scope.or(this.and(Some(closure.class())));
+    let copy = duplicate(closure);
+    if let Some(function) = function_of(closure) {
+        copy.replace_slot(closure_slot::FUNCTION, vm.rescope(function, scope).into());
+    }
+    copy.replace_slot(closure_slot::CONTEXT, this.map(Value::from).or(scope.map(Value::from)).unwrap_or(Value::UNDEFINED));
+    Ok(Some(copy))
+}
+
+#[builtin(name = "Closure::bind")]
+fn bind(
+    vm: &mut Vm,
+    #[php("Closure")] closure: &Object,
+    #[required] new_this: Option<&Object>,
+    #[optional] #[php("object|string|null")] new_scope: Option<&Value>,
+) -> Result<Option<Object>> {
+    let scope = match new_scope.map(Value::view) {
+        Some(View::Object(object)) => Some(object.class()),
+        Some(View::String(name)) if name != "static" => match vm.load_class(name)? {
+            None => return warning!(vm, "Class \"{name}\" not found").map(|()| None),
+            class => class,
+        },
+        Some(View::Null) => None,
+        _ => scope_of(closure),
+    };
+    rebind(vm, closure, new_this, scope)
+}
+
+#[builtin(name = "Closure::bindTo")]
+fn bind_to(
+    vm: &mut Vm,
+    this: &Object,
+    #[required] new_this: Option<&Object>,
+    #[optional] #[php("object|string|null")] new_scope: Option<&Value>,
+) -> Result<Option<Object>> {
+    bind(vm, this, new_this, new_scope)
+}
+
+/// Calls a closure with the running builtin's variadic arguments, named ones included.
+fn forward(vm: &mut Vm, closure: &Object, arguments: &[Value]) -> Result<Value> {
+    let callable = Callable::closure(closure);
+    let Some(named) = vm.take_named_arguments() else { return vm.call(&callable, arguments) };
+    let mut all: Array = arguments.iter().cloned().collect();
+    named.entries().for_each(|(name, value)| all.merge(name, value));
+    vm.call_with_array(&callable, &all)
+}
+
+#[builtin(name = "Closure::call")]
+fn call(vm: &mut Vm, this: &Object, new_this: &Object, args: &[Value]) -> Result<Value> {
+    let Some(bound) = rebind(vm, this, Some(new_this), Some(new_this.class()))? else { return Ok(Value::NULL) };
+    forward(vm, &bound, args)
+}
+
+#[builtin(name = "Closure::__invoke")]
+fn invoke(vm: &mut Vm, this: &Object, args: &[Value]) -> Result<Value> {
+    forward(vm, this, args)
+}
+
+#[builtin(name = "Closure::fromCallable")]
+fn from_callable(vm: &mut Vm, callback: &Value) -> Result<Object> {
+    match vm.resolve_callback(callback)? {
+        Ok(callable) => vm.callable_to_closure(callable),
+        Err(reason) => throw!(vm, TypeError, "Failed to create closure from callable: {reason}"),
+    }
+}
+
+#[builtin(name = "Closure::getCurrent")]
+fn get_current(vm: &mut Vm) -> Result<Object> {
+    let caller = vm.frames().nth(1).filter(|frame| frame.function().is(FunctionFlags::CLOSURE));
+    caller.and_then(|frame| frame.closure()).map_or_else(|| throw!(vm, Error, "Current function is not a closure"), Ok)
+}

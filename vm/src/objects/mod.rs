@@ -1,0 +1,31 @@
+//! What objects and classes do at run time. The interpreter's caches are shortcuts through these functions.
+
+mod callable;
+mod closure;
+mod constant;
+mod enumeration;
+mod exception;
+mod guard;
+mod instance;
+mod iteration;
+mod listing;
+mod method;
+mod parent_hook;
+mod place;
+mod property;
+mod static_property;
+mod trace;
+mod visibility;
+
+pub use enumeration::case_slot;
+pub use exception::exception_slot;
+pub use listing::Purpose;
+pub use method::ResolvedMethod;
+pub use place::{Intent, PropertyPlace};
+pub use trace::TraceOptions;
+pub use visibility::PlainAccess;
+
+classes!("interfaces.php": "stdClass", "Traversable", "IteratorAggregate", "Iterator", "Serializable", "ArrayAccess",
+    "Countable", "Stringable", "UnitEnum", "BackedEnum");
+classes!("attributes.php": "Attribute", "ReturnTypeWillChange", "AllowDynamicProperties", "SensitiveParameter",
+    "SensitiveParameterValue", "Override", "Deprecated", "NoDiscard", "DelayedTargetValidation");

@@ -1,0 +1,300 @@
+//! Back traces, as arrays and as text.
+
+use std::fmt::Write;
+
+use spoor_syntax::ast::IncludeKind;
+
+use super::case_slot;
+use crate::prelude::*;
+use crate::{Activation, Body, Class, ClassKind, FunctionFlags, Native, Parameter, Purpose};
+
+constants! { DEBUG_BACKTRACE_PROVIDE_OBJECT = 1, DEBUG_BACKTRACE_IGNORE_ARGS = 2 }
+
+#[derive(Clone, Copy, Default)]
+pub struct TraceOptions {
+    pub objects: bool,
+    pub arguments: bool,
+    /// How many of the innermost frames to leave out.
+    pub skip: usize,
+    /// Zero for no limit.
+    pub limit: usize,
+}
+
+const KEYS: [&str; 7] = ["file", "line", "function", "class", "object", "type", "args"];
+
+/// A value for each of `KEYS`, or undefined.
+type Entry = [Value; KEYS.len()];
+
+/// Entries with the same keys share one table of them.
+struct Templates {
+    by_keys: [Option<Array>; 1 << KEYS.len()],
+    arrow: Str,
+    colons: Str,
+}
+
+impl Default for Templates {
+    fn default() -> Templates {
+        Templates { by_keys: [const { None }; _], arrow: "->".into(), colons: "::".into() }
+    }
+}
+
+impl Templates {
+    fn fill(&mut self, entry: Entry) -> Array {
+        let present = entry.iter().rev().fold(0, |bits, value| bits << 1 | usize::from(!value.is_undefined()));
+        let template = self.by_keys[present].get_or_insert_with(|| {
+            let keys = KEYS.iter().zip(&entry).filter(|(_, value)| !value.is_undefined());
+            keys.map(|(key, _)| (Str::intern(key), Value::NULL)).collect()
+        });
+        template.with_values(entry.into_iter().filter(|value| !value.is_undefined()))
+    }
+}
+
+fn inclusion_name(kind: Option<IncludeKind>) -> &'static str {
+    match kind {
+        Some(IncludeKind::Include) => "include",
+        Some(IncludeKind::IncludeOnce) => "include_once",
+        Some(IncludeKind::Require) => "require",
+        Some(IncludeKind::RequireOnce) => "require_once",
+        Some(IncludeKind::Eval) => "eval",
+        None => "unknown",
+    }
+}
+
+fn is_sensitive(parameter: &Parameter) -> bool {
+    parameter.attributes.iter().any(|attribute| attribute.name.eq_ignore_ascii_case(b"SensitiveParameter"))
+}
+
+/// What a `SensitiveParameterValue` has for its Rust side: it shows nothing.
+struct Concealed;
+
+impl Native for Concealed {
+    fn duplicate(&self) -> Option<Box<dyn Native>> {
+        Some(Box::new(Concealed))
+    }
+
+    fn properties(&self, _: &mut Vm, _: &Object, _: Purpose) -> Result<Option<Array>> {
+        Ok(Some(Array::new()))
+    }
+}
+
+#[builtin(name = "SensitiveParameterValue::__construct")]
+fn conceal(this: &Object, value: &Value) {
+    this.replace_slot(0, value.clone());
+    this.attach(Box::new(Concealed));
+}
+
+/// Builds a trace's entries, innermost first.
+struct Tracer<'a> {
+    options: TraceOptions,
+    templates: &'a mut Templates,
+    /// `SensitiveParameterValue`, which is loaded only if some frame needs it.
+    wrapper: Option<&'static Class>,
+    trace: Array,
+}
+
+impl Tracer<'_> {
+    fn arguments(&self, frame: Activation<'_>) -> Array {
+        let (arguments, prototype) = (frame.arguments(), frame.function().prototype);
+        let Some(wrapper) = self.wrapper else { return arguments };
+        arguments.with_values(arguments.entries().enumerate().map(|(position, (key, value))| {
+            let parameter = if let KeyRef::Int(_) = key { prototype.parameter_for(position) } else { prototype.variadic() };
+            if !parameter.is_some_and(is_sensitive) {
+                return value;
+            }
+            let concealed = Object::new(wrapper, &[Value::NULL]);
+            conceal(&concealed, &value.into_dereferenced());
+            concealed.into()
+        }))
+    }
+
+    fn add(&mut self, frame: Activation<'_>, caller: Option<Activation<'_>>) {
+        let function = frame.function();
+        let site = caller.filter(|caller| !caller.function().is(FunctionFlags::INTERNAL));
+        let mut entry = [Value::UNDEFINED; KEYS.len()];
+        let [file, line, name, class, object, call_type, arguments] = &mut entry;
+        if let Some(site) = site {
+            (*file, *line) = ((&site.function().prototype.file).into(), site.line().into());
+        }
+        if function.is(FunctionFlags::INITIALIZER) {
+            let is_elsewhere = |site: Activation<'_>| {
+                site.line() != frame.line() || site.function().prototype.file != function.prototype.file
+            };
+            if function.scope.is_none() || !site.is_some_and(is_elsewhere) {
+                return;
+            }
+            *name = "[constant expression]".into();
+        } else if function.is(FunctionFlags::SCRIPT) {
+            let Some(kind) = site.map(Activation::including) else { return };
+            let mut inclusion = self.templates.fill(entry);
+            if kind != Some(IncludeKind::Eval) && !self.trace.is_empty() && self.options.arguments {
+                inclusion.insert_named("args", Array::from_iter([Value::from(&function.prototype.file)]));
+            }
+            inclusion.insert_named("function", inclusion_name(kind));
+            self.trace.push(inclusion);
+            return;
+        } else {
+            *name = (&function.name).into();
+            let this = frame.this();
+            if let Some(scope) = function.scope.or(this.as_ref().map(Object::class)) {
+                *class = (&scope.name).into();
+                *call_type = if this.is_some() { &self.templates.arrow } else { &self.templates.colons }.into();
+            }
+            if let Some(this) = this.filter(|_| self.options.objects) {
+                *object = this.into();
+            }
+            if self.options.arguments {
+                *arguments = self.arguments(frame).into();
+            }
+        }
+        self.trace.push(self.templates.fill(entry));
+    }
+}
+
+/// The builtins that a builtin written in PHP calls are its own business.
+fn is_concealed(frame: Activation<'_>, caller: Option<Activation<'_>>) -> bool {
+    let is_embedded = |caller: Activation<'_>| {
+        caller.function().is(FunctionFlags::INTERNAL) && matches!(caller.function().prototype.body, Body::Code(_))
+    };
+    frame.function().is(FunctionFlags::INTERNAL) && caller.is_some_and(is_embedded)
+}
+
+impl Vm {
+    pub fn back_trace(&mut self, options: TraceOptions) -> Array {
+        let has_secrets = |frame: Activation<'_>| frame.function().prototype.parameters.iter().any(is_sensitive);
+        let needs_wrapper = options.arguments && self.frames().any(has_secrets);
+        let wrapper = needs_wrapper.then(|| self.builtin_class("SensitiveParameterValue"));
+        let mut templates = self.state::<Option<Box<Templates>>>().take().unwrap_or_default();
+        let mut tracer = Tracer { options, templates: &mut templates, wrapper, trace: Array::new() };
+        let mut frames = self.frames().skip(options.skip).peekable();
+        while let Some(frame) = frames.next().filter(|_| options.limit == 0 || tracer.trace.len() < options.limit) {
+            let caller = frames.peek().copied();
+            if !is_concealed(frame, caller) {
+                tracer.add(frame, caller);
+            }
+        }
+        drop(frames);
+        let trace = tracer.trace;
+        *self.state() = Some(templates);
+        trace
+    }
+
+    /// As `getTraceAsString`, which ends with a line for `{main}`.
+    pub fn format_trace(&mut self, trace: &Array, with_main: bool) -> Result<Str> {
+        let mut text = Str::default();
+        let mut number = 0;
+        for (key, entry) in trace.iter() {
+            let Some(entry) = entry.as_array() else {
+                warning!(self, "Expected array for frame {key}")?;
+                continue;
+            };
+            text.append(format!("#{number} ").as_bytes());
+            self.append_trace_site(&mut text, entry)?;
+            self.append_trace_call(&mut text, entry)?;
+            number += 1;
+        }
+        if with_main {
+            text.append(format!("#{number} {{main}}").as_bytes());
+        }
+        Ok(text)
+    }
+
+    fn append_trace_site(&mut self, text: &mut Str, entry: &Array) -> Result {
+        match entry.get_named("file").map(Value::into_string) {
+            None => text.append(b"[internal function]: "),
+            Some(None) => {
+                warning!(self, "File name is not a string")?;
+                text.append(b"[unknown file]: ");
+            }
+            Some(Some(file)) => {
+                let line = entry.get_named("line").map_or(Some(0), |line| line.as_int());
+                if line.is_none() {
+                    warning!(self, "Line is not an int")?;
+                }
+                text.append(&Str::message(format_args!("{file}({}): ", line.unwrap_or(0))));
+            }
+        }
+        Ok(())
+    }
+
+    fn append_trace_call(&mut self, text: &mut Str, entry: &Array) -> Result {
+        for key in ["class", "type", "function"] {
+            match entry.get_named(key).map(Value::into_string) {
+                None => {}
+                Some(Some(part)) => text.append(part.split(|&byte| byte == 0).next().unwrap_or_default()),
+                Some(None) => {
+                    warning!(self, "Value for {key} is not a string")?;
+                    text.append(b"[unknown]");
+                }
+            }
+        }
+        text.push(b'(');
+        let arguments = entry.get_named("args").map(Value::into_array);
+        if let Some(None) = arguments {
+            warning!(self, "args element is not an array")?;
+        }
+        for (position, (key, value)) in arguments.iter().flatten().flat_map(Array::iter).enumerate() {
+            text.append(if position > 0 { b", " } else { b"" });
+            if let KeyRef::String(name) = key {
+                text.append(name);
+                text.append(b": ");
+            }
+            self.append_trace_argument(text, &value);
+        }
+        text.append(b")\n");
+        Ok(())
+    }
+
+    pub(super) fn append_trace_argument(&self, text: &mut Str, value: &Value) {
+        match value.view() {
+            View::Null | View::Reference(_) => text.append(b"NULL"),
+            View::Bool(bool) => text.append(if bool { b"true" } else { b"false" }),
+            View::Int(int) => text.append_int(int),
+            View::Float(float) => {
+                let digits = Str::from_float(float, self.settings.precision);
+                text.append(&digits);
+                if float.is_finite() && !digits.contains(&b'.') {
+                    text.append(b".0");
+                }
+            }
+            View::String(string) => {
+                let shown = string.len().min(self.settings.int("zend.exception_string_param_max_len") as usize);
+                text.push(b'\'');
+                string[..shown].iter().for_each(|&byte| append_escaped(text, byte));
+                text.append(if shown < string.len() { b"...'" } else { b"'" });
+            }
+            View::Array(_) => text.append(b"Array"),
+            View::Resource(resource) => text.append(format!("Resource id #{}", resource.id()).as_bytes()),
+            View::Object(case) if case.class().kind == ClassKind::Enum => {
+                let name = case.slot(case_slot::NAME).into_string().unwrap_or_default();
+                text.append(&Str::concatenate(&[&case.class().name, b"::", &name]));
+            }
+            View::Object(object) => text.append(&Str::concatenate(&[b"Object(", object.class().display_name(), b")"])),
+        }
+    }
+}
+
+fn append_escaped(text: &mut Str, byte: u8) {
+    match b"\n\r\t\x0c\x0b\\\x1b".iter().position(|&special| special == byte) {
+        Some(index) => text.append(&[b'\\', b"nrtfv\\e"[index]]),
+        None if matches!(byte, b' '..=b'~') => text.push(byte),
+        None => write!(text, "\\x{byte:02X}").unwrap_or_default(),
+    }
+}
+
+fn requested_trace(vm: &mut Vm, options: i64, limit: i64) -> Array {
+    let Ok(limit) = usize::try_from(limit) else { return Array::new() };
+    let (objects, arguments) = (options & DEBUG_BACKTRACE_PROVIDE_OBJECT != 0, options & DEBUG_BACKTRACE_IGNORE_ARGS == 0);
+    vm.back_trace(TraceOptions { objects, arguments, skip: 1, limit })
+}
+
+#[builtin]
+fn debug_backtrace(vm: &mut Vm, #[default(DEBUG_BACKTRACE_PROVIDE_OBJECT)] options: i64, #[default(0)] limit: i64) -> Array {
+    requested_trace(vm, options, limit)
+}
+
+#[builtin]
+fn debug_print_backtrace(vm: &mut Vm, #[default(0)] options: i64, #[default(0)] limit: i64) -> Result {
+    let trace = requested_trace(vm, options, limit);
+    let text = vm.format_trace(&trace, false)?;
+    vm.echo(&text)
+}
