@@ -18,6 +18,7 @@ mod function;
 pub mod heap;
 pub mod include;
 pub mod lifecycle;
+mod objects;
 pub mod operations;
 pub mod output;
 mod pending;
@@ -36,13 +37,16 @@ pub use builtin::{Builtin, prelude};
 pub use class::{Class, ClassDeclaration, ClassFlags, ClassKind, Property};
 pub use compile::{ClassName, Declaration, FallbackName};
 pub use function::*;
+pub use objects::*;
 pub use operations::{Fetch, KeyUse, Number, Probe, float_to_int};
 pub use pending::*;
 pub use report::{Abrupt, Level, Result, Throw};
 pub use spoor_macros::builtin;
 pub use spoor_syntax::ast::Modifiers;
 pub use types::Type;
-pub use value::{Array, Bytes, Key, KeyRef, Native, Object, Reference, Resource, Str, Tag, TagSet, Value, View};
+pub use value::{
+    Array, Bytes, Key, KeyRef, Native, Object, ObjectFlags, Reference, Resource, Str, Tag, TagSet, Value, View,
+};
 pub use vm::Vm;
 
 /// The release of PHP whose behaviour is followed.

@@ -73,7 +73,9 @@ impl Vm {
         };
         match (receiver.view(), method.as_string()) {
             (View::String(class), Some(method)) => self.resolve_static_callee(class, method),
-            (View::Object(object), Some(method)) => Ok(self.resolve_method(object, method, self.accessor().scope)?.callable),
+            (View::Object(object), Some(method)) => {
+                Ok(self.resolve_method(object, method, self.accessor().scope)?.callable)
+            }
             (_, None) => throw!(self, Error, "Second array member is not a valid method"),
             _ => throw!(self, Error, "First array member is not a valid class name or object"),
         }
@@ -83,7 +85,9 @@ impl Vm {
     /// callback, …".
     pub fn resolve_callback(&mut self, value: &Value) -> Verdict {
         match value.view() {
-            View::Object(object) => invocation(object).map_or_else(|| reject!("no array or string given"), |callable| Ok(Ok(callable))),
+            View::Object(object) => {
+                invocation(object).map_or_else(|| reject!("no array or string given"), |callable| Ok(Ok(callable)))
+            }
             View::String(name) => match self.find_function(name) {
                 Some(function) => Ok(Ok(Callable::function(function))),
                 None if split_qualified(name).is_some() => self.resolve_method_callback(None, name),
@@ -97,7 +101,9 @@ impl Vm {
                 let (receiver, method) = match (receiver.view(), method.as_string()) {
                     (View::Object(object), Some(method)) => (Ok(Receiver::of(object)), method),
                     (View::String(class), Some(method)) => (self.name_receiver(class, None)?, method),
-                    (View::Object(_) | View::String(_), None) => return reject!("second array member is not a valid method"),
+                    (View::Object(_) | View::String(_), None) => {
+                        return reject!("second array member is not a valid method");
+                    }
                     _ => return reject!("first array member is not a valid class name or object"),
                 };
                 match receiver {

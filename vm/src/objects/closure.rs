@@ -102,7 +102,9 @@ pub(super) fn describe(closure: &Object) -> Array {
     if context.as_object().is_some() {
         description.insert_named("this", context);
     }
-    if let Some(prototype) = function.map(|function| function.prototype).filter(|prototype| !prototype.parameters.is_empty()) {
+    if let Some(prototype) =
+        function.map(|function| function.prototype).filter(|prototype| !prototype.parameters.is_empty())
+    {
         let parameters = prototype.parameters.iter().enumerate().map(|(position, parameter)| {
             let sigil: &[u8] = if parameter.passing == Passing::Value { b"$" } else { b"&$" };
             let need = if position < prototype.required_parameters { "<required>" } else { "<optional>" };
@@ -150,7 +152,12 @@ fn binding_fault(closure: &Object, this: Option<&Object>, scope: Option<&'static
     })
 }
 
-fn rebind(vm: &mut Vm, closure: &Object, this: Option<&Object>, scope: Option<&'static Class>) -> Result<Option<Object>> {
+fn rebind(
+    vm: &mut Vm,
+    closure: &Object,
+    this: Option<&Object>,
+    scope: Option<&'static Class>,
+) -> Result<Option<Object>> {
     if let Some(fault) = binding_fault(closure, this, scope) {
         warning!(vm, "{fault}, this will be an error in PHP 9")?;
         return Ok(None);
@@ -161,7 +168,10 @@ fn rebind(vm: &mut Vm, closure: &Object, this: Option<&Object>, scope: Option<&'
     if let Some(function) = function_of(closure) {
         copy.replace_slot(closure_slot::FUNCTION, vm.rescope(function, scope).into());
     }
-    copy.replace_slot(closure_slot::CONTEXT, this.map(Value::from).or(scope.map(Value::from)).unwrap_or(Value::UNDEFINED));
+    copy.replace_slot(
+        closure_slot::CONTEXT,
+        this.map(Value::from).or(scope.map(Value::from)).unwrap_or(Value::UNDEFINED),
+    );
     Ok(Some(copy))
 }
 
@@ -170,7 +180,9 @@ fn bind(
     vm: &mut Vm,
     #[php("Closure")] closure: &Object,
     #[required] new_this: Option<&Object>,
-    #[optional] #[php("object|string|null")] new_scope: Option<&Value>,
+    #[optional]
+    #[php("object|string|null")]
+    new_scope: Option<&Value>,
 ) -> Result<Option<Object>> {
     let scope = match new_scope.map(Value::view) {
         Some(View::Object(object)) => Some(object.class()),
@@ -189,7 +201,9 @@ fn bind_to(
     vm: &mut Vm,
     this: &Object,
     #[required] new_this: Option<&Object>,
-    #[optional] #[php("object|string|null")] new_scope: Option<&Value>,
+    #[optional]
+    #[php("object|string|null")]
+    new_scope: Option<&Value>,
 ) -> Result<Option<Object>> {
     bind(vm, this, new_this, new_scope)
 }

@@ -4,6 +4,13 @@ use super::visibility::{is_visible, visibility_name};
 use crate::class::ClassConstant;
 use crate::{Class, ClassFlags, ClassKind, Initializer, Level, Object, Result, Str, Tag, Value, Vm};
 
+/// The slots of an enum case.
+pub mod case_slot {
+    pub const NAME: usize = 0;
+    /// Only in a backed enum.
+    pub const VALUE: usize = 1;
+}
+
 /// The constants whose value or deprecation message is being worked out.
 #[derive(Default)]
 struct InProgress {
@@ -23,12 +30,22 @@ impl ClassConstant {
 
 impl Vm {
     /// The value, and whether a site may remember it (not if it is deprecated).
-    pub fn class_constant(&mut self, class: &'static Class, name: &Str, scope: Option<&'static Class>) -> Result<(Value, bool)> {
+    pub fn class_constant(
+        &mut self,
+        class: &'static Class,
+        name: &Str,
+        scope: Option<&'static Class>,
+    ) -> Result<(Value, bool)> {
         let Some(&constant) = class.members().constants.get(name) else {
             return throw!(self, Error, "Undefined constant {class}::{name}");
         };
         if !constant.is_visible_from(scope) {
-            return throw!(self, Error, "Cannot access {} constant {class}::{name}", visibility_name(constant.modifiers));
+            return throw!(
+                self,
+                Error,
+                "Cannot access {} constant {class}::{name}",
+                visibility_name(constant.modifiers)
+            );
         }
         if class.kind == ClassKind::Trait {
             return throw!(self, Error, "Cannot access trait constant {class}::{name} directly");
@@ -45,8 +62,9 @@ impl Vm {
             let class = if scope == Some(class) { "self".into() } else { Str::new(class.display_name()) };
             return throw!(self, Error, "Cannot declare self-referencing constant {class}::{name}");
         }
-        if class.is_backed_enum() && self.state::<InProgress>().values.is_empty() {
-            self.cases_by_value(class)?;
+        // All the cases of a backed enum are made at once, which shows in their ids.
+        if class.declaration.backing_type.is_some() && self.state::<InProgress>().values.is_empty() {
+            self.evaluate_constants(class)?;
         }
         Ok((self.constant_value(constant)?, !constant.is_deprecated()))
     }
@@ -92,7 +110,12 @@ impl Vm {
         }
         match value.as_int().filter(|_| declared.tags.has(Tag::Float)) {
             Some(int) => Ok((int as f64).into()),
-            None => throw!(self, TypeError, "Cannot assign {} to class constant {class}::{name} of type {declared}", value.type_name()),
+            None => throw!(
+                self,
+                TypeError,
+                "Cannot assign {} to class constant {class}::{name} of type {declared}",
+                value.type_name()
+            ),
         }
     }
 

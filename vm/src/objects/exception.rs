@@ -86,7 +86,8 @@ impl Vm {
     pub fn throw_unhandled_match(&mut self, subject: &Value) -> Throw {
         let is_case = subject.as_object().is_some_and(|object| object.class().kind == ClassKind::Enum);
         let is_shown = is_case || !matches!(subject.tag(), Tag::Array | Tag::Object | Tag::Resource);
-        let hides_strings = subject.tag() == Tag::String && self.settings.int("zend.exception_string_param_max_len") == 0;
+        let hides_strings =
+            subject.tag() == Tag::String && self.settings.int("zend.exception_string_param_max_len") == 0;
         let mut message = Str::from("Unhandled match case ");
         if is_shown && !hides_strings && !self.settings.exception_ignore_args {
             self.append_trace_argument(&mut message, subject);
@@ -140,7 +141,6 @@ fn construct(
 }
 
 #[builtin(name = "ErrorException::__construct")]
-#[expect(clippy::too_many_arguments, reason = "PHP's signature")]
 fn construct_error_exception(
     vm: &mut Vm,
     this: &Object,
@@ -221,7 +221,9 @@ fn to_string(vm: &mut Vm, this: &Object) -> Result<Str> {
         }
         let lead = if text.is_empty() { "" } else { "\n\nNext " };
         let colon = if message.is_empty() { "" } else { ": " };
-        text.append(&Str::message(format_args!("{lead}{class}{colon}{message} in {file}:{line}\nStack trace:\n{trace}")));
+        text.append(&Str::message(format_args!(
+            "{lead}{class}{colon}{message} in {file}:{line}\nStack trace:\n{trace}"
+        )));
     }
     set_field(vm, this, STRING, Some(&text))?;
     Ok(text)

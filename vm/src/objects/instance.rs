@@ -3,8 +3,8 @@
 use super::property::Reinitialized;
 use super::visibility::{ScopeName, visibility_name};
 use crate::{
-    Abrupt, Accessor, Array, Class, ClassFlags, ClassKind, Function, Initializer, KeyRef, Modifiers, Object, ObjectFlags,
-    Property, Result, Tag, Value, Vm,
+    Abrupt, Accessor, Array, Class, ClassFlags, ClassKind, Function, Initializer, KeyRef, Modifiers, Object,
+    ObjectFlags, Property, Result, Tag, Value, Vm,
 };
 
 impl Vm {
@@ -85,7 +85,9 @@ impl Vm {
             return throw!(self, TypeError, "clone(): Argument #1 ($object) must be of type object, {given} given");
         };
         let class = original.class();
-        if class.is(ClassFlags::NOT_CLONEABLE | ClassFlags::THROWABLE | ClassFlags::GENERATOR) || class.kind == ClassKind::Enum {
+        if class.is(ClassFlags::NOT_CLONEABLE | ClassFlags::THROWABLE | ClassFlags::GENERATOR)
+            || class.kind == ClassKind::Enum
+        {
             return throw!(self, Error, "Trying to clone an uncloneable object of class {class}");
         }
         if class.is(ClassFlags::CLOSURE) {
@@ -99,7 +101,7 @@ impl Vm {
         if method.is_some() || with.is_some() {
             self.unless_speculating()?;
         }
-        let copy = shallow_copy(original);
+        let copy = shallow_copy(self, original);
         if let Some(method) = method {
             self.reinitializing(&copy, |vm| vm.call_method(method, &copy, &[]).map(drop))?;
         }
@@ -137,7 +139,7 @@ impl Vm {
     pub(crate) fn finalize(&mut self, object: Object) -> Result {
         let result = self.destruct(&object);
         if object.count() == 1 {
-            object.set_flag(ObjectFlags::WEAKLY_REFERENCED, false);
+            self.clear_weak_references(&object);
         }
         result
     }
@@ -169,9 +171,16 @@ impl Vm {
         if method.modifiers.has(Modifiers::PRIVATE | Modifiers::PROTECTED) {
             let (visibility, scope) = (visibility_name(method.modifiers), self.accessor().scope);
             if self.frames().next().is_none() {
-                return warning!(self, "Call to {visibility} {class}::__destruct() from global scope during shutdown ignored");
+                return warning!(
+                    self,
+                    "Call to {visibility} {class}::__destruct() from global scope during shutdown ignored"
+                );
             }
-            let allowed = if method.modifiers.has(Modifiers::PRIVATE) { scope == Some(class) } else { method.is_visible_from(scope) };
+            let allowed = if method.modifiers.has(Modifiers::PRIVATE) {
+                scope == Some(class)
+            } else {
+                method.is_visible_from(scope)
+            };
             if !allowed {
                 return throw!(self, Error, "Call to {visibility} {class}::__destruct() from {}", ScopeName(scope));
             }
@@ -180,9 +189,10 @@ impl Vm {
     }
 }
 
-fn shallow_copy(original: &Object) -> Object {
+fn shallow_copy(vm: &mut Vm, original: &Object) -> Object {
     let class = original.class();
-    let slots: smallvec::SmallVec<[Value; 16]> = (0..original.slot_count()).map(|slot| original.slot_as_element(slot)).collect();
+    let slots: smallvec::SmallVec<[Value; 16]> =
+        (0..original.slot_count()).map(|slot| original.slot_as_element(slot)).collect();
     for (value, property) in slots.iter().zip(&class.members().slots) {
         if let Some(reference) = value.as_reference().filter(|_| property.declared_type.is_some()) {
             reference.add_constraint(property);
@@ -193,7 +203,7 @@ fn shallow_copy(original: &Object) -> Object {
         let values = properties.entries().map(|(_, value)| value);
         copy.extra_or_new().dynamic.replace(Some(properties.with_values(values)));
     }
-    if let Some(native) = original.any_native().and_then(|native| native.duplicate()) {
+    if let Some(native) = original.any_native().and_then(|native| native.duplicate(vm)) {
         copy.attach(native);
     }
     copy

@@ -19,7 +19,11 @@ impl Vm {
     }
 
     /// Visits the keys and values of an array or `Traversable` while `visit` returns true.
-    pub fn iterate(&mut self, iterable: &Value, visit: &mut dyn FnMut(&mut Vm, Value, Value) -> Result<bool>) -> Result {
+    pub fn iterate(
+        &mut self,
+        iterable: &Value,
+        visit: &mut dyn FnMut(&mut Vm, Value, Value) -> Result<bool>,
+    ) -> Result {
         let iterator = match iterable.view() {
             View::Array(array) => {
                 for (key, value) in array.iter() {

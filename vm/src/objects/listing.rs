@@ -119,8 +119,11 @@ impl Vm {
                 KeyRef::String(name) => unmangled(name).into(),
                 key => key.into(),
             };
-            let value =
-                if by_reference { properties.slot_at(index).make_reference().into() } else { properties.value_at(index) };
+            let value = if by_reference {
+                properties.slot_at(index).make_reference().into()
+            } else {
+                properties.value_at(index)
+            };
             (declared.len() + index + 1, key, value)
         }))
     }
@@ -216,7 +219,10 @@ impl Vm {
         let Some(method) = class.method(b"__debuginfo") else { return self.properties_for(object, Purpose::Debug) };
         let result = self.call_method(method, object, &[])?;
         if result.is_null() {
-            deprecated!(self, "Returning null from {class}::__debugInfo() is deprecated, return an empty array instead")?;
+            deprecated!(
+                self,
+                "Returning null from {class}::__debugInfo() is deprecated, return an empty array instead"
+            )?;
             return Ok(Array::new());
         }
         result.into_array().map_or_else(|| fatal!(self, "__debuginfo() must return an array"), Ok)

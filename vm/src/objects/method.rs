@@ -1,9 +1,7 @@
 //! Finding the method that a call means.
 
 use super::visibility::{ScopeName, visibility_name};
-use crate::{
-    Bytes, Callable, Class, ClassFlags, ClassKind, Function, Modifiers, Object, Result, Str, Value, Vm,
-};
+use crate::{Bytes, Callable, Class, ClassFlags, ClassKind, Function, Modifiers, Object, Result, Str, Value, Vm};
 
 pub struct ResolvedMethod {
     pub callable: Callable,
@@ -19,7 +17,11 @@ impl ResolvedMethod {
 
 impl Class {
     /// An ancestor's code means its own private method, whatever its heirs declare.
-    pub(super) fn method_from(&'static self, lowercase_name: &[u8], scope: Option<&'static Class>) -> Option<&'static Function> {
+    pub(super) fn method_from(
+        &'static self,
+        lowercase_name: &[u8],
+        scope: Option<&'static Class>,
+    ) -> Option<&'static Function> {
         let method = self.method(lowercase_name)?;
         let ancestor = scope.filter(|&scope| method.scope != Some(scope) && self.is_a(scope));
         let own = ancestor.and_then(|scope| scope.method(lowercase_name));
@@ -39,7 +41,12 @@ impl Class {
 
 impl Vm {
     /// `$object->name(..)`, with `__call`, a closure's `__invoke`, and PHP's errors.
-    pub fn resolve_method(&mut self, object: &Object, name: &Str, scope: Option<&'static Class>) -> Result<ResolvedMethod> {
+    pub fn resolve_method(
+        &mut self,
+        object: &Object,
+        name: &Str,
+        scope: Option<&'static Class>,
+    ) -> Result<ResolvedMethod> {
         let (class, lowercase) = (object.class(), name.lowercase());
         if class.is(ClassFlags::CLOSURE) && lowercase == *"__invoke" {
             return ResolvedMethod::once(Callable::closure(object));
@@ -74,7 +81,9 @@ impl Vm {
                 return ResolvedMethod::once(callable);
             }
             return match found {
-                Some(_) if is_constructor && this.is_some() => throw!(self, Error, "Cannot call private {class}::__construct()"),
+                Some(_) if is_constructor && this.is_some() => {
+                    throw!(self, Error, "Cannot call private {class}::__construct()")
+                }
                 Some(method) => self.deny_method(method, name, scope),
                 None if is_constructor => throw!(self, Error, "Cannot call constructor"),
                 None => throw!(self, Error, "Call to undefined method {class}::{name}()"),
@@ -87,7 +96,14 @@ impl Vm {
         let callable = match this.filter(|this| this.class().is_a(class)) {
             _ if method.is_static() => Callable::static_method(method, class),
             Some(this) => Callable::method(method, this),
-            None => return throw!(self, Error, "Non-static method {}() cannot be called statically", method.qualified_name()),
+            None => {
+                return throw!(
+                    self,
+                    Error,
+                    "Non-static method {}() cannot be called statically",
+                    method.qualified_name()
+                );
+            }
         };
         Ok(ResolvedMethod { callable, cacheable: class.kind != ClassKind::Trait })
     }
@@ -102,7 +118,12 @@ impl Vm {
         )
     }
 
-    pub(super) fn deny_method<T>(&mut self, method: &Function, name: &[u8], scope: Option<&'static Class>) -> Result<T> {
+    pub(super) fn deny_method<T>(
+        &mut self,
+        method: &Function,
+        name: &[u8],
+        scope: Option<&'static Class>,
+    ) -> Result<T> {
         let visibility = visibility_name(method.modifiers);
         let class = Bytes(method.scope.map_or(&[], Class::display_name));
         throw!(self, Error, "Call to {visibility} method {class}::{}() from {}", Bytes(name), ScopeName(scope))

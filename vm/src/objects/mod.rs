@@ -2,11 +2,13 @@
 
 mod callable;
 mod closure;
+mod collector;
 mod constant;
-mod enumeration;
 mod exception;
+mod garbage;
 mod guard;
 mod instance;
+mod internal_iterator;
 mod iteration;
 mod listing;
 mod method;
@@ -16,9 +18,11 @@ mod property;
 mod static_property;
 mod trace;
 mod visibility;
+mod weak;
 
-pub use enumeration::case_slot;
+pub use constant::case_slot;
 pub use exception::exception_slot;
+pub use internal_iterator::EntryFinder;
 pub use listing::Purpose;
 pub use method::ResolvedMethod;
 pub use place::{Intent, PropertyPlace};

@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use crate::builtin::{Origin, support};
 use crate::{
-    Accessor, Body, Builtin, Callable, Class, Function, FunctionFlags, Modifiers, Object, Parameter, Property, Prototype,
-    Result, Str, Value, Vm,
+    Accessor, Body, Builtin, Callable, Class, Function, FunctionFlags, Modifiers, Object, Parameter, Property,
+    Prototype, Result, Str, Value, Vm,
 };
 
 /// By property, and whether it sets.
@@ -64,7 +64,13 @@ impl Vm {
     }
 
     /// `parent::$name::get(..)` or `::set(..)` on `$this`, in a hook of `scope`.
-    pub fn resolve_parent_hook(&mut self, scope: &'static Class, name: &Str, is_set: bool, this: &Object) -> Result<Callable> {
+    pub fn resolve_parent_hook(
+        &mut self,
+        scope: &'static Class,
+        name: &Str,
+        is_set: bool,
+        this: &Object,
+    ) -> Result<Callable> {
         let Some(parent) = scope.parent else {
             return throw!(self, Error, "Cannot use \"parent\" when current class scope has no parent");
         };

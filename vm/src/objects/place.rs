@@ -123,14 +123,25 @@ impl Vm {
         }
     }
 
-    pub(super) fn slot_reference(&mut self, object: &Object, property: &'static Property, slot: usize) -> Result<Reference> {
+    pub(super) fn slot_reference(
+        &mut self,
+        object: &Object,
+        property: &'static Property,
+        slot: usize,
+    ) -> Result<Reference> {
         let stored = object.slot(slot);
         if let Some(reference) = stored.as_reference() {
             return Ok(reference.clone());
         }
-        if stored.is_undefined() && property.declared_type.as_ref().is_some_and(|declared| !declared.tags.has(Tag::Null)) {
+        if stored.is_undefined()
+            && property.declared_type.as_ref().is_some_and(|declared| !declared.tags.has(Tag::Null))
+        {
             let Property { class, name, .. } = property;
-            return throw!(self, Error, "Cannot access uninitialized non-nullable property {class}::${name} by reference");
+            return throw!(
+                self,
+                Error,
+                "Cannot access uninitialized non-nullable property {class}::${name} by reference"
+            );
         }
         let reference = object.modify_slot(slot, Value::make_reference);
         if property.declared_type.is_some() {
@@ -149,7 +160,9 @@ impl Vm {
                 object.rebind_slot(property, slot, reference.into());
             }
             PropertyPlace::Dynamic => object.set_dynamic_property(name, reference.into()),
-            PropertyPlace::Temporary(_) => return throw!(self, Error, "Cannot assign by reference to overloaded object"),
+            PropertyPlace::Temporary(_) => {
+                return throw!(self, Error, "Cannot assign by reference to overloaded object");
+            }
         }
         Ok(())
     }

@@ -88,7 +88,10 @@ impl Vm {
             return Ok(stored.into_dereferenced());
         }
         if stored.is_unset() {
-            if quiet && let Some(answer) = self.overload(Overload::Isset, object, name, None)? && !answer.dereferenced().to_bool() {
+            if quiet
+                && let Some(answer) = self.overload(Overload::Isset, object, name, None)?
+                && !answer.dereferenced().to_bool()
+            {
                 return Ok(Value::NULL);
             }
             if let Some(value) = self.read_overloaded(object, name, route)? {

@@ -68,7 +68,7 @@ fn is_sensitive(parameter: &Parameter) -> bool {
 struct Concealed;
 
 impl Native for Concealed {
-    fn duplicate(&self) -> Option<Box<dyn Native>> {
+    fn duplicate(&self, _: &mut Vm) -> Option<Box<dyn Native>> {
         Some(Box::new(Concealed))
     }
 
@@ -97,7 +97,8 @@ impl Tracer<'_> {
         let (arguments, prototype) = (frame.arguments(), frame.function().prototype);
         let Some(wrapper) = self.wrapper else { return arguments };
         arguments.with_values(arguments.entries().enumerate().map(|(position, (key, value))| {
-            let parameter = if let KeyRef::Int(_) = key { prototype.parameter_for(position) } else { prototype.variadic() };
+            let parameter =
+                if let KeyRef::Int(_) = key { prototype.parameter_for(position) } else { prototype.variadic() };
             if !parameter.is_some_and(is_sensitive) {
                 return value;
             }
@@ -283,12 +284,17 @@ fn append_escaped(text: &mut Str, byte: u8) {
 
 fn requested_trace(vm: &mut Vm, options: i64, limit: i64) -> Array {
     let Ok(limit) = usize::try_from(limit) else { return Array::new() };
-    let (objects, arguments) = (options & DEBUG_BACKTRACE_PROVIDE_OBJECT != 0, options & DEBUG_BACKTRACE_IGNORE_ARGS == 0);
+    let (objects, arguments) =
+        (options & DEBUG_BACKTRACE_PROVIDE_OBJECT != 0, options & DEBUG_BACKTRACE_IGNORE_ARGS == 0);
     vm.back_trace(TraceOptions { objects, arguments, skip: 1, limit })
 }
 
 #[builtin]
-fn debug_backtrace(vm: &mut Vm, #[default(DEBUG_BACKTRACE_PROVIDE_OBJECT)] options: i64, #[default(0)] limit: i64) -> Array {
+fn debug_backtrace(
+    vm: &mut Vm,
+    #[default(DEBUG_BACKTRACE_PROVIDE_OBJECT)] options: i64,
+    #[default(0)] limit: i64,
+) -> Array {
     requested_trace(vm, options, limit)
 }
 

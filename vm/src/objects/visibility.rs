@@ -71,8 +71,8 @@ impl Property {
         if self.modifiers.has(Modifiers::PRIVATE_SET) {
             return scope == Some(self.class);
         }
-        let protected =
-            self.modifiers.has(Modifiers::PROTECTED_SET) || self.is_readonly() && !self.modifiers.has(Modifiers::PUBLIC_SET);
+        let protected = self.modifiers.has(Modifiers::PROTECTED_SET)
+            || self.is_readonly() && !self.modifiers.has(Modifiers::PUBLIC_SET);
         !protected || is_related(self.first_class, scope)
     }
 
@@ -126,9 +126,15 @@ impl Class {
     }
 
     /// The visible property in a slot, if no hook stands between it and this access.
-    fn unhooked_property(&'static self, name: &Str, accessor: Accessor, access: PlainAccess) -> Option<&'static Property> {
+    fn unhooked_property(
+        &'static self,
+        name: &Str,
+        accessor: Accessor,
+        access: PlainAccess,
+    ) -> Option<&'static Property> {
         let Lookup::Declared(property) = self.look_up(name, accessor.scope) else { return None };
-        let hook = if access == PlainAccess::Read { property.get_hook } else { property.get_hook.or(property.set_hook) };
+        let hook =
+            if access == PlainAccess::Read { property.get_hook } else { property.get_hook.or(property.set_hook) };
         property.slot().and(Some(property)).filter(|_| hook.is_none() || accessor.hooked_property == Some(name))
     }
 

@@ -2,7 +2,5 @@
 #![allow(unused, clippy::all)]
 
 mod core;
-mod objects;
 
 pub use core::*;
-pub use objects::*;

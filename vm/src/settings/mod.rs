@@ -17,6 +17,7 @@ pub struct Settings {
     pub serialize_precision: i32,
     /// `zend.assertions`: negative if assertions are not even compiled, zero if they are skipped.
     pub assertions: i64,
+    pub exception_ignore_args: bool,
 
     /// From the command line, whether or not they are settings.
     configured: Table<Str>,
@@ -104,6 +105,7 @@ impl Vm {
             b"precision" => self.settings.precision = precision,
             b"serialize_precision" => self.settings.serialize_precision = precision,
             b"zend.assertions" => self.settings.assertions = int,
+            b"zend.exception_ignore_args" => self.settings.exception_ignore_args = parse_flag(text),
             b"error_reporting" => self.error_level = if value.is_some() { int } else { Level::all().bits() },
             b"max_execution_time" => self.limit_time(int),
             b"memory_limit" => return self.limit_memory(text),

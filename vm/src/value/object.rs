@@ -56,7 +56,7 @@ pub trait Native: Any {
     fn clear(&self) {}
 
     /// The copy for `clone`.
-    fn duplicate(&self) -> Option<Box<dyn Native>> {
+    fn duplicate(&self, _vm: &mut Vm) -> Option<Box<dyn Native>> {
         None
     }
 
@@ -217,6 +217,22 @@ impl Object {
         let outcome = change(&mut value);
         self.replace_slot(slot, value);
         outcome
+    }
+
+    /// Shows the cycle collector each value that the object holds a count of. `visit` must not change the object.
+    #[inline]
+    pub(crate) fn trace(&self, visit: &mut impl FnMut(&Value)) {
+        for slot in 0..self.slot_count() {
+            // SAFETY: the slot exists, and its copy is never dropped.
+            visit(&ManuallyDrop::new(unsafe { self.slot_pointer(slot).read() }));
+        }
+        let Some(extra) = self.extra() else { return };
+        let dynamic = Value::from(extra.dynamic.take());
+        visit(&dynamic);
+        extra.dynamic.replace(dynamic.into_array());
+        if let Some(native) = extra.native.get() {
+            native.trace(visit);
+        }
     }
 
     pub fn extra(&self) -> Option<&Extra> {
