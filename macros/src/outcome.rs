@@ -40,7 +40,9 @@ impl<'a> Outcome<'a> {
         match self.value {
             None => quote!({ #call; ::spoor_vm::Value::NULL }),
             Some(value) if shape::name(value) == "OrFalse" => quote!(support::or_false(#call)),
-            Some(value) if shape::name(value) == "Value" && !matches!(value, Type::Reference(_)) => call,
+            Some(value) if shape::name(value) == "Value" && !matches!(value, Type::Reference(_)) => {
+                quote!(::core::convert::identity(#call))
+            }
             Some(_) => quote!(::spoor_vm::Value::from(#call)),
         }
     }

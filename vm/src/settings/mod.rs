@@ -32,6 +32,7 @@ impl Settings {
             precision: 14,
             serialize_precision: SHORTEST,
             assertions: 1,
+            exception_ignore_args: false,
             configured: Table::default(),
             changed: Table::default(),
         }
