@@ -60,6 +60,7 @@ impl Vm {
     }
 
     pub fn has_constant(&self, name: &[u8]) -> bool {
+        let name = unrooted(name);
         self.user_constant(name).is_some() || find_constant(name).is_some() || special_constant(name).is_some()
     }
 

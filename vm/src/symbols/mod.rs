@@ -76,7 +76,7 @@ impl Vm {
         if let Some(function) = self.symbols.functions.get(&*key) {
             return Some(function);
         }
-        let prototype = match crate::builtin::find(&key).filter(|builtin| !builtin.name.contains("::")) {
+        let prototype = match native_function(&key) {
             Some(builtin) => {
                 Box::leak(Box::new(self.native_prototype(builtin, builtin.name.as_bytes(), builtin.signature)))
             }
@@ -85,6 +85,14 @@ impl Vm {
         let function = Function::new(prototype, None);
         self.symbols.functions.insert(Str::new(&key), function);
         Some(function)
+    }
+
+    /// Like `find_function`, but loads nothing.
+    pub fn has_function(&self, name: &[u8]) -> bool {
+        let key = lowercase(unrooted(name));
+        self.symbols.functions.contains_key(&*key)
+            || native_function(&key).is_some()
+            || crate::builtin::find_function_source(&key).is_some()
     }
 
     pub(crate) fn declare_function(&mut self, function: &'static Prototype, level: Level) -> Result {
@@ -97,6 +105,10 @@ impl Vm {
         let message = Str::message(format_args!("Cannot redeclare function {name}(){place}"));
         Err(self.at_location(&function.file, function.start_line, |vm| vm.fatal(level, message)))
     }
+}
+
+fn native_function(name: &[u8]) -> Option<&'static crate::Builtin> {
+    crate::builtin::find(name).filter(|builtin| !builtin.name.contains("::"))
 }
 
 fn previously(is_internal: bool, file: &Str, line: u32) -> String {
