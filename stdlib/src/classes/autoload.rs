@@ -1,5 +1,6 @@
 //! Registering autoloaders: <https://www.php.net/manual/en/ref.spl.php>.
 
+use spoor_syntax::ast::IncludeKind;
 use spoor_vm::prelude::*;
 
 /// What `spl_autoload` tries after a class's name, separated by commas.
@@ -81,8 +82,8 @@ fn spl_autoload(vm: &mut Vm, class: &Str, file_extensions: Option<&Str>) -> Resu
     let extensions = file_extensions.cloned().unwrap_or_else(|| vm.state::<Extensions>().0.clone());
     let stem: Vec<u8> = class.lowercase().iter().map(|&byte| if byte == b'\\' { b'/' } else { byte }).collect();
     for extension in extensions.split(|&byte| byte == b',') {
-        if let Some(path) = vm.resolve_include(&Str::concatenate(&[&stem, extension])) {
-            vm.include(spoor_syntax::ast::IncludeKind::IncludeOnce, &path.into())?;
+        if let Some(path) = vm.resolve_include_path(&Str::concatenate(&[&stem, extension])) {
+            vm.include(IncludeKind::IncludeOnce, &path.into())?;
             if vm.find_class(class).is_some() {
                 break;
             }

@@ -35,7 +35,7 @@ fn get_parent_class(vm: &mut Vm, #[optional] #[shown("object|string")] object_or
             vm.accessor().scope
         }
     };
-    Ok(class.and_then(|class| Some(class.parent?.name.clone())).into())
+    Ok(class.and_then(|class| Some(class.parent?.name.clone())))
 }
 
 /// The two classes that `is_a` and `is_subclass_of` compare, if both exist.
@@ -71,7 +71,7 @@ fn relatives(
         builtin_warning!(vm, "Class {name} does not exist{}", if autoload { " and could not be loaded" } else { "" })?;
     }
     let entry = |class: &Class| (class.name.clone(), Value::from(&class.name));
-    Ok(class.map(|class| select(class).into_iter().map(entry).collect::<Array>()).into())
+    Ok(class.map(|class| select(class).into_iter().map(entry).collect()))
 }
 
 #[builtin]
