@@ -3,4 +3,5 @@
 
 #![deny(unsafe_code)]
 
+mod classes;
 mod ctype;

@@ -13,7 +13,10 @@ impl Default for Extensions {
 }
 
 fn is_autoload_call(callback: &Callable) -> bool {
-    callback.callee.as_function().is_some_and(|function| function.scope.is_none() && function.name == *"spl_autoload_call")
+    callback
+        .callee
+        .as_function()
+        .is_some_and(|function| function.scope.is_none() && function.name == *"spl_autoload_call")
 }
 
 #[builtin]

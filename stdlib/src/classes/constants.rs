@@ -78,9 +78,11 @@ fn without_references(vm: &mut Vm, value: &Value, enclosing: &mut Vec<usize>) ->
 
 #[builtin]
 fn get_defined_constants(vm: &mut Vm, #[default(false)] categorize: bool) -> Array {
-    let builtin = all_constants().map(|constant| (constant.origin.extension(), constant.name.into(), constant.evaluate(vm)));
+    let builtin =
+        all_constants().map(|constant| (constant.origin.extension(), constant.name.into(), constant.evaluate(vm)));
     let mut constants: Vec<(&str, Str, Value)> = builtin.collect();
-    constants.extend(vm.symbols.constants.values().map(|constant| ("user", constant.name.clone(), constant.value.clone())));
+    constants
+        .extend(vm.symbols.constants.values().map(|constant| ("user", constant.name.clone(), constant.value.clone())));
     if !categorize {
         return constants.into_iter().map(|(_, name, value)| (name, value)).collect();
     }

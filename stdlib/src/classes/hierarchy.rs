@@ -27,7 +27,12 @@ fn get_called_class(vm: &mut Vm) -> Result<Str> {
 }
 
 #[builtin]
-fn get_parent_class(vm: &mut Vm, #[optional] #[shown("object|string")] object_or_class: Option<&Value>) -> Result<OrFalse<Str>> {
+fn get_parent_class(
+    vm: &mut Vm,
+    #[optional]
+    #[shown("object|string")]
+    object_or_class: Option<&Value>,
+) -> Result<OrFalse<Str>> {
     let class = match object_or_class {
         Some(object_or_class) => Some(existing_class_of(vm, object_or_class)?),
         None => {
@@ -39,7 +44,12 @@ fn get_parent_class(vm: &mut Vm, #[optional] #[shown("object|string")] object_or
 }
 
 /// The two classes that `is_a` and `is_subclass_of` compare, if both exist.
-fn operands(vm: &mut Vm, subject: &Value, ancestor: &[u8], allow_string: bool) -> Result<Option<(&'static Class, &'static Class)>> {
+fn operands(
+    vm: &mut Vm,
+    subject: &Value,
+    ancestor: &[u8],
+    allow_string: bool,
+) -> Result<Option<(&'static Class, &'static Class)>> {
     let class = match subject.view() {
         View::Object(object) => Some(object.class()),
         View::String(name) if allow_string => vm.load_class(name)?,
@@ -54,7 +64,12 @@ fn is_a(vm: &mut Vm, object_or_class: &Value, class: &[u8], #[default(false)] al
 }
 
 #[builtin(leaf)]
-fn is_subclass_of(vm: &mut Vm, object_or_class: &Value, class: &[u8], #[default(true)] allow_string: bool) -> Result<bool> {
+fn is_subclass_of(
+    vm: &mut Vm,
+    object_or_class: &Value,
+    class: &[u8],
+    #[default(true)] allow_string: bool,
+) -> Result<bool> {
     let classes = operands(vm, object_or_class, class, allow_string)?;
     Ok(classes.is_some_and(|(class, ancestor)| class != ancestor && class.is_a(ancestor)))
 }
@@ -75,17 +90,29 @@ fn relatives(
 }
 
 #[builtin]
-fn class_implements(vm: &mut Vm, #[shown("")] object_or_class: &Value, #[default(true)] autoload: bool) -> Result<OrFalse<Array>> {
+fn class_implements(
+    vm: &mut Vm,
+    #[shown("")] object_or_class: &Value,
+    #[default(true)] autoload: bool,
+) -> Result<OrFalse<Array>> {
     relatives(vm, object_or_class, autoload, |class| class.members().interfaces.clone())
 }
 
 #[builtin]
-fn class_parents(vm: &mut Vm, #[shown("")] object_or_class: &Value, #[default(true)] autoload: bool) -> Result<OrFalse<Array>> {
+fn class_parents(
+    vm: &mut Vm,
+    #[shown("")] object_or_class: &Value,
+    #[default(true)] autoload: bool,
+) -> Result<OrFalse<Array>> {
     relatives(vm, object_or_class, autoload, |class| class.lineage().skip(1).collect())
 }
 
 #[builtin]
-fn class_uses(vm: &mut Vm, #[shown("")] object_or_class: &Value, #[default(true)] autoload: bool) -> Result<OrFalse<Array>> {
+fn class_uses(
+    vm: &mut Vm,
+    #[shown("")] object_or_class: &Value,
+    #[default(true)] autoload: bool,
+) -> Result<OrFalse<Array>> {
     relatives(vm, object_or_class, autoload, |class| class.members().traits.clone())
 }
 

@@ -50,7 +50,9 @@ fn method_exists(vm: &mut Vm, #[shown("")] object_or_class: &Value, method: &[u8
     Ok(match class.method(&lowercase(method)) {
         // A parent's private method counts for an object, but not for a class.
         Some(method) => {
-            object_or_class.as_object().is_some() || !method.modifiers.has(Modifiers::PRIVATE) || method.scope == Some(class)
+            object_or_class.as_object().is_some()
+                || !method.modifiers.has(Modifiers::PRIVATE)
+                || method.scope == Some(class)
         }
         None => class.is(ClassFlags::CLOSURE) && method.eq_ignore_ascii_case(b"__invoke"),
     })

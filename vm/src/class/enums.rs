@@ -1,8 +1,9 @@
 //! The methods that every enum has, and those that none may have.
 
 use super::link::{Linker, refuse};
+use crate::objects::case_slot;
 use crate::prelude::*;
-use crate::{Class, ClassKind, Function, Modifiers, Prototype, Tag};
+use crate::{Class, ClassKind, Function, KeyUse, Modifiers, Prototype, Tag};
 
 const FORBIDDEN_METHODS: [&str; 14] = [
     "__construct",
@@ -20,8 +21,6 @@ const FORBIDDEN_METHODS: [&str; 14] = [
     "__wakeup",
     "__set_state",
 ];
-
-const VALUE_SLOT: usize = 1;
 
 impl Linker<'_> {
     pub fn add_enum_methods(&mut self) -> Result {
@@ -68,20 +67,35 @@ impl Linker<'_> {
 impl Vm {
     pub fn enum_cases(&mut self, class: &'static Class) -> Result<Array> {
         let cases = class.members().constants.values().filter(|constant| constant.is_case);
-        cases.map(|case| Ok(self.class_constant(class, &case.name, Some(class))?.0)).collect()
+        cases.map(|case| self.constant_value(case)).collect()
     }
 
     /// The case of a backed enum that has a value.
     pub fn enum_case_for(&mut self, class: &'static Class, value: KeyRef<'_>) -> Result<Option<Object>> {
-        if class.cases_by_value.get().is_none() {
-            let keyed = |case: Value| {
-                let value = case.as_object()?.slot(VALUE_SLOT);
-                Some((value.as_int().map(Key::Int).or_else(|| Some(value.into_string()?.into()))?, case))
-            };
-            let cases = self.enum_cases(class)?.values().filter_map(keyed).collect();
-            class.cases_by_value.get_or_init(|| cases);
+        Ok(self.cases_by_value(class)?.get(value).and_then(Value::into_object))
+    }
+
+    /// Makes all the cases of a backed enum, and checks their values.
+    pub(crate) fn cases_by_value(&mut self, class: &'static Class) -> Result<&'static Array> {
+        if let Some(cases) = class.cases_by_value.get() {
+            return Ok(cases);
         }
-        Ok(class.cases_by_value.get().and_then(|cases| cases.get(value)?.into_object()))
+        self.evaluate_constants(class)?;
+        let mut cases = Array::new();
+        for &constant in class.members().constants.values().filter(|constant| constant.is_case) {
+            let case = self.constant_value(constant)?;
+            let value = case.as_object().map(|case| case.slot(case_slot::VALUE)).unwrap_or_default();
+            if let Some(backing) = class.declaration.backing_type.filter(|&backing| backing != value.tag()) {
+                let (given, backing) = (value.type_name(), backing.name());
+                return throw!(self, TypeError, "Enum case type {given} does not match enum backing type {backing}");
+            }
+            let key = self.to_key(&value, KeyUse::Access)?;
+            if let Some(earlier) = cases.insert(&key, case).and_then(Value::into_object) {
+                let (earlier, name) = (earlier.slot(case_slot::NAME).into_string().unwrap_or_default(), &constant.name);
+                return throw!(self, Error, "Duplicate value in enum {class} for cases {earlier} and {name}");
+            }
+        }
+        Ok(class.cases_by_value.get_or_init(|| cases))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use crate::{Bytes, Class, Function, FunctionFlags, Initializer, Parameter, Passing, Str, Type, View};
+use crate::{Bytes, Class, Function, FunctionFlags, Initializer, Parameter, Passing, Str, View};
 
 /// How much of a string default is shown.
 const SHOWN_BYTES: usize = 10;
@@ -25,7 +25,7 @@ impl Signature {
 
     fn write_parameter(self, formatter: &mut Formatter<'_>, position: usize, parameter: &Parameter) -> fmt::Result {
         if let Some(declared) = &parameter.declared_type {
-            write!(formatter, "{} ", resolved(declared, self.scope))?;
+            write!(formatter, "{} ", declared.resolved(Some(self.scope), None))?;
         }
         let reference = if parameter.passing == Passing::Value { "" } else { "&" };
         write!(formatter, "{reference}{}${}", if parameter.variadic { "..." } else { "" }, parameter.name)?;
@@ -72,7 +72,10 @@ impl Display for Signature {
             self.write_parameter(formatter, position, parameter)?;
         }
         formatter.write_str(")")?;
-        prototype.return_type.iter().try_for_each(|declared| write!(formatter, ": {}", resolved(declared, self.scope)))
+        prototype
+            .return_type
+            .iter()
+            .try_for_each(|declared| write!(formatter, ": {}", declared.resolved(Some(self.scope), None)))
     }
 }
 
@@ -83,13 +86,4 @@ pub(super) fn resolved_name<'a>(name: &'a Str, scope: &'a Class) -> &'a Str {
         (b"parent", Some(parent)) => &parent.name,
         _ => name,
     }
-}
-
-/// With the names of classes for `self` and `parent`.
-pub(super) fn resolved(declared: &Type, scope: &Class) -> Type {
-    let mut declared = declared.clone();
-    for class in declared.classes.iter_mut().flatten() {
-        class.name = Str::new(resolved_name(&class.name, scope).split(|&byte| byte == 0).next().unwrap_or_default());
-    }
-    declared
 }

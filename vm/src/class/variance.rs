@@ -1,7 +1,7 @@
 //! Whether the types of a member suit those of the member that it overrides.
 
 use super::link::{Linker, refuse};
-use super::signature::{Signature, resolved, resolved_name};
+use super::signature::{Signature, resolved_name};
 use super::{ClassConstant, ClassDeclaration, Storage};
 use crate::types::{TypeFlags, TypeName};
 use crate::{Attribute, Class, FunctionFlags, Level, Modifiers, Passing, Property, Result, Str, Tag, TagSet, Type};
@@ -261,12 +261,14 @@ impl Linker<'_> {
             Obligation::Method { method, inherited } => self.report_method(method, inherited, verdict),
             Obligation::Constant { constant: ClassConstant { class, name, .. }, inherited } => {
                 let (owner, required) = (inherited.class, inherited.declared_type.clone().unwrap_or_default());
-                let required = resolved(&required, owner);
+                let required = required.resolved(Some(owner), None);
                 refuse!(self, "Type of {class}::{name} must be compatible with {owner}::{name} of type {required}")
             }
             Obligation::Property { property: Property { class, name, .. }, inherited } => {
                 let owner = inherited.class;
-                let Some(required) = inherited.declared_type.as_ref().map(|required| resolved(required, owner)) else {
+                let Some(required) =
+                    inherited.declared_type.as_ref().map(|required| required.resolved(Some(owner), None))
+                else {
                     let requirement = "must be omitted to match the parent definition";
                     return refuse!(self, "Type of {class}::${name} {requirement} in class {owner}");
                 };

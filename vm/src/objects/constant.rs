@@ -20,7 +20,7 @@ struct InProgress {
 
 impl ClassConstant {
     pub fn is_deprecated(&self) -> bool {
-        self.attributes.iter().any(|attribute| attribute.name.eq_ignore_ascii_case(b"Deprecated"))
+        crate::Attribute::is_among(&self.attributes, "Deprecated")
     }
 
     pub fn is_visible_from(&self, scope: Option<&Class>) -> bool {
@@ -53,6 +53,10 @@ impl Vm {
         if constant.is_deprecated() {
             self.report_deprecated_constant(constant)?;
         }
+        // All the cases of a backed enum are made at once, which shows in their ids.
+        if class.declaration.backing_type.is_some() && self.state::<InProgress>().values.is_empty() {
+            self.cases_by_value(class)?;
+        }
         if let Some(value) = constant.value.get() {
             return Ok((value.clone(), !constant.is_deprecated()));
         }
@@ -61,10 +65,6 @@ impl Vm {
         if in_progress.iter().skip(1).any(|&other| std::ptr::eq(other, constant)) {
             let class = if scope == Some(class) { "self".into() } else { Str::new(class.display_name()) };
             return throw!(self, Error, "Cannot declare self-referencing constant {class}::{name}");
-        }
-        // All the cases of a backed enum are made at once, which shows in their ids.
-        if class.declaration.backing_type.is_some() && self.state::<InProgress>().values.is_empty() {
-            self.evaluate_constants(class)?;
         }
         Ok((self.constant_value(constant)?, !constant.is_deprecated()))
     }
