@@ -116,7 +116,8 @@ fn entry(
             if #(#tests)&&* {
                 #this
                 #(#preparations)*
-                return Ok(#result);
+                let outcome = #result;
+                return Ok(outcome);
             }
             support::coerce(vm, arguments, &[#(#accepted),*], entry)
         }

@@ -4,4 +4,15 @@
 #![deny(unsafe_code)]
 
 mod classes;
+mod clock;
 mod ctype;
+mod encoding;
+mod hash;
+mod html;
+mod math;
+mod random;
+mod strings;
+mod url;
+
+#[cfg(test)]
+mod tests;

@@ -1,6 +1,6 @@
 //! The quick way into a builtin, for arguments that already have the right types.
 
-use crate::{Array, Number, Object, Reference, Resource, Str, Tag, TagSet, Value, View};
+use crate::{Array, Number, Object, Reference, Resource, Result, Str, Tag, TagSet, Value, View, Vm};
 
 /// A result for which `None` is `false`.
 pub type OrFalse<T> = Option<T>;
@@ -8,6 +8,14 @@ pub type OrFalse<T> = Option<T>;
 #[inline]
 pub fn or_false<T: Into<Value>>(outcome: OrFalse<T>) -> Value {
     outcome.map_or(Value::FALSE, Into::into)
+}
+
+impl Vm {
+    /// Gives a result through a by-reference parameter, which a typed property may constrain.
+    pub fn assign_argument(&mut self, reference: &Reference, value: impl Into<Value>) -> Result {
+        let strict = reference.is_constrained() && self.caller_is_strict();
+        self.assign_reference(reference, value.into(), strict).map(drop)
+    }
 }
 
 /// What a parameter takes: the bits of a `TagSet`, and two more. Plain integers keep the expansions cheap to compile.

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::argument::*;
-use crate::{Callable, Object, Reference, Result, Tag, TagSet, Value, Vm, argument_error};
+use crate::{Callable, Object, Reference, Result, Tag, TagSet, Value, Vm, argument_error, builtin_deprecated};
 
 /// Enters the builtin again with arguments that fit.
 #[cold]
@@ -59,15 +59,19 @@ fn coerce_argument(vm: &mut Vm, argument: &Value, position: usize, accepted: Acc
         return argument_error!(vm, ArgumentCountError, position + 1, "not passed");
     }
     let value = argument.dereferenced();
-    if accepted & (BOOL | INT | FLOAT | STRING) != 0
-        && let Some(function) = vm.running_function()
-    {
-        let coerced = vm.check_argument(function, position, value.clone())?;
-        if is_accepted(&coerced, accepted) {
-            return Ok(coerced);
-        }
+    let (tags, strict) = (TagSet::from_bits(accepted & MIXED), vm.caller_is_strict());
+    if let Some(coerced) = vm.coerce_scalar(&value, tags, strict)? {
+        return Ok(coerced);
     }
     let expected = expected_type(vm, position, accepted);
+    if value.is_null()
+        && !strict
+        && let Some(stand_in) = vm.coerce_scalar(&Value::FALSE, tags, false)?
+    {
+        let parameter = vm.describe_parameter(position + 1);
+        builtin_deprecated!(vm, "Passing null to parameter {parameter} of type {expected} is deprecated")?;
+        return Ok(stand_in);
+    }
     Err(vm.argument_type_error(position + 1, &expected, &value))
 }
 

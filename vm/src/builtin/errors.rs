@@ -47,12 +47,18 @@ impl Vm {
         self.running_function().map(Function::qualified_name).unwrap_or_default()
     }
 
+    /// As in `#2 ($length)`.
+    pub(super) fn describe_parameter(&self, number: usize) -> String {
+        match self.running_function().and_then(|function| function.prototype.parameters.get(number - 1)) {
+            Some(parameter) if !parameter.variadic => format!("#{number} (${})", parameter.name),
+            _ => format!("#{number}"),
+        }
+    }
+
     /// Arguments are numbered from one, as in the message.
     #[cold]
     pub fn argument_error(&mut self, class: &str, number: usize, message: Arguments<'_>) -> Throw {
-        let parameter = self.running_function().and_then(|function| function.prototype.parameters.get(number - 1));
-        let name = parameter.filter(|parameter| !parameter.variadic).map(|parameter| format!(" (${})", parameter.name));
-        self.throw_from_builtin(class, format_args!("Argument #{number}{} {message}", name.unwrap_or_default()))
+        self.throw_from_builtin(class, format_args!("Argument {} {message}", self.describe_parameter(number)))
     }
 
     #[cold]

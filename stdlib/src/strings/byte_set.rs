@@ -1,0 +1,88 @@
+//! Sets of bytes, and rewriting the bytes of a string that belong to one.
+
+use spoor_vm::prelude::*;
+
+#[derive(Clone, Copy, Default)]
+pub struct ByteSet([u64; 4]);
+
+impl ByteSet {
+    #[inline]
+    pub const fn of(mut bytes: &[u8]) -> ByteSet {
+        let mut set = ByteSet([0; 4]);
+        while let [byte, rest @ ..] = bytes {
+            set.insert(*byte);
+            bytes = rest;
+        }
+        set
+    }
+
+    /// From a list in which `a..z` is a range, as `trim` takes.
+    #[inline]
+    pub fn with_ranges(vm: &mut Vm, list: &[u8]) -> Result<ByteSet> {
+        let mut set = ByteSet::default();
+        let mut position = 0;
+        while position < list.len() {
+            match list[position..] {
+                [first, b'.', b'.', last, ..] if first <= last => {
+                    (first..=last).for_each(|byte| set.insert(byte));
+                    position += 3;
+                }
+                [b'.', b'.', ..] => report_bad_range(vm, list, position)?,
+                _ => set.insert(list[position]),
+            }
+            position += 1;
+        }
+        Ok(set)
+    }
+
+    #[inline]
+    pub const fn insert(&mut self, byte: u8) {
+        self.0[byte as usize / 64] |= 1 << (byte % 64);
+    }
+
+    #[inline]
+    pub const fn has(&self, byte: u8) -> bool {
+        self.0[byte as usize / 64] >> (byte % 64) & 1 != 0
+    }
+
+    /// Copies a string, letting `write` stand in for each byte of the set. One that has none is not copied.
+    #[inline]
+    pub fn escape(&self, string: &Str, mut write: impl FnMut(&mut Str, u8)) -> Str {
+        self.rewrite(string, |output, rest| {
+            write(output, rest[0]);
+            1
+        })
+    }
+
+    /// The same, but `write` sees all that is left from such a byte on, and says how much of it was used.
+    #[inline]
+    pub fn rewrite(&self, string: &Str, mut write: impl FnMut(&mut Str, &[u8]) -> usize) -> Str {
+        let next = |rest: &[u8]| rest.iter().position(|&byte| self.has(byte));
+        let mut found = next(string);
+        if found.is_none() {
+            return string.clone();
+        }
+        let mut output = Str::with_capacity(string.len() + string.len() / 4 + 16);
+        let mut rest = string.as_bytes();
+        while let Some(position) = found {
+            if position > 0 {
+                output.append(&rest[..position]);
+            }
+            rest = &rest[position + write(&mut output, &rest[position..])..];
+            found = next(rest);
+        }
+        output.append(rest);
+        output
+    }
+}
+
+#[cold]
+fn report_bad_range(vm: &mut Vm, list: &[u8], dots: usize) -> Result {
+    let reason = match (list[..dots].last(), list.get(dots + 2)) {
+        (None, _) => ", no character to the left of '..'",
+        (_, None) => ", no character to the right of '..'",
+        (first, last) if first > last => ", '..'-range needs to be incrementing",
+        _ => "",
+    };
+    builtin_warning!(vm, "Invalid '..'-range{reason}")
+}

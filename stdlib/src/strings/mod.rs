@@ -1,0 +1,25 @@
+//! [String functions](https://www.php.net/manual/en/ref.strings.php). Strings are bytes, and only ASCII has case.
+
+mod byte_set;
+mod case;
+mod characters;
+pub mod compare;
+pub mod decimal;
+pub mod format;
+mod locale;
+mod pad;
+pub mod path;
+mod phonetic;
+mod replace;
+pub mod scan;
+pub mod search;
+mod similarity;
+mod slashes;
+mod slice;
+mod split;
+mod translate;
+mod trim;
+mod version;
+mod wrap;
+
+pub use byte_set::ByteSet;

@@ -1,0 +1,119 @@
+//! `str_replace` and `str_ireplace`.
+
+use spoor_vm::prelude::*;
+
+use super::case::strtolower;
+use super::search::{count_matches, find, find_all};
+
+/// Replaces in `subject` what matches in `haystack`, which is the same string or its lower case. Gives nothing if
+/// there is no match.
+pub(super) fn replace_matches(
+    vm: &mut Vm,
+    (subject, haystack): (&[u8], &[u8]),
+    needle: &[u8],
+    replacement: &[u8],
+) -> Result<Option<(Str, usize)>> {
+    let Some(first) = find(haystack, needle).filter(|_| !needle.is_empty()) else { return Ok(None) };
+    let searched = &haystack[first..];
+    let growth = match replacement.len().saturating_sub(needle.len()) {
+        0 => 0,
+        each => each.saturating_mul(count_matches(searched, needle)),
+    };
+    vm.reserve(growth.saturating_add(subject.len()))?;
+    let mut result = Str::with_capacity(subject.len() + growth);
+    let (mut copied, mut count) = (0, 0);
+    for start in find_all(searched, needle) {
+        result.append(&subject[copied..first + start]);
+        result.append(replacement);
+        copied = first + start + needle.len();
+        count += 1;
+    }
+    result.append(&subject[copied..]);
+    // The room that a much shorter result does not need would last as long as it does.
+    Ok(Some((if result.len() < subject.len() / 2 { Str::new(&result) } else { result }, count)))
+}
+
+struct Replacer<'a> {
+    search: &'a Value,
+    replace: &'a Value,
+    fold_case: bool,
+    count: usize,
+}
+
+impl Replacer<'_> {
+    fn replace_one(&mut self, vm: &mut Vm, subject: &mut Str, needle: &Str, replacement: &[u8]) -> Result {
+        let replaced = match self.fold_case {
+            true => replace_matches(vm, (subject, &strtolower(subject)), &strtolower(needle), replacement)?,
+            false => replace_matches(vm, (subject, subject), needle, replacement)?,
+        };
+        if let Some((replaced, count)) = replaced {
+            *subject = replaced;
+            self.count += count;
+        }
+        Ok(())
+    }
+
+    fn replace_all(&mut self, vm: &mut Vm, subject: &Value) -> Result<Value> {
+        let mut subject = vm.to_string(subject)?;
+        let (search, replace) = (self.search, self.replace);
+        if let (Some(needle), Some(replacement)) = (search.as_string(), replace.as_string()) {
+            self.replace_one(vm, &mut subject, needle, replacement)?;
+        } else if let Some(needles) = search.as_array() {
+            let mut replacements = replace.as_array().map(Array::values);
+            for needle in needles.values() {
+                if subject.is_empty() {
+                    break;
+                }
+                let needle = vm.to_string(&needle)?;
+                let replacement = match &mut replacements {
+                    Some(replacements) => vm.to_string(&replacements.next().unwrap_or_default())?,
+                    None => vm.to_string(replace)?,
+                };
+                self.replace_one(vm, &mut subject, &needle, &replacement)?;
+            }
+        }
+        Ok(subject.into())
+    }
+
+    fn run(mut self, vm: &mut Vm, subject: &Value, count: Option<&Reference>) -> Result<Value> {
+        if self.search.as_string().is_some() && self.replace.as_array().is_some() {
+            return argument_error!(vm, TypeError, 2, "must be of type string when argument #1 ($search) is a string");
+        }
+        if count.is_some() {
+            vm.unless_speculating()?;
+        }
+        let result = match subject.as_array() {
+            Some(subjects) => {
+                let results = subjects.values().map(|subject| self.replace_all(vm, &subject));
+                subjects.with_values(results.collect::<Result<Vec<_>>>()?).into()
+            }
+            None => self.replace_all(vm, subject)?,
+        };
+        if let Some(count) = count {
+            vm.assign_argument(count, self.count)?;
+        }
+        Ok(result)
+    }
+}
+
+#[builtin(leaf, returns = "array|string")]
+fn str_replace(
+    vm: &mut Vm,
+    #[php("array|string")] search: &Value,
+    #[php("array|string")] replace: &Value,
+    #[php("array|string")] subject: &Value,
+    count: Option<&Reference>,
+) -> Result<Value> {
+    Replacer { search, replace, fold_case: false, count: 0 }.run(vm, subject, count)
+}
+
+#[builtin(leaf, returns = "array|string")]
+fn str_ireplace(
+    vm: &mut Vm,
+    #[php("array|string")] search: &Value,
+    #[php("array|string")] replace: &Value,
+    #[php("array|string")] subject: &Value,
+    count: Option<&Reference>,
+) -> Result<Value> {
+    Replacer { search, replace, fold_case: true, count: 0 }.run(vm, subject, count)
+}
