@@ -10,6 +10,7 @@ mod encoding;
 mod hash;
 mod html;
 mod math;
+mod password;
 mod random;
 mod strings;
 mod url;

@@ -1,16 +1,15 @@
 //! Base64, with PHP's leniency about what it reads.
 
+use std::sync::LazyLock;
+
 use base64::Engine;
-use base64::alphabet::STANDARD;
-use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
+use base64::engine::{DecodePaddingMode, GeneralPurposeConfig, Simd};
 use spoor_vm::prelude::*;
 
-static CODEC: GeneralPurpose = GeneralPurpose::new(
-    &STANDARD,
-    GeneralPurposeConfig::new()
-        .with_decode_allow_trailing_bits(true)
-        .with_decode_padding_mode(DecodePaddingMode::RequireNone),
-);
+static CODEC: LazyLock<Simd> = LazyLock::new(|| {
+    let lenient = GeneralPurposeConfig::new().with_decode_allow_trailing_bits(true);
+    Simd::standard(lenient.with_decode_padding_mode(DecodePaddingMode::RequireNone))
+});
 
 #[builtin(leaf)]
 fn base64_encode(vm: &mut Vm, string: &[u8]) -> Result<Str> {

@@ -3,7 +3,7 @@
 use spoor_vm::prelude::*;
 
 use super::hex;
-use crate::strings::ByteSet;
+use crate::strings::Special;
 
 #[builtin(leaf)]
 fn quoted_printable_encode(string: &[u8]) -> Str {
@@ -39,7 +39,7 @@ fn quoted_printable_encode(string: &[u8]) -> Str {
 #[builtin(leaf)]
 fn quoted_printable_decode(string: &Str) -> Str {
     let text = memchr::memchr(0, string).map_or_else(|| string.clone(), |end| Str::new(&string[..end]));
-    ByteSet::of(b"=").rewrite(&text, |output, rest| {
+    b"=".rewrite(&text, |output, rest| {
         if let Some(byte) = hex::decode_pair(&rest[1..]) {
             output.push(byte);
             return 3;

@@ -5,7 +5,7 @@ use spoor_vm::prelude::*;
 use super::charset::Charset;
 use super::entities::characters_named;
 use super::{ENT_HTML5, ENT_HTML401, ENT_QUOTES, ENT_SUBSTITUTE, Entity, Flags};
-use crate::strings::ByteSet;
+use crate::strings::Special;
 
 fn resolve(entity: Entity<'_>, flags: Flags, charset: Charset, all: bool) -> Option<Str> {
     let (first, second) = match entity {
@@ -24,7 +24,7 @@ fn resolve(entity: Entity<'_>, flags: Flags, charset: Charset, all: bool) -> Opt
 }
 
 fn decode(string: &Str, flags: Flags, charset: Charset, all: bool) -> Str {
-    ByteSet::of(b"&").rewrite(string, |output, rest| {
+    b"&".rewrite(string, |output, rest| {
         let decoded =
             Entity::read(rest).and_then(|(entity, length)| Some((resolve(entity, flags, charset, all)?, length)));
         let (text, length) = decoded.unwrap_or((Str::byte(b'&'), 1));

@@ -5,9 +5,9 @@ use spoor_vm::prelude::*;
 use super::charset::Charset;
 use super::entities::{Entities, characters_named};
 use super::*;
-use crate::strings::ByteSet;
+use crate::strings::Special;
 
-const SPECIAL: &[u8] = b"\"&'<>";
+const SPECIAL: &[u8; 5] = b"\"&'<>";
 
 struct Encoder {
     flags: Flags,
@@ -91,14 +91,13 @@ impl Encoder {
     }
 
     fn encode(&self, string: &Str) -> Str {
-        const MARKUP: ByteSet = ByteSet::of(SPECIAL);
         let is_plain = self.double_encode && !self.flags.has(ENT_DISALLOWED);
         let is_markup_all = match self.entities {
             None => string.is_ascii() || self.charset == Charset::Utf8 && str::from_utf8(string).is_ok(),
             Some(_) => string.is_ascii() && self.flags.doctype() != ENT_HTML5,
         };
         if is_plain && is_markup_all {
-            return MARKUP.escape(string, |output, byte| output.append(self.basic_reference(byte).unwrap_or(&[byte])));
+            return SPECIAL.escape(string, |output, byte| output.append(self.basic_reference(byte).unwrap_or(&[byte])));
         }
         let (mut output, mut rest) = (Str::with_capacity(string.len() + 16), string.as_bytes());
         while let Some(&byte) = rest.first() {

@@ -97,7 +97,7 @@ fn lcg_value() -> f64 {
 }
 
 #[builtin(leaf)]
-fn random_bytes(vm: &mut Vm, length: i64) -> Result<Str> {
+pub fn random_bytes(vm: &mut Vm, length: i64) -> Result<Str> {
     let mut bytes = Str::filled(check_length(vm, 1, length)?, 0);
     fill_securely(vm, bytes.bytes_mut())?;
     Ok(bytes)

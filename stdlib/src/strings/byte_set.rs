@@ -1,4 +1,4 @@
-//! Sets of bytes, and rewriting the bytes of a string that belong to one.
+//! Sets of bytes.
 
 use spoor_vm::prelude::*;
 
@@ -43,36 +43,6 @@ impl ByteSet {
     #[inline]
     pub const fn has(&self, byte: u8) -> bool {
         self.0[byte as usize / 64] >> (byte % 64) & 1 != 0
-    }
-
-    /// Copies a string, letting `write` stand in for each byte of the set. One that has none is not copied.
-    #[inline]
-    pub fn escape(&self, string: &Str, mut write: impl FnMut(&mut Str, u8)) -> Str {
-        self.rewrite(string, |output, rest| {
-            write(output, rest[0]);
-            1
-        })
-    }
-
-    /// The same, but `write` sees all that is left from such a byte on, and says how much of it was used.
-    #[inline]
-    pub fn rewrite(&self, string: &Str, mut write: impl FnMut(&mut Str, &[u8]) -> usize) -> Str {
-        let next = |rest: &[u8]| rest.iter().position(|&byte| self.has(byte));
-        let mut found = next(string);
-        if found.is_none() {
-            return string.clone();
-        }
-        let mut output = Str::with_capacity(string.len() + string.len() / 4 + 16);
-        let mut rest = string.as_bytes();
-        while let Some(position) = found {
-            if position > 0 {
-                output.append(&rest[..position]);
-            }
-            rest = &rest[position + write(&mut output, &rest[position..])..];
-            found = next(rest);
-        }
-        output.append(rest);
-        output
     }
 }
 

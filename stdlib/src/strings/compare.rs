@@ -6,12 +6,18 @@ use spoor_vm::prelude::*;
 
 use crate::ctype::is_space;
 
+/// The length of the whole blocks with which both strings start.
+#[inline]
+fn common_blocks<const SIZE: usize>(left: &[u8], right: &[u8]) -> usize {
+    let blocks = left.as_chunks::<SIZE>().0.iter().zip(right.as_chunks::<SIZE>().0);
+    blocks.take_while(|(left, right)| left == right).count() * SIZE
+}
+
 /// The difference of the first bytes that differ, or else the order of the lengths.
 #[inline]
 fn difference(left: &[u8], right: &[u8], fold_case: bool) -> i64 {
-    const WORD: usize = 8;
-    let words = left.as_chunks::<WORD>().0.iter().zip(right.as_chunks::<WORD>().0);
-    let same = words.take_while(|(left, right)| left == right).count() * WORD;
+    let same = common_blocks::<256>(left, right);
+    let same = same + common_blocks::<8>(&left[same..], &right[same..]);
     let value = |byte: &u8| i64::from(if fold_case { byte.to_ascii_lowercase() } else { *byte });
     let mut differences = left[same..].iter().zip(&right[same..]).map(|(left, right)| value(left) - value(right));
     differences.find(|&difference| difference != 0).unwrap_or(left.len().cmp(&right.len()) as i64)

@@ -16,6 +16,7 @@ pub mod search;
 mod similarity;
 mod slashes;
 mod slice;
+mod special;
 mod split;
 mod translate;
 mod trim;
@@ -23,3 +24,4 @@ mod version;
 mod wrap;
 
 pub use byte_set::ByteSet;
+pub use special::Special;

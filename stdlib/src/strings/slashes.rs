@@ -2,22 +2,19 @@
 
 use spoor_vm::prelude::*;
 
-use super::ByteSet;
-
-const BACKSLASH: ByteSet = ByteSet::of(b"\\");
+use super::{ByteSet, Special};
 
 /// The letters that stand for the bytes from 7 on.
 const CONTROL_LETTERS: &[u8] = b"abtnvfr";
 
 #[builtin(leaf)]
 fn addslashes(string: &Str) -> Str {
-    const SPECIAL: ByteSet = ByteSet::of(b"\0'\"\\");
-    SPECIAL.escape(string, |output, byte| output.append(&[b'\\', if byte == 0 { b'0' } else { byte }]))
+    b"\0'\"\\".escape(string, |output, byte| output.append(&[b'\\', if byte == 0 { b'0' } else { byte }]))
 }
 
 #[builtin(leaf)]
 fn stripslashes(string: &Str) -> Str {
-    BACKSLASH.rewrite(string, |output, rest| {
+    b"\\".rewrite(string, |output, rest| {
         let Some(&byte) = rest.get(1) else { return 1 };
         output.push(if byte == b'0' { 0 } else { byte });
         2
@@ -26,8 +23,7 @@ fn stripslashes(string: &Str) -> Str {
 
 #[builtin(leaf)]
 fn quotemeta(string: &Str) -> Str {
-    const SPECIAL: ByteSet = ByteSet::of(b".\\+*?[^$()]");
-    SPECIAL.escape(string, |output, byte| output.append(&[b'\\', byte]))
+    b".\\+*?[^$()]".escape(string, |output, byte| output.append(&[b'\\', byte]))
 }
 
 #[builtin(leaf)]
@@ -51,7 +47,7 @@ fn leading_number(text: &[u8], radix: u32, most: usize) -> (u8, usize) {
 
 #[builtin(leaf)]
 fn stripcslashes(string: &Str) -> Str {
-    BACKSLASH.rewrite(string, |output, rest| {
+    b"\\".rewrite(string, |output, rest| {
         let (byte, length) = match rest[1..] {
             [] => (b'\\', 0),
             [b'x', digit, ..] if digit.is_ascii_hexdigit() => {

@@ -2,7 +2,7 @@
 
 use spoor_vm::prelude::*;
 
-use super::ByteSet;
+use super::Special;
 
 #[builtin(leaf)]
 fn wordwrap(
@@ -105,7 +105,7 @@ fn chunk_split(
 
 #[builtin(leaf)]
 fn nl2br(string: &Str, #[default(true)] use_xhtml: bool) -> Str {
-    ByteSet::of(b"\r\n").rewrite(string, |output, rest| {
+    b"\r\n".rewrite(string, |output, rest| {
         let length = if matches!(rest, [b'\r', b'\n', ..] | [b'\n', b'\r', ..]) { 2 } else { 1 };
         output.append(if use_xhtml { b"<br />" } else { b"<br>" });
         output.append(&rest[..length]);

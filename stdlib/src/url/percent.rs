@@ -3,7 +3,7 @@
 use spoor_vm::prelude::*;
 
 use crate::encoding::hex;
-use crate::strings::ByteSet;
+use crate::strings::{ByteSet, Special};
 
 const fn all_but_alphanumerics_and(others: &[u8]) -> ByteSet {
     let (others, mut reserved, mut byte) = (ByteSet::of(others), ByteSet::of(&[255]), 0_u8);
@@ -31,7 +31,7 @@ pub fn rawurlencode(string: &Str) -> Str {
     RESERVED.escape(string, |output, byte| output.append(&hex::escape(b'%', byte)))
 }
 
-fn decode(string: &Str, special: ByteSet) -> Str {
+fn decode(string: &Str, special: &impl Special) -> Str {
     special.rewrite(string, |output, rest| {
         let (byte, length) = match rest[0] {
             b'+' => (b' ', 1),
@@ -44,10 +44,10 @@ fn decode(string: &Str, special: ByteSet) -> Str {
 
 #[builtin(leaf)]
 pub fn urldecode(string: &Str) -> Str {
-    decode(string, const { ByteSet::of(b"%+") })
+    decode(string, b"%+")
 }
 
 #[builtin(leaf)]
 fn rawurldecode(string: &Str) -> Str {
-    decode(string, const { ByteSet::of(b"%") })
+    decode(string, b"%")
 }
