@@ -53,8 +53,11 @@ impl Handlers {
         self.current.as_ref().map(|handler| handler.callback.clone()).into()
     }
 
-    pub fn push(&mut self, handler: Option<Handler>) {
+    /// Gives the callback that was in force.
+    pub fn push(&mut self, handler: Option<Handler>) -> Value {
+        let previous = self.callback();
         self.replaced.push(std::mem::replace(&mut self.current, handler));
+        previous
     }
 
     pub fn pop(&mut self) {
