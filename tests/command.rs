@@ -48,6 +48,14 @@ fn reads_a_script_from_standard_input() {
 }
 
 #[test]
+fn getopt_reads_the_scripts_options() {
+    let code = "echo json_encode(getopt('ab:cv', ['name:', 'level::'], $rest)), $rest;";
+    let words = ["-ab1", "-v", "-v", "--name", "x", "--level=2", "--unknown", "rest", "-c"];
+    let found = r#"{"a":false,"b":"1","v":[false,false],"name":"x","level":"2"}8"#;
+    expect(&[&["-r", code, "--"], &words[..]].concat(), 0, found, "");
+}
+
+#[test]
 fn takes_settings() {
     expect(&["-d", "precision=3", "-r", "$x = 1; echo $x / 3;"], 0, "0.333", "");
     expect(&["-derror_reporting=E_ALL & ~E_WARNING", "-r", "echo $x, error_reporting();"], 0, "30717", "");

@@ -12,6 +12,7 @@ mod html;
 mod math;
 mod password;
 mod random;
+mod runtime;
 mod strings;
 mod url;
 

@@ -35,6 +35,11 @@ impl Vm {
         *self.state() = Invocation { arguments, script_path, start_time, prepared: Vec::new() };
     }
 
+    /// As they were given, whatever has become of `$argv`.
+    pub fn program_arguments(&mut self) -> Array {
+        self.state::<Invocation>().arguments.clone()
+    }
+
     /// Creates `$_SERVER` and its like when the compiler first meets the name, and says whether it is one.
     pub fn prepare_superglobal(&mut self, name: &[u8]) -> bool {
         let create = match name {

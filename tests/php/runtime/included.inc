@@ -1,0 +1,3 @@
+<?php
+$added = $free + 1;
+return "from the file";
