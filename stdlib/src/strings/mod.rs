@@ -6,6 +6,7 @@ mod characters;
 pub mod compare;
 pub mod decimal;
 pub mod format;
+mod hebrew;
 mod locale;
 mod pad;
 pub mod path;
