@@ -44,7 +44,7 @@ impl Vm {
                 let (file, line) = self.location();
                 let script =
                     self.compile(&operand, Str::message(format_args!("{file}({line}) : eval()'d code")), true)?;
-                return self.run_script(script);
+                return self.run_script(script).map(Value::or_null);
             }
         };
         if operand.is_empty() {
@@ -57,7 +57,7 @@ impl Vm {
         if let Some(source) = self.read_source(&file, &operand, construct)? {
             self.includes.note(file.clone());
             let script = self.compile(&source, file, false)?;
-            return self.run_script(script);
+            return self.run_script(script).map(|result| if result.is_undefined() { 1.into() } else { result });
         }
         let path = Bytes(operand.split(|&byte| byte == 0).next().unwrap_or_default());
         let searched = self.settings.get("include_path").unwrap_or_default();

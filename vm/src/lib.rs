@@ -10,6 +10,7 @@ mod report;
 
 #[macro_use]
 pub mod builtin;
+pub mod bytecode;
 pub mod class;
 pub mod compile;
 pub mod diagnostics;
@@ -17,11 +18,11 @@ mod function;
 #[allow(unsafe_code)]
 pub mod heap;
 pub mod include;
+pub mod interp;
 pub mod lifecycle;
 mod objects;
 pub mod operations;
 pub mod output;
-mod pending;
 pub mod settings;
 pub mod superglobals;
 pub mod symbols;
@@ -34,12 +35,13 @@ pub mod value;
 mod vm;
 
 pub use builtin::{Builtin, prelude};
+pub use bytecode::Code;
 pub use class::{Class, ClassDeclaration, ClassFlags, ClassKind, Property};
 pub use compile::{ClassName, Declaration, FallbackName};
 pub use function::*;
+pub use interp::{Activation, Generator, Machine, Runtime, Stack, Variables};
 pub use objects::*;
 pub use operations::{Fetch, KeyUse, Number, Probe, float_to_int};
-pub use pending::*;
 pub use report::{Abrupt, Level, Result, Throw};
 pub use spoor_macros::builtin;
 pub use spoor_syntax::ast::Modifiers;

@@ -130,7 +130,7 @@ pub struct Property {
 pub enum Storage {
     Slot(usize),
     /// Made on first use. Its value is undefined while the property is uninitialized, and a typed one constrains it.
-    Static(OnceCell<Reference>),
+    Static(OnceCell<std::cell::RefCell<Reference>>),
     /// Only hooks.
     Virtual,
 }

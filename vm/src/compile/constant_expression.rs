@@ -2,9 +2,10 @@
 
 use spoor_syntax::ast::{self, Body, CastType, ClassRef, ExprKind, NameForm};
 
+use super::body;
 use super::walk::Walk;
 use super::{ClassName, Unit, reject};
-use crate::{FunctionFlags, Initializer, Modifiers, Result, Str, body};
+use crate::{FunctionFlags, Initializer, Modifiers, Result, Str};
 
 const INVALID: &str = "Constant expression contains invalid operations";
 

@@ -3,12 +3,13 @@
 use spoor_syntax::ast::{self, ImportKind};
 
 use super::attributes::{Target, delays_validation};
+use super::body;
 use super::{EnclosingFunction, Unit, reject};
 use crate::symbols::lowercase;
 use crate::types::TypeFlags;
 use crate::{
     Attribute, Body, Builtin, Bytes, ClassFlags, ClassKind, FunctionFlags, Level, Modifiers, Prototype, Result, Str,
-    Tag, Type, body,
+    Tag, Type,
 };
 
 impl Unit<'_> {

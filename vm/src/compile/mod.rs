@@ -1,6 +1,7 @@
 //! From a syntax tree to prototypes and class declarations.
 
 mod attributes;
+mod body;
 mod class;
 mod closure;
 mod constant_expression;
@@ -24,7 +25,7 @@ pub use names::{ClassName, FallbackName, is_reserved_class_name};
 pub use statement::Declaration;
 
 use crate::class::ClassDeclaration;
-use crate::{FunctionFlags, Level, Prototype, Result, Str, Vm, body};
+use crate::{FunctionFlags, Level, Prototype, Result, Str, Vm};
 
 /// The compiler's state for one file or `eval`.
 pub struct Unit<'vm> {

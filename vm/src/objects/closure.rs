@@ -1,15 +1,9 @@
 //! The class `Closure`. Its objects' slots are laid out as in [`closure_slot`].
 
-use std::collections::HashMap;
-
 use crate::prelude::*;
-use crate::{Body, Class, ClassFlags, Function, FunctionFlags, Passing, Prototype, closure_slot};
+use crate::{Body, Class, ClassFlags, Function, FunctionFlags, Passing, closure_slot};
 
 classes!("closure.php": "Closure");
-
-/// Functions are immortal, so each closure's code gets only one for each scope.
-#[derive(Default)]
-struct Rescoped(HashMap<(*const Prototype, Option<*const Class>), &'static Function, foldhash::fast::RandomState>);
 
 /// Nothing for a closure over `__call` or `__callStatic`, whose slot holds the method's name.
 fn function_of(closure: &Object) -> Option<&'static Function> {
@@ -29,8 +23,7 @@ impl Vm {
         if function.scope == scope || !function.is(FunctionFlags::CLOSURE) {
             return function;
         }
-        let key = (std::ptr::from_ref(function.prototype), scope.map(std::ptr::from_ref));
-        self.state::<Rescoped>().0.entry(key).or_insert_with(|| Function::new(function.prototype, scope))
+        self.function_in_scope(function.prototype, scope)
     }
 }
 

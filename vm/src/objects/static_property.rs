@@ -6,8 +6,13 @@ use crate::{Accessor, Class, PlainAccess, Property, Reference, Result, Str, Vm};
 impl Property {
     /// Where a static property's value is, once its class has been initialized.
     pub fn static_reference(&self) -> Option<Reference> {
-        let Storage::Static(storage) = &self.storage else { return None };
-        storage.get().cloned()
+        self.static_cell().map(|cell| cell.borrow().clone())
+    }
+
+    /// The same, to bind it to another reference.
+    #[inline]
+    pub fn static_cell(&self) -> Option<&std::cell::RefCell<Reference>> {
+        if let Storage::Static(storage) = &self.storage { storage.get() } else { None }
     }
 }
 
@@ -54,7 +59,7 @@ impl Vm {
                 if property.declared_type.is_some() {
                     reference.add_constraint(property);
                 }
-                storage.get_or_init(|| reference);
+                storage.get_or_init(|| reference.into());
             }
         }
         Ok(())

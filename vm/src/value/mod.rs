@@ -4,6 +4,7 @@
 
 pub mod array;
 pub mod object;
+mod raw;
 pub mod reference;
 pub mod release;
 mod resource;
@@ -16,6 +17,7 @@ use std::mem::{ManuallyDrop, transmute};
 
 pub use array::{Array, Elements, Key, KeyRef};
 pub use object::{Native, Object, ObjectFlags};
+pub use raw::Raw;
 pub use reference::Reference;
 pub use resource::Resource;
 pub use string::{Bytes, Str};

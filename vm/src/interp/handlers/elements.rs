@@ -1,0 +1,114 @@
+//! Reading elements of arrays and strings, and `foreach`.
+
+use super::prelude::*;
+use crate::{Array, Fetch, KeyRef, Probe, Str, View};
+
+pub(super) fn choose(ip: Ip) -> Option<Handler> {
+    let (container, dest) = (ip.kind(A), ip.kind(Dest));
+    let key = if ip.kind(B) == CONSTANT { CONSTANT } else { LOCAL };
+    let has_name = ip.constant(B).is_some_and(|key| key.as_string().is_some());
+    Some(match ip.opcode {
+        _ if dest == NONE => return None,
+        Opcode::ReadElement(_) if has_name && container != CONSTANT => {
+            instance!(read_field, container => [LOCAL, TEMP], dest => [LOCAL, TEMP])
+        }
+        Opcode::ReadElement(_) => {
+            instance!(read_listed, container => [LOCAL, TEMP, CONSTANT], key => [LOCAL, CONSTANT], dest => [LOCAL, TEMP])
+        }
+        Opcode::HasElement(Probe::Isset) => look_up,
+        Opcode::Iterate(when) => instance!(iterate, when => [true, false], dest => [LOCAL, TEMP]),
+        Opcode::IterateKey => iterate_key,
+        _ => return None,
+    })
+}
+
+#[inline(always)]
+pub(super) fn plain_key(key: &Value) -> Option<KeyRef<'_>> {
+    match key.view() {
+        View::Int(int) => Some(int.into()),
+        View::String(string) => Some(string.into()),
+        _ => None,
+    }
+}
+
+/// Not inlined, so that the handlers for lists stay small.
+#[inline(never)]
+pub(super) fn locate(array: &Array, key: KeyRef<'_>) -> usize {
+    array.locate(key)
+}
+
+/// The position of an int in a list, or one that is too great.
+#[inline(always)]
+pub(super) fn list_position(array: &Array, index: i64) -> Option<usize> {
+    require(array.kind() != crate::value::array::Kind::Hash)?;
+    Some(index.wrapping_sub(array.base().into()) as usize)
+}
+
+handler! {
+    fn read_listed<const CONTAINER: u8, const KEY: u8, const DEST: u8>(ip, frame, _vm) or look_up {
+        let (container, index) = (lasting(ip, frame, A, CONTAINER)?, as_value(ip.locate(B, KEY, frame)).as_int()?);
+        let destination = destination(ip, frame, DEST)?;
+        let element = match container.as_array() {
+            Some(array) => element(array, list_position(array, index)?)?.retain(),
+            None if ip.opcode == Opcode::ReadElement(Fetch::List) => return None,
+            None => Raw::new(Str::byte(*container.as_string()?.get(index as usize)?)),
+        };
+        consume(ip, A, CONTAINER, Raw::of(container));
+        deliver(ip, destination, DEST, element)
+    }
+}
+
+handler! {
+    /// Reads by a literal key, at the position where it was found last.
+    fn read_field<const CONTAINER: u8, const DEST: u8>(ip, frame, _vm) or look_up {
+        let (container, position) = (lasting(ip, frame, A, CONTAINER)?, ip.cache[0].get());
+        let (array, destination) = (container.as_array()?, destination(ip, frame, DEST)?);
+        require(array.has_key_at(position, input(ip, frame, B, CONSTANT).as_string()?))?;
+        let element = element(array, position)?.retain();
+        consume(ip, A, CONTAINER, Raw::of(container));
+        deliver(ip, destination, DEST, element)
+    }
+}
+
+handler! {
+    /// Reads or tests an element of any array.
+    fn look_up(ip, frame, _vm) or slow {
+        let (container, key) = (lasting(ip, frame, A, ANY)?, input(ip, frame, B, ANY));
+        let (array, destination) = (container.as_array()?, destination(ip, frame, ANY)?);
+        let position = locate(array, plain_key(key)?);
+        ip.cache[0].set(position);
+        let result = match (ip.opcode, element(array, position)) {
+            (Opcode::HasElement(_), element) => Raw::new(element.is_some_and(|element| element.tag != Tag::Null)),
+            (_, Some(element)) => element.retain(),
+            (Opcode::ReadElement(Fetch::Quiet), None) => Raw::NULL,
+            (_, None) => return None,
+        };
+        if ip.kind(B) == TEMP {
+            drop(Raw::of(key).into_value());
+        }
+        consume(ip, A, ANY, Raw::of(container));
+        deliver(ip, destination, ANY, result)
+    }
+}
+
+handler! {
+    fn iterate<const WHEN: bool, const DEST: u8>(ip, frame, _vm) or slow {
+        let subject = ip.locate(A, LOCAL, frame);
+        let (array, position) = (as_value(subject).as_array()?, &mut (*subject.add(1)).payload);
+        if *position as usize >= array.end() {
+            return Some(branch(ip, !WHEN));
+        }
+        let (element, destination) = (element(array, *position as usize)?, destination(ip, frame, DEST)?);
+        *position += 1;
+        let (old, next) = (destination.replace(element.retain()), ip.jump_if(WHEN));
+        Some(if DEST == LOCAL && old.let_go() { Next::Destroy(next, old) } else { Next::Poll(next) })
+    }
+}
+
+handler! {
+    fn iterate_key(ip, frame, _vm) or slow {
+        let (subject, destination) = (ip.locate(A, LOCAL, frame), destination(ip, frame, ANY)?);
+        let key = as_value(subject).as_array()?.key_at((*subject.add(1)).payload as usize - 1);
+        deliver(ip, destination, ANY, Raw::new(key))
+    }
+}

@@ -1,0 +1,88 @@
+//! Moving and freeing values, and testing them for null.
+
+use super::prelude::*;
+use crate::bytecode::Action;
+
+pub(super) fn choose(ip: Ip) -> Option<Handler> {
+    let (source, dest) = (ip.kind(A), ip.kind(Dest));
+    Some(match ip.opcode {
+        Opcode::Move(_) if dest != NONE => instance!(copy, source => [LOCAL, TEMP, CONSTANT], dest => [LOCAL, TEMP]),
+        Opcode::Move(_) if source == TEMP => free,
+        Opcode::Act(Action::Assign) if source == LOCAL && dest == TEMP => assign,
+        Opcode::JumpIfNull(_) => jump_if_null,
+        Opcode::JumpIfPassed => jump_if_passed,
+        Opcode::Coalesce if dest != NONE => coalesce,
+        Opcode::IsSet if dest != NONE => is_set,
+        Opcode::Constant if dest != NONE => constant,
+        Opcode::BindGlobal => bind_global,
+        _ => return None,
+    })
+}
+
+handler! {
+    fn copy<const SOURCE: u8, const DEST: u8>(ip, frame, _vm) or slow {
+        let (value, destination) = (defined(ip, frame, A, SOURCE)?, destination(ip, frame, DEST)?);
+        deliver(ip, destination, DEST, acquire(ip, A, SOURCE, value))
+    }
+}
+
+handler! {
+    fn free(ip, frame, _vm) or slow {
+        Some(release(*ip.locate(A, TEMP, frame), ip.next()))
+    }
+}
+
+handler! {
+    fn assign(ip, frame, _vm) or slow {
+        let (value, variable) = (defined(ip, frame, B, ANY)?, writable(ip.locate(A, LOCAL, frame))?);
+        ip.locate(Dest, TEMP, frame).write(acquire(ip, B, ANY, value));
+        Some(release(variable.replace(value.retain()), ip.next()))
+    }
+}
+
+handler! {
+    fn jump_if_null(ip, frame, _vm) or slow {
+        Some(branch(ip, defined(ip, frame, A, ANY)?.tag == Tag::Null))
+    }
+}
+
+handler! {
+    fn jump_if_passed(ip, frame, _vm) or slow {
+        Some(branch(ip, (*ip.locate(A, LOCAL, frame)).tag != Tag::Undefined))
+    }
+}
+
+handler! {
+    fn coalesce(ip, frame, _vm) or slow {
+        if input(ip, frame, A, ANY).is_null() {
+            return Some(Next::To(ip.next()));
+        }
+        let (value, destination) = (defined(ip, frame, A, ANY)?, destination(ip, frame, ANY)?);
+        let old = destination.replace(acquire(ip, A, ANY, value));
+        Some(if ip.kind(Dest) == TEMP { Next::To(ip.target()) } else { release(old, ip.target()) })
+    }
+}
+
+handler! {
+    fn is_set(ip, frame, _vm) or slow {
+        require(ip.kind(A) == LOCAL)?;
+        produce(ip, frame, ANY, !input(ip, frame, A, LOCAL).is_null())
+    }
+}
+
+handler! {
+    fn constant(ip, frame, _vm) or slow {
+        let (value, destination) = (ip.cache.as_ptr().cast::<Raw>().read(), destination(ip, frame, ANY)?);
+        require(value.tag != Tag::Undefined)?;
+        deliver(ip, destination, ANY, value.retain())
+    }
+}
+
+handler! {
+    fn bind_global(ip, frame, vm) or slow {
+        require(ip.cache[0].get() == vm.machine.globals_epoch)?;
+        let global = *(ip.cache[1].get() as *const Raw);
+        require(global.tag == Tag::Reference)?;
+        Some(release(ip.locate(A, LOCAL, frame).replace(global.retain()), ip.next()))
+    }
+}

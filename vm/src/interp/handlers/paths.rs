@@ -1,0 +1,237 @@
+//! Writes to elements and properties that are already there to be written to.
+
+use super::elements::{list_position, locate, plain_key};
+use super::members::{has_fixed_class, property, static_property};
+use super::prelude::*;
+use super::scalars::on_numbers;
+use crate::bytecode::{Action, BinaryOp, IncDec};
+use crate::interp::site_cache::PlainSlot;
+use crate::interp::steps::{append, is_short};
+use crate::{Array, Class, Object};
+
+pub(super) fn choose(ip: Ip) -> Option<Handler> {
+    if ip.opcode != Opcode::Path {
+        return None;
+    }
+    let (step, last) = (ip.skip(ip.number()), ip.skip(ip.number() + 1));
+    let starts_plainly = match ip.next().opcode {
+        Opcode::StaticStep(source) => has_fixed_class(ip, source),
+        _ => ip.kind(A) == LOCAL,
+    };
+    let Opcode::Act(action @ (Action::Assign | Action::Modify(_) | Action::Step(_))) = last.opcode else { return None };
+    let (is_single, assigns) = (ip.number() == 1, action == Action::Assign);
+    let is_bare = is_single && assigns && last.kind(Dest) == NONE;
+    Some(match step.opcode {
+        _ if !starts_plainly => return None,
+        Opcode::ElementStep if step.kind(A) == NONE && assigns => instance!(push, is_single => [true, false]),
+        Opcode::ElementStep if step.kind(A) == NONE => return None,
+        Opcode::ElementStep if is_bare => instance!(assign_listed, last.kind(B) => [LOCAL, TEMP, CONSTANT]),
+        Opcode::ElementStep => instance!(write_element, assigns => [true, false]),
+        Opcode::PropertyStep => instance!(write_property, is_single => [true, false], assigns => [true, false]),
+        Opcode::StaticStep(_) => write_static,
+        _ => return None,
+    })
+}
+
+/// The last step of a path, and the container that it applies to.
+#[inline(always)]
+unsafe fn walk(ip: Ip, frame: Frame, vm: &Vm, is_single: bool) -> Option<(Ip, *mut Raw)> {
+    let (mut step, last) = (ip.next(), if is_single { ip.next() } else { ip.skip(ip.number()) });
+    let mut place = ip.locate(A, LOCAL, frame);
+    while step != last {
+        place = match step.opcode {
+            Opcode::ElementStep => {
+                require(step.kind(A) != NONE)?;
+                let (array, key) = (own_array(through(place))?, input(step, frame, A, ANY));
+                let position = match key.as_int().and_then(|index| list_position(array, index)) {
+                    Some(position) => position,
+                    None => locate(array, plain_key(key).filter(|_| step.kind(A) != TEMP || key.count().is_none())?),
+                };
+                require(array.kind().is_boxed() && position < array.end())?;
+                std::ptr::from_mut(array.slot_at(position)).cast()
+            }
+            Opcode::PropertyStep => property(step, vm, as_value(through(place)).as_object()?)?.1,
+            _ => static_property(step, vm)?.0,
+        };
+        step = step.next();
+    }
+    Some((last, through(place)))
+}
+
+/// The last step of a path to an element that is no reference, with its array, key and position.
+#[inline(always)]
+unsafe fn find_element<'a>(ip: Ip, frame: Frame, vm: &Vm) -> Option<(Ip, &'a mut Array, &'a Value, usize)> {
+    let (step, container) = walk(ip, frame, vm, false)?;
+    let (array, key) = (as_value(container).as_array_mut()?, input(step, frame, A, ANY));
+    let position = match key.as_int().and_then(|index| list_position(array, index)) {
+        Some(position) => position,
+        None => locate(array, plain_key(key)?),
+    };
+    require(array.peek(position).tag() != Tag::Reference).map(|()| (step, array, key, position))
+}
+
+#[inline(always)]
+unsafe fn own_array<'a>(place: *mut Raw) -> Option<&'a mut Array> {
+    as_value(place).as_array_mut().filter(|array| array.count() == 1)
+}
+
+/// The value to assign, with a count. That is taken before the walk, so that an array sees that it is shared.
+#[inline(always)]
+unsafe fn with_value(last: Ip, frame: Frame, kind: u8, write: impl FnOnce(Raw) -> Option<Raw>) -> Option<Next> {
+    let value = acquire(last, B, kind, defined(last, frame, B, kind)?);
+    let Some(old) = write(value) else {
+        if last.kind(B) != TEMP {
+            value.let_go();
+        }
+        return None;
+    };
+    if kind == ANY && last.kind(Dest) == TEMP {
+        last.locate(Dest, TEMP, frame).write(value.retain());
+    }
+    Some(if old.let_go() { Next::Destroy(last.next(), old) } else { Next::Poll(last.next()) })
+}
+
+/// What an action on a number stores, and its result.
+#[inline(always)]
+unsafe fn updated(last: Ip, frame: Frame, old: &Value) -> Option<(Raw, Raw)> {
+    match last.opcode {
+        Opcode::Act(Action::Modify(op)) => on_numbers(op, old, input(last, frame, B, ANY)).map(|new| (new, new)),
+        Opcode::Act(Action::Step(op)) => {
+            let change = if matches!(op, IncDec::PreIncrement | IncDec::PostIncrement) { 1 } else { -1 };
+            let new = Raw::new(old.as_int()?.checked_add(change)?);
+            Some((new, if matches!(op, IncDec::PreIncrement | IncDec::PreDecrement) { new } else { Raw::of(old) }))
+        }
+        _ => None,
+    }
+}
+
+/// Updates a number without changing its type, which any declared one therefore allows, or appends to a string.
+#[inline(always)]
+unsafe fn update_in_place(last: Ip, frame: Frame, cell: *mut Raw) -> Option<Next> {
+    if last.opcode == Opcode::Act(Action::Modify(BinaryOp::Concat)) {
+        let tail = defined(last, frame, B, ANY).filter(|_| last.kind(Dest) == NONE)?;
+        return append_operand(cell, tail, last.kind(B) == TEMP).then(|| Next::Poll(last.next()));
+    }
+    let (new, result) = updated(last, frame, as_value(cell)).filter(|(new, _)| new.tag == (*cell).tag)?;
+    (*cell).payload = new.payload;
+    Some(finish(last, frame, result))
+}
+
+#[inline(never)]
+unsafe fn append_operand(cell: *mut Raw, tail: Raw, is_temp: bool) -> bool {
+    let held = tail.retain().into_value();
+    let appended = is_short(&held) && append(as_value(cell), &held);
+    if appended && is_temp {
+        tail.let_go();
+    }
+    appended
+}
+
+#[inline(always)]
+unsafe fn finish(last: Ip, frame: Frame, result: Raw) -> Next {
+    if last.kind(Dest) == TEMP {
+        last.locate(Dest, TEMP, frame).write(result);
+    }
+    Next::To(last.next())
+}
+
+#[inline(always)]
+unsafe fn free_key(step: Ip, key: Raw) {
+    if step.kind(A) == TEMP {
+        drop(key.into_value());
+    }
+}
+
+const ASSIGN_ELEMENT: Handler = write_element::<true>;
+
+handler! {
+    fn assign_listed<const VALUE: u8>(ip, frame, _vm) or ASSIGN_ELEMENT {
+        let index = as_value(ip.next().locate(A, ANY, frame)).as_int()?;
+        with_value(ip.skip(2), frame, VALUE, #[inline(always)] |value| {
+            let array = own_array(through(ip.locate(A, LOCAL, frame)))?;
+            let position = list_position(array, index)?;
+            require(array.kind().holds(value.tag) && !matches!(array.peek(position).tag(), Tag::Undefined | Tag::Reference))?;
+            Some(Raw::new(array.replace_at(position, value.into_value())))
+        })
+    }
+}
+
+handler! {
+    fn push<const SINGLE: bool>(ip, frame, vm) or slow {
+        with_value(ip.skip(ip.number() + 1), frame, ANY, #[inline(always)] |value| {
+            let array = as_value(walk(ip, frame, vm, SINGLE)?.1).as_array_mut()?;
+            require(array.has_room_for(value.tag) || array.next_key().is_some())?;
+            array.push(value.into_value());
+            Some(Raw::NULL)
+        })
+    }
+}
+
+handler! {
+    fn write_element<const ASSIGNS: bool>(ip, frame, vm) or slow {
+        let last = ip.skip(ip.number() + 1);
+        if ASSIGNS {
+            return with_value(last, frame, ANY, #[inline(always)] |value| {
+                let (step, array, key, position) = find_element(ip, frame, vm)?;
+                let old = if array.is_occupied(position) {
+                    Raw::new(array.replace_at(position, value.into_value()))
+                } else {
+                    array.insert_new(plain_key(key)?, value.into_value());
+                    Raw::NULL
+                };
+                free_key(step, Raw::of(key));
+                Some(old)
+            });
+        }
+        let (step, array, key, position) = find_element(ip, frame, vm)?;
+        let key = Raw::of(key);
+        let next = match array.peek(position).tag() {
+            Tag::String => update_in_place(last, frame, std::ptr::from_mut(array.slot_at(position)).cast())?,
+            _ => {
+                let (new, result) = updated(last, frame, &array.peek(position))?;
+                Raw::new(array.replace_at(position, new.into_value()));
+                finish(last, frame, result)
+            }
+        };
+        free_key(step, key);
+        Some(next)
+    }
+}
+
+/// Whether a property takes a value as it is.
+#[inline(always)]
+unsafe fn takes(last: Ip, vm: &Vm, object: &Object, plain: PlainSlot, value: Raw) -> bool {
+    let class = || value.borrow().as_object().map(Object::class);
+    plain.accepts(value.tag)
+        || class().and_then(|class| vm.machine.recall::<&Class>(last, class)) == Some(object.class())
+}
+
+handler! {
+    fn write_property<const SINGLE: bool, const ASSIGNS: bool>(ip, frame, vm) or slow {
+        let (step, container) = walk(ip, frame, vm, SINGLE)?;
+        let (object, last) = (as_value(container).as_object()?, step.next());
+        if !ASSIGNS {
+            return update_in_place(last, frame, through(property(step, vm, object)?.1));
+        }
+        let plain = vm.machine.recall::<PlainSlot>(step, object.class())?;
+        let slot = object.slot_pointer(plain.slot as usize).cast::<Raw>();
+        require(match (*slot).tag {
+            Tag::Undefined => plain.initializable && !as_value(slot).is_unset(),
+            tag => plain.usable && tag != Tag::Reference,
+        })?;
+        with_value(last, frame, ANY, #[inline(always)] |value| takes(last, vm, object, plain, value).then(|| slot.replace(value)))
+    }
+}
+
+handler! {
+    fn write_static(ip, frame, vm) or slow {
+        let ((cell, is_typed), last) = (static_property(ip.next(), vm)?, ip.skip(2));
+        if last.opcode != Opcode::Act(Action::Assign) {
+            return update_in_place(last, frame, cell);
+        }
+        with_value(last, frame, ANY, #[inline(always)] |value| {
+            let is_like_old = value.tag == (*cell).tag && !matches!(value.tag, Tag::Object | Tag::Bool);
+            (!is_typed || is_like_old).then(|| cell.replace(value))
+        })
+    }
+}

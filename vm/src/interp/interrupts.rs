@@ -1,0 +1,55 @@
+//! What the interrupt flag stands for: destructors to run, memory used up, and cycles to look for.
+
+use crate::heap::HEAP;
+use crate::value::release;
+use crate::{Abrupt, Result, Throw, Vm};
+
+impl Vm {
+    /// Runs waiting destructors, and whatever else the interrupt flag stands for.
+    #[inline(always)]
+    pub fn poll(&mut self) -> Result {
+        if HEAP.is_interrupted() && !self.is_speculating() { self.attend() } else { Ok(()) }
+    }
+
+    #[inline(never)]
+    fn attend(&mut self) -> Result {
+        if matches!(self.abrupt, Some(Abrupt::Fatal)) {
+            return Err(Throw(()));
+        }
+        HEAP.clear_interrupt();
+        if let Some(bytes) = HEAP.take_excess().filter(|_| HEAP.used() > HEAP.limit()) {
+            return self.exhaust_memory(bytes);
+        }
+        self.check_time_limit()?;
+        let mut outcome = Ok(());
+        let mut waiting = Vec::new();
+        loop {
+            // What an object's death lets die comes before the objects that were already waiting.
+            waiting.extend(release::take_waiting().into_iter().rev());
+            let Some(object) = waiting.pop() else { break };
+            outcome = self.aside(|vm| vm.finalize(object)).and(outcome);
+            if matches!(self.abrupt, Some(Abrupt::Fatal)) {
+                std::mem::forget(waiting);
+                return outcome;
+            }
+        }
+        if release::take_growth() {
+            outcome = self.aside(Vm::consider_collecting).and(outcome);
+        }
+        outcome
+    }
+
+    /// Runs code while an exception may be in flight. If it throws too, the earlier exception becomes the previous one.
+    pub fn aside(&mut self, action: impl FnOnce(&mut Vm) -> Result) -> Result {
+        let earlier = self.abrupt.take();
+        let outcome = action(self);
+        match (self.abrupt.take(), earlier) {
+            (Some(Abrupt::Exception(later)), Some(Abrupt::Exception(earlier))) => {
+                self.chain_exception(&later, earlier);
+                self.abrupt = Some(Abrupt::Exception(later));
+            }
+            (later, earlier) => self.abrupt = later.or(earlier),
+        }
+        outcome
+    }
+}

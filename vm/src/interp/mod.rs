@@ -1,0 +1,103 @@
+//! The interpreter.
+//!
+//! `steps` holds what every opcode does, in full and in safe Rust. `handlers` adds guarded fast paths, and threads them
+//! together. The JIT records and falls back on the same steps.
+
+mod activation;
+#[allow(unsafe_code)]
+mod dispatch;
+#[allow(unsafe_code)]
+pub mod frame;
+mod generator;
+#[allow(unsafe_code)]
+mod handlers;
+mod host;
+#[allow(unsafe_code)]
+pub mod instruction;
+mod interrupts;
+mod runtime;
+#[allow(unsafe_code)]
+pub mod site_cache;
+#[allow(unsafe_code)]
+mod stack;
+mod steps;
+mod unwind;
+mod variables;
+
+pub use activation::Activation;
+pub use dispatch::Hook;
+pub use frame::Frame;
+pub use generator::Generator;
+pub use instruction::{Field, Ip};
+pub use runtime::Runtime;
+pub use stack::Stack;
+pub use steps::step;
+pub use variables::Variables;
+
+use crate::{Result, Str, Vm};
+
+/// What the interpreter asks of a JIT. It asks by the [`Hook`] that an instruction carries.
+///
+/// Both `record` and `run` end as [`step`] does: the VM is at the frame to go on in, and the result is the instruction.
+pub trait Jit {
+    /// How many times an anchor runs before it is first reported as hot.
+    fn threshold(&self) -> usize;
+
+    /// The anchor that the VM is at has used up its count.
+    fn anchor_is_hot(&self, vm: &mut Vm);
+
+    /// Runs the instruction that the VM is at, and notes what it meets.
+    fn record(&self, vm: &mut Vm) -> Result<Ip>;
+
+    /// Runs compiled code on the VM's frame.
+    fn run(&self, vm: &mut Vm, address: usize) -> Result<Ip>;
+}
+
+/// The interpreter's part of the VM.
+#[repr(C)]
+pub struct Machine {
+    /// Where the program is. Fast paths keep these two in registers, and store them before anything can look.
+    pub frame: Option<Frame>,
+    pub ip: Ip,
+    /// A frame that ends past this must ask for more stack.
+    pub stack_limit: usize,
+    /// Changes whenever a global variable may have moved.
+    pub globals_epoch: usize,
+    pub speculating: bool,
+    pub jit: Option<&'static dyn Jit>,
+    /// The compiled code that [`Ip::RESUME_COMPILED`] goes on with.
+    resume_address: usize,
+    site_cache: site_cache::SiteCache,
+    stack: Stack,
+    location: Option<(Str, u32)>,
+    globals: variables::Globals,
+}
+
+impl Machine {
+    pub(crate) fn new() -> Machine {
+        let stack = Stack::main();
+        Machine {
+            frame: None,
+            ip: Ip::NATIVE,
+            stack_limit: stack.limit(),
+            globals_epoch: 1,
+            speculating: false,
+            jit: None,
+            resume_address: 0,
+            site_cache: site_cache::SiteCache::new(),
+            stack,
+            location: None,
+            globals: variables::Globals::default(),
+        }
+    }
+
+    #[inline(always)]
+    pub fn move_to(&mut self, frame: Frame, ip: Ip) {
+        (self.frame, self.ip) = (Some(frame), ip);
+    }
+
+    #[inline(always)]
+    pub fn current_frame(&self) -> Frame {
+        self.frame.expect("code is running")
+    }
+}

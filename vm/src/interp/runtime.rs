@@ -1,0 +1,90 @@
+//! What a function needs in order to run.
+
+use std::cell::{Cell, OnceCell};
+
+use super::{Ip, instruction};
+use crate::{Body, Code, Function, FunctionFlags, Passing, Prototype, Reference, Str, Value, Vm};
+
+#[repr(C)]
+pub struct Runtime {
+    pub entry: Cell<Ip>,
+    /// The address of its compiled code, or zero.
+    pub compiled: Cell<usize>,
+    /// A bit for each position that is passed by reference. The last bit stands for all the rest.
+    pub by_reference: u64,
+    /// A call has more to do than enter it: check references, or warn.
+    pub needs_care: bool,
+    pub frame_slots: u32,
+    statics: OnceCell<Box<[OnceCell<Reference>]>>,
+}
+
+impl Runtime {
+    pub(crate) fn new(prototype: &'static Prototype) -> Runtime {
+        let is_by_value = |parameter: &crate::Parameter| parameter.passing == Passing::Value;
+        let by_reference = if prototype.parameters.iter().all(is_by_value) {
+            0
+        } else {
+            (0..63)
+                .filter(|&position| prototype.passing(position) != Passing::Value)
+                .fold(1 << 63, |bits, position| bits | 1 << position)
+        };
+        Runtime {
+            entry: Cell::new(if let Body::Native(_) = prototype.body { Ip::NATIVE } else { Ip::LINK }),
+            compiled: Cell::new(0),
+            by_reference,
+            needs_care: by_reference != 0 || prototype.is(FunctionFlags::DEPRECATED | FunctionFlags::NO_DISCARD),
+            frame_slots: if let Body::Code(code) = &prototype.body { code.frame_slots } else { 0 },
+            statics: OnceCell::new(),
+        }
+    }
+}
+
+impl Function {
+    #[inline]
+    pub fn code(&self) -> Option<&'static Code> {
+        if let Body::Code(code) = &self.prototype.body { Some(code) } else { None }
+    }
+
+    /// The index in its code of one of its instructions.
+    pub fn index_of(&self, ip: Ip) -> u32 {
+        ip.distance_from(self.runtime.entry.get())
+    }
+
+    /// Its first instruction, linked now if it has not run yet.
+    pub fn linked(&'static self, vm: &Vm) -> Ip {
+        if let Some(code) = self.code().filter(|_| self.runtime.entry.get() == Ip::LINK) {
+            self.runtime.entry.set(instruction::link(self, code, vm.machine.jit.map(|jit| jit.threshold())));
+        }
+        self.runtime.entry.get()
+    }
+
+    /// How many parameters take one argument each.
+    pub fn fixed_parameters(&self) -> u32 {
+        self.prototype.parameters.len() as u32 - u32::from(self.prototype.variadic().is_some())
+    }
+
+    pub(crate) fn position_of(&self, name: &Str) -> Option<usize> {
+        self.prototype.parameters.iter().position(|parameter| parameter.name == *name && !parameter.variadic)
+    }
+
+    /// How the argument with a position or a name is passed.
+    pub fn passing_of(&self, which: &Value) -> Passing {
+        let position = match which.as_string() {
+            Some(name) => self.position_of(name).unwrap_or(usize::MAX),
+            None => which.payload() as usize,
+        };
+        self.prototype.passing(position)
+    }
+
+    /// The static variables of a function that is no closure. Each is set when it is first reached.
+    pub fn statics(&self) -> &[OnceCell<Reference>] {
+        let names = self.code().map_or(&[][..], |code| &code.static_names);
+        self.runtime.statics.get_or_init(|| names.iter().map(|_| OnceCell::new()).collect())
+    }
+
+    /// The same with their names: undefined until first reached, then references.
+    pub fn static_variables(&self) -> Vec<(Str, Value)> {
+        let names = self.code().into_iter().flat_map(|code| code.static_names.iter().cloned());
+        names.zip(self.statics().iter().map(|variable| variable.get().map_or(Value::UNDEFINED, Value::from))).collect()
+    }
+}

@@ -1,0 +1,160 @@
+//! Calls and returns.
+
+use super::arguments::IsResult;
+use super::{A, B, C, Step};
+use crate::bytecode::{CALLEE_SLOT, CONTEXT_SLOT, FIRST_LOCAL, Opcode, ReferenceUse, ResultUse};
+use crate::heap::HEAP;
+use crate::interp::frame::{Link, TO_HOST, TO_INTERPRETER};
+use crate::interp::{Frame, Ip};
+use crate::{Array, Callable, Function, FunctionFlags, Reference, Result, Tag, Value, Vm};
+
+impl Vm {
+    /// Gives a result to the caller of a frame that has been popped, and returns what that goes on with.
+    #[inline(always)]
+    pub(in crate::interp) fn resume_caller(&mut self, frame: Frame, return_to: usize, result: Value) -> Ip {
+        frame.put(0, result);
+        match return_to {
+            TO_HOST => Ip::RETURN_TO_HOST,
+            // Compiled code keeps nothing of its own across a call, so the interpreter can take an interrupt for it.
+            address if address != TO_INTERPRETER && !HEAP.is_interrupted() => {
+                self.machine.resume_address = address;
+                Ip::RESUME_COMPILED
+            }
+            _ => self.machine.ip.next(),
+        }
+    }
+}
+
+impl Step<'_> {
+    #[inline(never)]
+    pub(super) fn call(&mut self, usage: ResultUse) -> Result<Ip> {
+        let (frame, count) = (self.frame.inner(self.ip.slot(A)), self.ip.number());
+        let callable = if self.has(B) {
+            Callable { callee: self.raw(B), context: Value::UNDEFINED }
+        } else {
+            self.take_callable()
+        };
+        let has_references = |function: &Function| {
+            let wanted = |position: &u32| function.runtime.by_reference >> position.min(&63) & 1 != 0;
+            (0..count).filter(wanted).all(|position| frame.tag(FIRST_LOCAL + position) == Tag::Reference)
+        };
+        let warns = FunctionFlags::DEPRECATED | FunctionFlags::NO_DISCARD;
+        if let Some(function) = callable.target().filter(|function| !function.is(warns) && has_references(function)) {
+            return Ok(self.enter_frame(callable, function, count.into()));
+        }
+        let (code, index, first) = (self.code(), self.function().index_of(self.ip), self.ip.slot(A) + FIRST_LOCAL);
+        let is_result = |position: usize| {
+            let producer = code.producer(index, first + position as u32).map(|op| op.opcode);
+            matches!(producer, Some(Opcode::Call(_) | Opcode::CallWithArray(_) | Opcode::CallLeaf | Opcode::New(_)))
+        };
+        self.call_carefully(callable, frame.take_list(FIRST_LOCAL, count), usage, Some(&is_result))
+    }
+
+    #[inline(never)]
+    pub(super) fn call_with_array(&mut self, usage: ResultUse) -> Result<Ip> {
+        let arguments = self.frame.take(self.ip.slot(A) + FIRST_LOCAL).into_array().unwrap_or_default();
+        self.call_carefully(self.take_callable(), arguments, usage, Some(&|_| false))
+    }
+
+    fn call_carefully(
+        &mut self,
+        callable: Callable,
+        arguments: Array,
+        usage: ResultUse,
+        is_result: IsResult<'_>,
+    ) -> Result<Ip> {
+        let frame = self.frame.inner(self.ip.slot(A));
+        if callable.callee.tag() == Tag::Null {
+            // A class without a constructor takes any arguments that have no name.
+            if let Some(name) = arguments.keys().find_map(|key| Value::from(key).into_string()) {
+                return throw!(self.vm, Error, "Unknown named parameter ${name}");
+            }
+            frame.put(0, Value::NULL);
+            return Ok(self.ip.next());
+        }
+        let call = self.vm.arrange_call(callable, arguments, is_result)?;
+        let (callable, function) = (call.callable.clone(), call.function);
+        if usage == ResultUse::Discarded && function.is(FunctionFlags::NO_DISCARD) {
+            self.vm.report_discarded_result(function)?;
+        }
+        self.vm.make_room(frame, FIRST_LOCAL as usize + call.slots())?;
+        let arguments = call.fill(frame);
+        Ok(self.enter_frame(callable, function, arguments))
+    }
+
+    fn enter_frame(&mut self, callable: Callable, function: &'static Function, arguments: u64) -> Ip {
+        let frame = self.frame.inner(self.ip.slot(A));
+        frame.put(CALLEE_SLOT, callable.callee);
+        frame.put(CONTEXT_SLOT, callable.context);
+        frame.set_link(Link { caller: Some(self.frame), caller_ip: self.ip, return_to: TO_INTERPRETER, arguments });
+        self.vm.machine.frame = Some(frame);
+        function.linked(self.vm)
+    }
+
+    /// The slow way: with a frame, so that the builtin may warn, throw and call back.
+    pub(super) fn call_leaf(&mut self) -> Result<Value> {
+        let callee = self.code().constants[self.op().number as usize].clone();
+        let mut arguments = smallvec::SmallVec::<[Value; 3]>::new();
+        for field in [A, B, C] {
+            if self.has(field) {
+                arguments.push(self.read(field)?);
+            }
+        }
+        self.vm.call(&Callable { callee, context: Value::UNDEFINED }, &arguments)
+    }
+
+    fn checked_result(&mut self, value: Value) -> Result<Value> {
+        let function = self.function();
+        let class = value.as_object().map(crate::Object::class);
+        let checked = self.vm.check_return(function, value)?;
+        self.learn_accepted(class, function.prototype.return_type.as_ref());
+        Ok(checked)
+    }
+
+    #[inline(never)]
+    pub(super) fn check_return(&mut self) -> Result<Ip> {
+        self.compute(|step| {
+            let value = if step.has(A) { step.read_or_share(A)? } else { Value::UNDEFINED };
+            step.checked_result(value)
+        })
+    }
+
+    #[inline(never)]
+    pub(super) fn return_value(&mut self, checked: bool) -> Result<Ip> {
+        let value = self.ip.constant(A).cloned().map_or_else(|| self.read(A), Ok)?;
+        let value = if checked { self.checked_result(value)? } else { value };
+        Ok(self.leave(value))
+    }
+
+    #[inline(never)]
+    pub(super) fn return_reference(&mut self) -> Result<Ip> {
+        let (reference, link) = (self.raw(A), self.frame.link());
+        let is_wanted = link.return_to == TO_HOST
+            || matches!(
+                link.caller_ip.opcode,
+                Opcode::Call(ResultUse::Reference) | Opcode::CallWithArray(ResultUse::Reference)
+            );
+        Ok(self.leave(if is_wanted { reference } else { reference.into_dereferenced() }))
+    }
+
+    fn leave(&mut self, result: Value) -> Ip {
+        let link = self.vm.pop_frame(self.frame, self.code().first_temp());
+        self.vm.resume_caller(self.frame, link.return_to, result)
+    }
+
+    pub(super) fn require_reference(&mut self, usage: ReferenceUse) -> Result<Value> {
+        let value = self.read_or_share(A)?;
+        if value.as_reference().is_some() {
+            return Ok(value);
+        }
+        let complaint = match usage {
+            ReferenceUse::Assign => "Only variables should be assigned by reference",
+            ReferenceUse::Return => "Only variable references should be returned by reference",
+            ReferenceUse::Yield => "Only variable references should be yielded by reference",
+            ReferenceUse::List => "Attempting to set reference to non referenceable value",
+        };
+        notice!(self.vm, "{complaint}")?;
+        // Binding to a value just assigns it.
+        Ok(if usage == ReferenceUse::Assign { value } else { Reference::new(value).into() })
+    }
+}

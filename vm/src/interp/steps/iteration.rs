@@ -1,0 +1,129 @@
+//! `foreach`. Its three temporaries hold the subject, a position, and the key of a property.
+//!
+//! The subject is an array, a reference to one, or an object. Which of those it is says how to go on.
+
+use super::{A, Dest, Step};
+use crate::bytecode::{ITERATION_SLOTS, Slot};
+use crate::interp::Ip;
+use crate::interp::generator::Generator;
+use crate::{ClassFlags, Object, Reference, Result, Value, View};
+
+/// Set in the position of a loop by reference over an object.
+const BY_REFERENCE: usize = 1 << 40;
+
+impl Step<'_> {
+    #[inline(never)]
+    pub(super) fn start_iteration(&mut self, by_reference: bool) -> Result<Ip> {
+        let source = self.read_or_share(A)?;
+        let value = source.dereferenced();
+        let (subject, position) = match value.view() {
+            View::Array(_) if by_reference => ({ source }.make_reference().into(), 0),
+            View::Array(_) => (value, 0),
+            View::Object(object) => {
+                (self.start_object(object, by_reference)?.into(), usize::from(by_reference) * BY_REFERENCE)
+            }
+            _ => {
+                warning!(self.vm, "foreach() argument must be of type array|object, {} given", value.value_name())?;
+                return Ok(self.ip.target());
+            }
+        };
+        let first = self.ip.slot(Dest);
+        (first..).zip([subject, position.into(), Value::NULL]).for_each(|(slot, value)| self.frame.put(slot, value));
+        Ok(self.ip.next())
+    }
+
+    fn start_object(&mut self, object: &Object, by_reference: bool) -> Result<Object> {
+        if !object.class().is(ClassFlags::TRAVERSABLE) {
+            return Ok(object.clone());
+        }
+        let iterator = self.vm.iterator_of(object)?;
+        if let Some(generator) = Generator::of(&iterator) {
+            generator.start_loop(self.vm, by_reference)?;
+        } else if by_reference {
+            return throw!(self.vm, Error, "An iterator cannot be used with foreach by reference");
+        } else if let Some(methods) = iterator.class().members().magic.iterator {
+            self.vm.call_method(methods.rewind, &iterator, &[])?;
+        }
+        Ok(iterator)
+    }
+
+    #[inline(never)]
+    pub(super) fn iterate(&mut self, when: bool) -> Result<Ip> {
+        let first = self.ip.slot(A);
+        let (subject, position) = (self.frame.get(first), self.frame.get(first + 1).payload() as usize);
+        let next = match subject.view() {
+            View::Array(array) => array.next_position(position).map(|found| (found + 1, array.value_at(found))),
+            View::Reference(reference) => self.next_by_reference(first, reference, position)?,
+            View::Object(object) => self.next_of_object(first, object, position)?,
+            _ => None,
+        };
+        let Some((position, value)) = next else { return Ok(self.ip.jump_if(!when)) };
+        self.frame.put(first + 1, position);
+        self.store(value).map(|()| self.ip.jump_if(when))
+    }
+
+    fn next_by_reference(
+        &mut self,
+        first: Slot,
+        variable: &Reference,
+        position: usize,
+    ) -> Result<Option<(usize, Value)>> {
+        let next = variable.modify(|value| {
+            let array = value.as_array_mut()?;
+            let found = array.next_position(position);
+            array.pin(found.is_some());
+            Some(
+                found.map(|found| (found + 1, Value::from(array.key_at(found)), array.slot_at(found).make_reference())),
+            )
+        });
+        let Some(next) = next else {
+            let name = variable.get().value_name();
+            return warning!(self.vm, "foreach() argument must be of type array|object, {name} given").map(|()| None);
+        };
+        Ok(next.map(|(position, key, element)| {
+            self.frame.replace(first + 2, key);
+            (position, element.into())
+        }))
+    }
+
+    fn next_of_object(&mut self, first: Slot, object: &Object, position: usize) -> Result<Option<(usize, Value)>> {
+        let (flag, is_first) = (position & BY_REFERENCE, position & !BY_REFERENCE == 0);
+        if let Some(generator) = Generator::of(object) {
+            let value = generator.next_in_loop(self.vm, is_first)?;
+            return Ok(value.map(|value| (flag | 1, if flag == 0 { value.into_dereferenced() } else { value })));
+        }
+        let Some(methods) = object.class().members().magic.iterator else {
+            let next = self.vm.next_property(object, position - flag, self.accessor(), flag != 0)?;
+            return Ok(next.map(|(position, key, value)| {
+                self.frame.replace(first + 2, key);
+                (flag | position, value)
+            }));
+        };
+        if !is_first {
+            self.vm.call_method(methods.next, object, &[])?;
+        }
+        if !self.vm.call_method(methods.valid, object, &[])?.to_bool() {
+            return Ok(None);
+        }
+        Ok(Some((1, self.vm.call_method(methods.current, object, &[])?)))
+    }
+
+    pub(super) fn iteration_key(&mut self) -> Result<Value> {
+        let first = self.ip.slot(A);
+        let subject = self.frame.get(first);
+        match subject.view() {
+            View::Array(array) => Ok(array.key_at(self.frame.get(first + 1).payload() as usize - 1).into()),
+            View::Object(object) => match (Generator::of(object), object.class().members().magic.iterator) {
+                (Some(generator), _) => generator.key(self.vm),
+                (None, Some(methods)) => self.vm.call_method(methods.key, object, &[]),
+                (None, None) => Ok(self.frame.replace(first + 2, Value::NULL)),
+            },
+            _ => Ok(self.frame.replace(first + 2, Value::NULL)),
+        }
+    }
+
+    pub(super) fn end_iteration(&mut self) -> Result<Ip> {
+        (0..ITERATION_SLOTS).for_each(|offset| drop(self.frame.take(self.ip.slot(A) + offset)));
+        Ok(self.ip.next())
+    }
+}
