@@ -193,7 +193,13 @@ impl<'a> Unpacker<'a> {
     fn text(&mut self, vm: &mut Vm, code: u8, count: Option<usize>) -> Result<Option<Value>> {
         let is_hex = matches!(code, b'h' | b'H');
         let size = count.map_or(self.left(), |count| if is_hex { count.div_ceil(2) } else { count });
-        Ok(self.take(vm, code, size)?.map(|bytes| match code {
+        let start = self.position;
+        let bytes = self.take(vm, code, size)?;
+        if is_hex && count.is_none() {
+            // In PHP `h*` ends one byte before it began.
+            self.position = start.saturating_sub(1);
+        }
+        Ok(bytes.map(|bytes| match code {
             b'a' => bytes.into(),
             b'A' => {
                 bytes[..bytes.iter().rposition(|byte| !b"\0 \t\r\n".contains(byte)).map_or(0, |last| last + 1)].into()
@@ -228,7 +234,10 @@ impl<'a> Unpacker<'a> {
             b'@' => match count.filter(|&count| count <= self.data.len()) {
                 Some(0) => {}
                 Some(position) => self.position = position,
-                None => builtin_warning!(vm, "Type @: outside of string")?,
+                None => {
+                    builtin_warning!(vm, "Type @: outside of string")?;
+                    self.position = if count.is_none() { 0 } else { self.position };
+                }
             },
             _ => {
                 let Some(field) = Field::of(code) else {

@@ -2,6 +2,7 @@
 
 use std::cmp::Ordering;
 
+use spoor_vm::TagSet;
 use spoor_vm::prelude::*;
 use spoor_vm::value::Elements;
 
@@ -15,9 +16,12 @@ fn extreme(vm: &mut Vm, first: &Value, others: &[Value], wanted: Ordering) -> Re
             Ok(if keeps_first { first } else { second }.clone())
         }
         _ => {
-            let mut best = first;
+            let is_number = |value: &Value| TagSet::NUMBER.has(value.tag());
+            let (mut best, mut all_numbers) = (first, is_number(first));
             for other in others {
-                if order(vm, other, best)? == Some(wanted) {
+                all_numbers &= is_number(other);
+                if (if all_numbers { order(vm, other, best)? } else { Some(vm.compare(other, best)?) }) == Some(wanted)
+                {
                     best = other;
                 }
             }

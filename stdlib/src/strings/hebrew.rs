@@ -43,12 +43,12 @@ fn reverse(mut text: &[u8]) -> Vec<u8> {
 /// Where the last line of a text starts, with the newlines or the blank before it.
 fn last_line_start(text: &[u8], width: i64) -> usize {
     let last = text.len() - 1;
-    let earliest = if width > 0 { last.saturating_sub(width as usize) } else { 0 };
+    let earliest = if width == 0 { 0 } else { last.saturating_sub(width.max(0) as usize) };
     let start = match text[earliest..last].iter().rposition(is_newline) {
         Some(newline) => text[..earliest + newline].iter().rposition(|byte| !is_newline(byte)).map_or(0, |end| end + 1),
         None => earliest,
     };
-    let is_full = width >= 0 && last - start >= width as usize;
+    let is_full = width > 0 && last - start >= width as usize;
     let word_start = || text[start..last].iter().position(|byte| is_blank(byte) || is_newline(byte));
     start + is_full.then(word_start).flatten().unwrap_or(0)
 }

@@ -4,15 +4,15 @@ use spoor_vm::prelude::*;
 
 #[builtin(leaf)]
 fn soundex(string: &[u8]) -> Str {
-    // A vowel, `0`, parts two equal codes; `H` and `W`, `-`, do not.
-    const CODES: &[u8; 26] = b"0123012-02245501262301-202";
+    // A letter with no sound of its own, `0`, parts two equal codes.
+    const CODES: &[u8; 26] = b"01230120022455012623010202";
     let code_of = |letter: u8| CODES[usize::from(letter - b'A')];
     let mut letters = string.iter().filter(|byte| byte.is_ascii_alphabetic()).map(u8::to_ascii_uppercase);
     let mut key = Str::default();
     if let Some(first) = letters.next() {
         key.push(first);
         let mut previous = code_of(first);
-        for code in letters.map(code_of).filter(|&code| code != b'-') {
+        for code in letters.map(code_of) {
             if code != previous && code != b'0' {
                 key.push(code);
             }
@@ -52,7 +52,7 @@ fn sound(word: &[u8], position: usize) -> (&[u8], usize) {
     let (previous, next, after) = (at(-1), at(1), at(2));
     match (at(0), next) {
         (letter, _) if letter == previous && letter != b'C' => (b"", 1),
-        (b'B', _) if previous == b'M' && !next.is_ascii_alphabetic() => (b"", 1),
+        (b'B', _) if previous == b'M' => (b"", 1),
         (b'C', b'I') if after == b'A' => (b"X", 2),
         (b'C', _) if softens(next) => (if previous == b'S' { b"" } else { b"S" }, 2),
         (b'C' | b'S', b'H') => (b"X", 2),
@@ -66,7 +66,7 @@ fn sound(word: &[u8], position: usize) -> (&[u8], usize) {
         (b'C' | b'G' | b'Q', _) => (b"K", 1),
         (b'P', b'H') | (b'V', _) => (b"F", 1),
         (b'S' | b'T', b'I') if matches!(after, b'O' | b'A') => (b"X", 1),
-        (b'T', b'H') => (if after == b'M' { b"T" } else { b"0" }, 2),
+        (b'T', b'H') => (b"0", 2),
         (b'T', b'C') if after == b'H' => (b"", 1),
         (b'W' | b'Y', _) if !is_vowel(next) => (b"", 1),
         (b'D', _) => (b"T", 1),
