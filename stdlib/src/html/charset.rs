@@ -9,7 +9,32 @@ pub enum Charset {
     Latin1,
     SingleByte(&'static Encoding),
     /// An East Asian one, of which only ASCII is mapped.
-    MultiByte(&'static Encoding),
+    MultiByte(MultiByte),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum MultiByte {
+    Big5,
+    Gb2312,
+    ShiftJis,
+    EucJp,
+}
+
+impl MultiByte {
+    /// The length of the first character, by its shape alone: PHP lets unassigned ones pass.
+    fn length(self, text: &[u8]) -> Option<usize> {
+        use MultiByte::*;
+        match (self, text) {
+            (EucJp, [0x8f, 0xa1..=0xfe, 0xa1..=0xfe, ..]) => Some(3),
+            (Big5, [0x81..=0xfe, 0x40..=0x7e | 0xa1..=0xfe, ..])
+            | (Gb2312, [0xa1..=0xfe, 0xa1..=0xfe, ..])
+            | (ShiftJis, [0x81..=0x9f | 0xe0..=0xfc, 0x40..=0x7e | 0x80..=0xfc, ..])
+            | (EucJp, [0x8e | 0xa1..=0xfe, 0xa1..=0xfe, ..]) => Some(2),
+            (Big5, [0x80 | 0xff, ..]) | (ShiftJis, [0xa1..=0xdf, ..]) => Some(1),
+            (Gb2312 | EucJp, [0x80..=0x8d | 0x90..=0x9f, ..]) => Some(1),
+            _ => None,
+        }
+    }
 }
 
 impl Charset {
@@ -34,10 +59,10 @@ impl Charset {
             b"cp866" | b"866" | b"ibm866" => Charset::SingleByte(encoding_rs::IBM866),
             b"koi8-r" | b"koi8-ru" | b"koi8r" => Charset::SingleByte(encoding_rs::KOI8_R),
             b"macroman" => Charset::SingleByte(encoding_rs::MACINTOSH),
-            b"big5" | b"950" | b"big5-hkscs" => Charset::MultiByte(encoding_rs::BIG5),
-            b"gb2312" | b"936" => Charset::MultiByte(encoding_rs::GBK),
-            b"shift_jis" | b"sjis" | b"932" | b"sjis-win" | b"cp932" => Charset::MultiByte(encoding_rs::SHIFT_JIS),
-            b"eucjp" | b"euc-jp" | b"eucjp-win" => Charset::MultiByte(encoding_rs::EUC_JP),
+            b"big5" | b"950" | b"big5-hkscs" => Charset::MultiByte(MultiByte::Big5),
+            b"gb2312" | b"936" => Charset::MultiByte(MultiByte::Gb2312),
+            b"shift_jis" | b"sjis" | b"932" | b"sjis-win" | b"cp932" => Charset::MultiByte(MultiByte::ShiftJis),
+            b"eucjp" | b"euc-jp" | b"eucjp-win" => Charset::MultiByte(MultiByte::EucJp),
             _ => {
                 builtin_warning!(vm, "Charset \"{}\" is not supported, assuming UTF-8", Bytes(name))?;
                 Charset::Utf8
@@ -47,16 +72,12 @@ impl Charset {
 
     /// The first character of a text, unless that is malformed, and its length.
     pub fn next(self, text: &[u8]) -> (Option<char>, usize) {
-        let decode = |encoding: &'static Encoding, length: usize| {
-            encoding.decode_without_bom_handling_and_without_replacement(text.get(..length)?)?.chars().next()
-        };
         match self {
             _ if text[0].is_ascii() || self == Charset::Latin1 => (Some(text[0].into()), 1),
-            Charset::SingleByte(encoding) => (decode(encoding, 1), 1),
-            Charset::MultiByte(encoding) => (1..=3)
-                .map(|length| (decode(encoding, length), length))
-                .find(|next| next.0.is_some())
-                .unwrap_or((None, 1)),
+            Charset::SingleByte(encoding) => (encoding.decode_without_bom_handling(&text[..1]).0.chars().next(), 1),
+            Charset::MultiByte(set) => {
+                set.length(text).map_or((None, 1), |length| (Some(char::REPLACEMENT_CHARACTER), length))
+            }
             Charset::Utf8 | Charset::Latin1 => next_utf8(text),
         }
     }
@@ -66,7 +87,7 @@ impl Charset {
         let buffer = &mut [0; 4];
         let utf8 = character.encode_utf8(buffer);
         match self {
-            Charset::MultiByte(encoding) if character == '\\' && encoding == encoding_rs::SHIFT_JIS => None,
+            Charset::MultiByte(MultiByte::ShiftJis) if character == '\\' => None,
             Charset::MultiByte(_) => matches!(character, ' '..='\x7f').then(|| Str::from(&*utf8)),
             Charset::Utf8 => Some(Str::from(&*utf8)),
             Charset::Latin1 => character.try_into().ok().map(Str::byte),
