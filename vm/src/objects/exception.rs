@@ -8,7 +8,7 @@ use crate::{Abrupt, Accessor, ClassFlags, ClassKind, Fetch, Tag, Throw};
 
 classes!("exceptions.php": "Throwable", "Exception", "ErrorException", "Error", "CompileError", "ParseError",
     "TypeError", "ArgumentCountError", "ValueError", "ArithmeticError", "DivisionByZeroError", "UnhandledMatchError",
-    "AssertionError", "RequestParseBodyException", "ClosedGeneratorException", "LogicException",
+    "AssertionError", "RequestParseBodyException", "LogicException",
     "BadFunctionCallException", "BadMethodCallException", "DomainException", "InvalidArgumentException",
     "LengthException", "OutOfRangeException", "RuntimeException", "OutOfBoundsException", "OverflowException",
     "RangeException", "UnderflowException", "UnexpectedValueException");

@@ -85,7 +85,6 @@ class DivisionByZeroError extends ArithmeticError {}
 class UnhandledMatchError extends Error {}
 class AssertionError extends Error {}
 class RequestParseBodyException extends Exception {}
-class ClosedGeneratorException extends Exception {}
 class LogicException extends Exception {}
 class BadFunctionCallException extends LogicException {}
 class BadMethodCallException extends BadFunctionCallException {}

@@ -4,7 +4,7 @@ use super::property::Reinitialized;
 use super::visibility::{ScopeName, visibility_name};
 use crate::{
     Abrupt, Accessor, Array, Class, ClassFlags, ClassKind, Function, Initializer, KeyRef, Modifiers, Object,
-    ObjectFlags, Property, Result, Tag, Value, Vm,
+    ObjectFlags, Property, Result, Tag, Value, Vm, builtin,
 };
 
 impl Vm {
@@ -207,4 +207,15 @@ fn shallow_copy(vm: &mut Vm, original: &Object) -> Object {
         copy.attach(native);
     }
     copy
+}
+
+#[builtin]
+fn clone(
+    vm: &mut Vm,
+    object: &Object,
+    #[name("withProperties")]
+    #[default([])]
+    with: &Array,
+) -> Result<Object> {
+    vm.clone_object(&object.into(), Some(with), vm.accessor())
 }
