@@ -51,8 +51,12 @@ impl Field {
         Ok(())
     }
 
+    #[inline]
     fn read(self, bytes: &[u8]) -> Value {
-        let bits = bytes[..self.size].iter().fold(0, |bits, &byte| bits << 8 | u64::from(byte));
+        let bits = match *bytes {
+            [byte] => byte.into(),
+            _ => bytes.iter().fold(0, |bits, &byte| bits << 8 | u64::from(byte)),
+        };
         let bits = if self.big_endian { bits } else { bits.swap_bytes() >> self.spare_bits() };
         match (self.kind, self.size) {
             (Kind::Float, 4) => f64::from(f32::from_bits(bits as u32)).into(),
@@ -180,8 +184,11 @@ impl<'a> Unpacker<'a> {
     }
 
     /// A field that repeats, or has no name, gets a number.
+    #[inline]
     fn store(&mut self, name: &[u8], number: Option<usize>, value: Value) {
-        if name.is_empty() {
+        if name.is_empty() && number.is_some_and(|number| self.fields.next_key() == Some(number as i64)) {
+            self.fields.push(value);
+        } else if name.is_empty() {
             self.fields.insert(number.unwrap_or(1) as i64, value);
         } else {
             let mut key = Str::new(name);
@@ -243,6 +250,7 @@ impl<'a> Unpacker<'a> {
                 let Some(field) = Field::of(code) else {
                     return throw!(vm, ValueError, "Invalid format type {}", Bytes(&[code]));
                 };
+                vm.reserve(count.unwrap_or(usize::MAX).min(self.left() / field.size) * size_of::<i64>())?;
                 for number in 1..=count.unwrap_or(self.left() / field.size) {
                     let Some(bytes) = self.take(vm, code, field.size)? else { return Ok(None) };
                     self.store(name, (count != Some(1)).then_some(number), field.read(bytes));

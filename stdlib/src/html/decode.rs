@@ -45,7 +45,7 @@ fn html_entity_decode(
     #[default(ENT_QUOTES | ENT_SUBSTITUTE | ENT_HTML401)] flags: i64,
     encoding: Option<&[u8]>,
 ) -> Result<Str> {
-    if !string.contains(&b'&') {
+    if b"&".first_in(string).is_none() {
         return Ok(string.clone());
     }
     Ok(decode(string, Flags(flags), Charset::named(vm, encoding)?, true))

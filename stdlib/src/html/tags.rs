@@ -3,6 +3,7 @@
 use spoor_vm::prelude::*;
 
 use crate::ctype::is_space;
+use crate::strings::{ByteSet, Special};
 
 #[derive(Clone, Copy, PartialEq)]
 enum State {
@@ -58,6 +59,23 @@ impl Stripper<'_> {
     fn leave(&mut self) {
         (self.state, self.quote) = (State::Text, None);
         self.tag.clear();
+    }
+
+    /// Takes the bytes at the start that mean nothing in this state, and says how many they were.
+    fn skip_plain(&mut self, text: &[u8]) -> usize {
+        static MARKUP: ByteSet = ByteSet::of(b"\0<>\"'!?");
+        let plain = match self.state {
+            State::Text if self.depth == 0 => memchr::memchr2(b'<', 0, text),
+            State::Tag => MARKUP.first_in(text),
+            _ => return 0,
+        };
+        let plain = &text[..plain.unwrap_or(text.len())];
+        if self.state == State::Text {
+            self.output.append(plain);
+        } else if !self.allowed.is_empty() {
+            self.tag.extend_from_slice(plain);
+        }
+        plain.len()
     }
 
     fn step(&mut self, before: &[u8], byte: u8, next: Option<&u8>) {
@@ -121,7 +139,6 @@ fn strip_tags(vm: &mut Vm, string: &Str, #[php("array|string")] allowed_tags: Op
     for name in allowed_tags.and_then(Value::as_array).into_iter().flat_map(Array::values) {
         allowed.append(&[b"<", &vm.to_string(&name)?[..], b">"].concat());
     }
-    let Some(start) = memchr::memchr2(b'<', 0, string) else { return Ok(string.clone()) };
     let mut stripper = Stripper {
         allowed: &allowed.lowercase(),
         output: Str::with_capacity(string.len()),
@@ -133,9 +150,13 @@ fn strip_tags(vm: &mut Vm, string: &Str, #[php("array|string")] allowed_tags: Op
         code_quote: None,
         parentheses: 0,
     };
-    stripper.output.append(&string[..start]);
-    for position in start..string.len() {
-        stripper.step(&string[..position], string[position], string.get(position + 1));
+    let mut position = 0;
+    while position < string.len() {
+        position += stripper.skip_plain(&string[position..]);
+        if let Some(&byte) = string.get(position) {
+            stripper.step(&string[..position], byte, string.get(position + 1));
+        }
+        position += 1;
     }
     Ok(stripper.output)
 }

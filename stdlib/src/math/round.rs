@@ -69,16 +69,16 @@ pub fn round_to_places(value: f64, places: i64, mode: Rounding) -> f64 {
     if unscale(whole + 1.0) == magnitude {
         whole += 1.0;
     }
-    let (tie, is_inexact) = (unscale(whole + 0.5), magnitude > unscale(whole));
+    let (tie, is_inexact) = (unscale(whole + 0.5), || magnitude > unscale(whole));
     let rounds_away = match mode {
         Rounding::HalfAwayFromZero => magnitude >= tie,
         Rounding::HalfTowardsZero => magnitude > tie,
         Rounding::HalfEven => magnitude > tie || magnitude == tie && whole as i64 % 2 == 1,
         Rounding::HalfOdd => magnitude > tie || magnitude == tie && whole as i64 % 2 == 0,
-        Rounding::PositiveInfinity => is_inexact && value > 0.0,
-        Rounding::NegativeInfinity => is_inexact && value < 0.0,
+        Rounding::PositiveInfinity => is_inexact() && value > 0.0,
+        Rounding::NegativeInfinity => is_inexact() && value < 0.0,
         Rounding::TowardsZero => false,
-        Rounding::AwayFromZero => is_inexact,
+        Rounding::AwayFromZero => is_inexact(),
     };
     let rounded = whole + f64::from(u8::from(rounds_away));
     // Greater powers of ten are not exact floats, but the parser rounds correctly.

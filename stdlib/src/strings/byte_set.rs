@@ -2,13 +2,14 @@
 
 use spoor_vm::prelude::*;
 
-#[derive(Clone, Copy, Default)]
-pub struct ByteSet([u64; 4]);
+/// A flag for each byte is quicker to fill and to test than a bit.
+#[derive(Clone)]
+pub struct ByteSet([bool; 256]);
 
 impl ByteSet {
     #[inline]
     pub const fn of(mut bytes: &[u8]) -> ByteSet {
-        let mut set = ByteSet([0; 4]);
+        let mut set = ByteSet([false; 256]);
         while let [byte, rest @ ..] = bytes {
             set.insert(*byte);
             bytes = rest;
@@ -17,9 +18,9 @@ impl ByteSet {
     }
 
     /// From a list in which `a..z` is a range, as `trim` takes.
-    #[inline]
+    #[inline(always)]
     pub fn with_ranges(vm: &mut Vm, list: &[u8]) -> Result<ByteSet> {
-        let mut set = ByteSet::default();
+        let mut set = ByteSet::of(b"");
         let mut position = 0;
         while position < list.len() {
             match list[position..] {
@@ -37,12 +38,12 @@ impl ByteSet {
 
     #[inline]
     pub const fn insert(&mut self, byte: u8) {
-        self.0[byte as usize / 64] |= 1 << (byte % 64);
+        self.0[byte as usize] = true;
     }
 
     #[inline]
     pub const fn has(&self, byte: u8) -> bool {
-        self.0[byte as usize / 64] >> (byte % 64) & 1 != 0
+        self.0[byte as usize]
     }
 }
 

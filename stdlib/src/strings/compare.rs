@@ -8,16 +8,20 @@ use crate::ctype::is_space;
 
 /// The length of the whole blocks with which both strings start.
 #[inline]
-fn common_blocks<const SIZE: usize>(left: &[u8], right: &[u8]) -> usize {
+fn common_blocks<const SIZE: usize>(left: &[u8], right: &[u8], fold_case: bool) -> usize {
     let blocks = left.as_chunks::<SIZE>().0.iter().zip(right.as_chunks::<SIZE>().0);
-    blocks.take_while(|(left, right)| left == right).count() * SIZE
+    // With no exit inside a block, the folding is vectorized.
+    let alike = |left: &[u8; SIZE], right: &[u8; SIZE]| {
+        left.iter().zip(right).fold(true, |alike, (left, right)| alike & left.eq_ignore_ascii_case(right))
+    };
+    blocks.take_while(|(left, right)| if fold_case { alike(left, right) } else { left == right }).count() * SIZE
 }
 
 /// The difference of the first bytes that differ, or else the order of the lengths.
 #[inline]
 fn difference(left: &[u8], right: &[u8], fold_case: bool) -> i64 {
-    let same = common_blocks::<256>(left, right);
-    let same = same + common_blocks::<8>(&left[same..], &right[same..]);
+    let same = common_blocks::<512>(left, right, false);
+    let same = same + common_blocks::<16>(&left[same..], &right[same..], fold_case);
     let value = |byte: &u8| i64::from(if fold_case { byte.to_ascii_lowercase() } else { *byte });
     let mut differences = left[same..].iter().zip(&right[same..]).map(|(left, right)| value(left) - value(right));
     differences.find(|&difference| difference != 0).unwrap_or(left.len().cmp(&right.len()) as i64)
@@ -106,6 +110,10 @@ fn without_leading_zeros(mut text: &[u8]) -> &[u8] {
 pub fn natural_order(left: &[u8], right: &[u8], fold_case: bool) -> Ordering {
     let head = |text: &[u8]| text.first().map_or(0, |byte| if fold_case { byte.to_ascii_uppercase() } else { *byte });
     let (mut left, mut right) = (without_leading_zeros(left), without_leading_zeros(right));
+    // Up to the last letter that they share, both would be read alike.
+    let shared = &left[..left.iter().zip(right).take_while(|(left, right)| left == right).count()];
+    let skipped = shared.iter().rposition(u8::is_ascii_alphabetic).map_or(0, |letter| letter + 1);
+    (left, right) = (&left[skipped..], &right[skipped..]);
     while !left.is_empty() && !right.is_empty() {
         (left, right) = (split_run(left, is_space).1, split_run(right, is_space).1);
         if head(left).is_ascii_digit() && head(right).is_ascii_digit() {

@@ -7,6 +7,11 @@ constants! { STR_PAD_LEFT = 0, STR_PAD_RIGHT = 1, STR_PAD_BOTH = 2 }
 /// Appends `length` bytes of a pattern that is not empty, doubling what is already there.
 #[inline]
 fn append_cycled(output: &mut Str, pattern: &[u8], length: usize) {
+    if pattern.len() >= 256 {
+        return (0..length)
+            .step_by(pattern.len())
+            .for_each(|done| output.append(&pattern[..pattern.len().min(length - done)]));
+    }
     let start = output.len();
     output.resize(start + length, pattern[0]);
     if pattern.len() > 1 {

@@ -1,9 +1,13 @@
 //! `str_replace` and `str_ireplace`.
 
+use smallvec::SmallVec;
 use spoor_vm::prelude::*;
 
 use super::case::strtolower;
-use super::search::{count_matches, find, find_all};
+use super::search::{find, find_all};
+
+/// The result is sized before it is written. Matches past this many are found twice, so that memory stays bounded.
+const REMEMBERED: usize = 4096;
 
 /// Replaces in `subject` what matches in `haystack`, which is the same string or its lower case. Gives nothing if
 /// there is no match.
@@ -14,23 +18,23 @@ pub(super) fn replace_matches(
     replacement: &[u8],
 ) -> Result<Option<(Str, usize)>> {
     let Some(first) = find(haystack, needle).filter(|_| !needle.is_empty()) else { return Ok(None) };
-    let searched = &haystack[first..];
-    let growth = match replacement.len().saturating_sub(needle.len()) {
-        0 => 0,
-        each => each.saturating_mul(count_matches(searched, needle)),
+    let matches_after = |previous: usize| {
+        let from = previous + needle.len();
+        find_all(&haystack[from..], needle).map(move |start| from + start)
     };
-    vm.reserve(growth.saturating_add(subject.len()))?;
-    let mut result = Str::with_capacity(subject.len() + growth);
-    let (mut copied, mut count) = (0, 0);
-    for start in find_all(searched, needle) {
-        result.append(&subject[copied..first + start]);
+    let known: SmallVec<[usize; 16]> = std::iter::once(first).chain(matches_after(first)).take(REMEMBERED).collect();
+    let others = || known.get(REMEMBERED - 1).into_iter().flat_map(|&last| matches_after(last));
+    let count = known.len() + others().count();
+    let size = (subject.len() - count * needle.len()).saturating_add(count.saturating_mul(replacement.len()));
+    vm.reserve(size)?;
+    let (mut result, mut copied) = (Str::with_capacity(size), 0);
+    for start in known.iter().copied().chain(others()) {
+        result.append(&subject[copied..start]);
         result.append(replacement);
-        copied = first + start + needle.len();
-        count += 1;
+        copied = start + needle.len();
     }
     result.append(&subject[copied..]);
-    // The room that a much shorter result does not need would last as long as it does.
-    Ok(Some((if result.len() < subject.len() / 2 { Str::new(&result) } else { result }, count)))
+    Ok(Some((result, count)))
 }
 
 struct Replacer<'a> {

@@ -23,7 +23,7 @@ enum Conversion {
     Word,
     Character,
     Set {
-        members: ByteSet,
+        members: Box<ByteSet>,
         negated: bool,
     },
 }
@@ -47,7 +47,7 @@ fn read_set(format: &mut &[u8]) -> Option<Conversion> {
     let negated = take_byte(format, b"^").is_some();
     let mut list = format.split_off(..1 + memchr::memchr(b']', format.get(1..)?)?)?;
     *format = &format[1..];
-    let mut members = ByteSet::default();
+    let mut members = Box::new(ByteSet::of(b""));
     while let Some(&first) = list.split_off_first() {
         let mut last = first;
         if let [b'-', end, rest @ ..] = list {
@@ -185,7 +185,7 @@ impl Conversion {
         let value = match *self {
             Conversion::Int { radix, unsigned } => scan_int(field, radix, unsigned),
             Conversion::Float => scan_float(field),
-            Conversion::Set { members, negated } => Some(take_while(field, |&byte| members.has(byte) != negated))
+            Conversion::Set { ref members, negated } => Some(take_while(field, |&byte| members.has(byte) != negated))
                 .filter(|run| !run.is_empty())
                 .map(Value::from),
             _ => Some(take_while(field, |byte| !is_space(byte)).into()),

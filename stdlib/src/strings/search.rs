@@ -54,6 +54,9 @@ pub fn count_matches(haystack: &[u8], needle: &[u8]) -> usize {
 fn find_last(haystack: &[u8], needle: &[u8]) -> Option<usize> {
     match needle {
         [byte] => memrchr(*byte, haystack),
+        [first, ..] if haystack.len() <= 256 => {
+            memchr::memrchr_iter(*first, haystack).find(|&start| haystack[start..].starts_with(needle))
+        }
         _ => memmem::rfind(haystack, needle),
     }
 }

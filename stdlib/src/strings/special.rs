@@ -49,6 +49,9 @@ impl<const COUNT: usize> Special for [u8; COUNT] {
     #[inline(always)]
     fn first_in(&self, text: &[u8]) -> Option<usize> {
         const BLOCK: usize = 16;
+        if let [only] = self[..] {
+            return memchr::memchr(only, text);
+        }
         let is_special = |byte: &u8| self.iter().fold(false, |found, special| found | (special == byte));
         let is_plain = |block: &&[u8; BLOCK]| !block.iter().fold(false, |found, byte| found | is_special(byte));
         let plain = text.as_chunks().0.iter().take_while(is_plain).count() * BLOCK;

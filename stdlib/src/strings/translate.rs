@@ -70,8 +70,8 @@ struct Keys<'a> {
 
 impl<'a> Keys<'a> {
     fn of(vm: &mut Vm, pairs: &'a Array) -> Result<Keys<'a>> {
-        let (first_bytes, few, lengths, scratch) = Default::default();
-        let mut keys = Keys { pairs, first_bytes, few, lengths, scratch };
+        let (few, lengths, scratch) = Default::default();
+        let mut keys = Keys { pairs, first_bytes: ByteSet::of(b""), few, lengths, scratch };
         for position in pairs.positions() {
             let key = match pairs.key_at(position) {
                 KeyRef::String(string) => string.clone(),

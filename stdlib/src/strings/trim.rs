@@ -10,8 +10,8 @@ const WHITESPACE: &str = " \n\r\t\x0b\0";
 #[inline(always)]
 fn trim_ends(vm: &mut Vm, string: &Str, characters: &[u8], start: bool, end: bool) -> Result<Str> {
     let set = match characters == WHITESPACE.as_bytes() {
-        true => const { ByteSet::of(WHITESPACE.as_bytes()) },
-        false => ByteSet::with_ranges(vm, characters)?,
+        true => &const { ByteSet::of(WHITESPACE.as_bytes()) },
+        false => &ByteSet::with_ranges(vm, characters)?,
     };
     let mut kept = string.as_bytes();
     while start

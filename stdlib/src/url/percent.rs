@@ -18,7 +18,7 @@ const fn all_but_alphanumerics_and(others: &[u8]) -> ByteSet {
 
 #[builtin(leaf)]
 pub fn urlencode(string: &Str) -> Str {
-    const RESERVED: ByteSet = all_but_alphanumerics_and(b"-_.");
+    static RESERVED: ByteSet = all_but_alphanumerics_and(b"-_.");
     RESERVED.escape(string, |output, byte| match byte {
         b' ' => output.push(b'+'),
         _ => output.append(&hex::escape(b'%', byte)),
@@ -27,7 +27,7 @@ pub fn urlencode(string: &Str) -> Str {
 
 #[builtin(leaf)]
 pub fn rawurlencode(string: &Str) -> Str {
-    const RESERVED: ByteSet = all_but_alphanumerics_and(b"-_.~");
+    static RESERVED: ByteSet = all_but_alphanumerics_and(b"-_.~");
     RESERVED.escape(string, |output, byte| output.append(&hex::escape(b'%', byte)))
 }
 

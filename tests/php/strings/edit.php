@@ -15,3 +15,7 @@ show(strtr('1 12 20', array_fill(1, 19, '#')));
 show(wordwrap('A very long woooooord.', 8, "\n", true), chunk_split('abcde', 2, '-'), nl2br("a\nb"));
 show(addslashes("O'Neil"), addcslashes("a\tb\xff", "\0..\37\177..\377"), stripcslashes('\x41\101\q'));
 show(basename('/a/b.txt/', '.txt'), dirname('/a/b/c', 2), pathinfo('/a/b.tar.gz'));
+
+$long = str_repeat('ab-', 5000);
+show(md5(str_replace('b-', 'xyz', $long, $count)), $count, md5(str_repeat($long, 3)), md5(str_pad('', 20000, $long)));
+show(strcasecmp($long . 'a', strtoupper($long) . 'C'), strcmp($long . 'b', $long . 'a'), strrpos($long, '-a'));

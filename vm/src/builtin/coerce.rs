@@ -91,7 +91,12 @@ fn expected_type(vm: &Vm, position: usize, accepted: Accepted) -> String {
 }
 
 /// Refuses an object that is an instance of none of `classes`, which bars separate.
+#[inline]
 pub fn check_class(vm: &mut Vm, arguments: &[Value], position: usize, variadic: bool, classes: &str) -> Result {
+    if position < arguments.len() { check_classes(vm, arguments, position, variadic, classes) } else { Ok(()) }
+}
+
+fn check_classes(vm: &mut Vm, arguments: &[Value], position: usize, variadic: bool, classes: &str) -> Result {
     for (position, argument) in arguments.iter().enumerate().skip(position).take(if variadic { usize::MAX } else { 1 })
     {
         let Some(object) = argument.as_object() else { continue };
