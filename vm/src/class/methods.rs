@@ -83,7 +83,8 @@ impl Linker<'_> {
             _ if own.has(Modifiers::ABSTRACT) && !required.has(Modifiers::ABSTRACT) => ("non abstract", "abstract"),
             _ => return Ok(()),
         };
-        let (name, class) = (Signature::of(inherited).name(), method.scope.unwrap_or(self.class));
+        let (name, class) =
+            (format!("{}::{}", Signature::of(inherited).scope, method.name), Signature::of(method).scope);
         self.fail_at(
             self.place_of(method),
             Str::message(format_args!("Cannot make {from} method {name}() {to} in class {class}")),

@@ -47,7 +47,7 @@ impl Signature {
                 }
                 View::String(text) => write!(formatter, "'{text}'"),
                 View::Array(array) => formatter.write_str(if array.is_empty() { "[]" } else { "[...]" }),
-                View::Float(float) => write!(formatter, "{float}"),
+                View::Float(float) => Str::from_float(float, 14).fmt(formatter),
                 _ => write!(formatter, "{value:?}"),
             },
         }

@@ -23,7 +23,9 @@ impl Unit<'_> {
         let line = expression.line;
         let mut code = self.prototype(Str::default(), FunctionFlags::INITIALIZER, line, line);
         let keep_constants = std::mem::take(&mut self.keep_constants);
+        self.in_constant_expression = true;
         body::compile(self, &mut code, body::Source::Expression(expression))?;
+        self.in_constant_expression = false;
         self.keep_constants = keep_constants;
         Ok(Initializer::Code(Box::leak(Box::new(code)), self.source_of(expression)))
     }
@@ -66,6 +68,7 @@ impl Unit<'_> {
             ClassName(ClassRef::Named(name)) if is_static(name) => {
                 "static::class cannot be used for compile-time class name resolution"
             }
+            ClassName(ClassRef::Named(name)) => return self.class_name(name).map(|_| None),
 
             New { .. } | NewAnonymous { .. } if !allow_new => "New expressions are not supported in this context",
             NewAnonymous { .. } => "Cannot use anonymous class in constant expression",
@@ -101,7 +104,7 @@ impl Unit<'_> {
             }
             Closure(closure) if !closure.captures.is_empty() => "Cannot use(...) variables in constant expression",
 
-            Int(_) | Float(_) | String(_) | Constant(_) | MagicConstant(_) | ClassName(_) | Closure(_) => {
+            Int(_) | Float(_) | String(_) | Constant(_) | MagicConstant(_) | Closure(_) => {
                 return Ok(None);
             }
             Index { .. } | Property { .. } | ClassConstant { .. } | New { .. } | Cast { .. } => return Ok(None),

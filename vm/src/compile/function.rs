@@ -1,5 +1,7 @@
 //! Functions and methods, apart from their parameters and statements.
 
+use std::mem::take;
+
 use spoor_syntax::ast::{self, ImportKind};
 
 use super::attributes::{Target, delays_validation};
@@ -65,7 +67,8 @@ impl Unit<'_> {
     ) -> Result<Prototype> {
         let enclosing =
             EnclosingFunction { name: prototype.name.clone(), is_closure: prototype.is(FunctionFlags::CLOSURE) };
-        let outer = (self.function.replace(enclosing), std::mem::take(&mut self.keep_constants));
+        let outer =
+            (self.function.replace(enclosing), take(&mut self.keep_constants), take(&mut self.in_constant_expression));
         let line = function.start_line;
         prototype.attributes = self.attributes(function.attributes, target, line)?;
         if let Some(written) = function.return_type {
@@ -77,7 +80,7 @@ impl Unit<'_> {
         if !matches!(function.body, ast::Body::Absent) {
             body::compile(self, &mut prototype, body::Source::Function(function))?;
         }
-        (self.function, self.keep_constants) = outer;
+        (self.function, self.keep_constants, self.in_constant_expression) = outer;
         Ok(prototype)
     }
 

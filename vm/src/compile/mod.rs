@@ -43,6 +43,8 @@ pub struct Unit<'vm> {
     property: Option<Str>,
     /// Constants stay symbolic in a parameter's default, because reflection shows their names.
     keep_constants: bool,
+    /// There, a `self` or `parent` that means nothing is an error only when it is evaluated.
+    in_constant_expression: bool,
 }
 
 struct EnclosingFunction {
@@ -63,6 +65,7 @@ impl<'vm> Unit<'vm> {
             function: None,
             property: None,
             keep_constants: false,
+            in_constant_expression: false,
         }
     }
 

@@ -109,7 +109,7 @@ impl Unit<'_> {
         let Some(relative) = relative_class(name.text).filter(|_| name.form == NameForm::Unqualified) else {
             return self.named_class(name).map(ClassName::Named);
         };
-        if self.is_scope_known() && !self.internal {
+        if self.is_scope_known() && !self.internal && !self.in_constant_expression {
             let Some(class) = &self.class else {
                 let keyword = lowercase(name.text);
                 return reject!(self, name.line, "Cannot use \"{}\" when no class scope is active", Bytes(&keyword));

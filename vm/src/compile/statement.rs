@@ -156,7 +156,7 @@ impl Unit<'_> {
         let is = |known: &str| directive.name.eq_ignore_ascii_case(known.as_bytes());
         if !matches!(value, ExprKind::Int(_) | ExprKind::Float(_) | ExprKind::String(_)) {
             if is("encoding") {
-                return reject!(self, line, "Encoding must be a literal");
+                return self.at(line, |vm| throw!(vm, CompileError, "Encoding must be a literal"));
             }
             return reject!(self, line, "declare({name}) value must be a literal");
         }

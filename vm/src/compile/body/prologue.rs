@@ -59,7 +59,9 @@ impl<'a> Compiler<'_, '_, 'a> {
             self.line = written.map_or(self.line, |written| written.line);
             if let Some(default) = written.and_then(|written| written.default).filter(|_| parameter.default.is_some()) {
                 let passed = self.jump(Opcode::JumpIfPassed, NONE, &[Operand::Local(slot)]);
+                self.unit.in_constant_expression = true;
                 self.expression(default, Dest::Local(slot))?;
+                self.unit.in_constant_expression = false;
                 self.land([passed]);
             }
             if parameter.declared_type.as_ref().is_some_and(|declared| declared.tags != TagSet::MIXED) {

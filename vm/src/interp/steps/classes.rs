@@ -158,6 +158,9 @@ impl Step<'_> {
             }
             return Ok(Value::NULL);
         };
+        if object.class().kind != crate::ClassKind::Enum && self.function().is(crate::FunctionFlags::INITIALIZER) {
+            return throw!(self.vm, Error, "Fetching properties on non-enums in constant expressions is not allowed");
+        }
         self.learn_property(object.class(), B, PlainAccess::Read);
         self.vm.read_property(object, &name, self.accessor(), fetch)
     }
