@@ -167,9 +167,9 @@ impl<'a> Parser<'a> {
     fn parameter(&mut self) -> Parsed<Parameter<'a>> {
         let attributes = self.attributes()?;
         let modifiers = self.member_modifiers(|_| Target::Parameter)?;
+        let line = self.token.line;
         let declared_type = self.optional_type()?;
         let (by_reference, variadic) = (self.eat(AmpersandBeforeVariable), self.eat(Ellipsis));
-        let line = self.token.line;
         let (name, doc_comment) = (self.variable_name()?, self.take_doc_comment());
         let (default, hooks) = (self.after(Assign, Self::expression)?, self.hooks()?);
         Ok(Parameter {

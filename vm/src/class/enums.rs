@@ -3,7 +3,7 @@
 use super::link::{Linker, refuse};
 use crate::objects::case_slot;
 use crate::prelude::*;
-use crate::{Class, ClassKind, Function, KeyUse, Modifiers, Prototype, Tag};
+use crate::{Class, ClassKind, Function, KeyUse, Modifiers, Prototype, Tag, TagSet};
 
 const FORBIDDEN_METHODS: [&str; 14] = [
     "__construct",
@@ -27,16 +27,17 @@ impl Linker<'_> {
         if self.class.kind != ClassKind::Enum {
             return Ok(());
         }
-        self.add_enum_method("UnitEnum", "cases", "(): array")?;
-        let Some(backing) = self.class.declaration.backing_type else { return Ok(()) };
-        let family = if backing == Tag::Int { "IntEnum" } else { "StringEnum" };
-        self.add_enum_method(family, "from", "(string|int $value): static")?;
-        self.add_enum_method(family, "tryFrom", "(string|int $value): ?static")
+        self.add_enum_method("UnitEnum", "cases")?;
+        if self.class.declaration.backing_type.is_some() {
+            self.add_enum_method("BackedEnum", "from")?;
+            self.add_enum_method("BackedEnum", "tryFrom")?;
+        }
+        Ok(())
     }
 
-    fn add_enum_method(&mut self, family: &str, name: &str, signature: &str) -> Result {
-        let builtin = crate::builtin::find(format!("{family}::{name}").as_bytes()).expect("it is defined below");
-        let prototype = self.vm.native_prototype(builtin, name.as_bytes(), signature);
+    fn add_enum_method(&mut self, interface: &str, name: &str) -> Result {
+        let builtin = crate::builtin::find(format!("{interface}::{name}").as_bytes()).expect("it is defined below");
+        let prototype = self.vm.native_prototype(builtin, name.as_bytes());
         let prototype =
             Box::leak(Box::new(Prototype { modifiers: Modifiers::PUBLIC | Modifiers::STATIC, ..prototype }));
         let (class, key) = (self.class, Str::intern(name).lowercase());
@@ -108,28 +109,38 @@ fn cases(vm: &mut Vm) -> Result<Array> {
     vm.enum_cases(called_enum(vm))
 }
 
-#[builtin(name = "IntEnum::tryFrom")]
-fn try_from_int(vm: &mut Vm, value: i64) -> Result<Option<Object>> {
-    vm.enum_case_for(called_enum(vm), value.into())
+/// An argument as the backing type, which is narrower than the declared one.
+fn backing_value(vm: &mut Vm, value: &Value) -> Result<Value> {
+    let backing = called_enum(vm).declaration.backing_type.unwrap_or(Tag::Int);
+    if value.tag() == backing {
+        return Ok(value.clone());
+    }
+    let strict = vm.caller_is_strict();
+    let accepted = if strict { backing.into() } else { TagSet::of(&[backing, Tag::Int]) };
+    let coerced = match vm.coerce_scalar(value, accepted, strict)? {
+        Some(coerced) => coerced,
+        None if value.is_null() && !strict => {
+            builtin_deprecated!(vm, "Passing null to parameter #1 ($value) of type string|int is deprecated")?;
+            0.into()
+        }
+        None => return Err(vm.argument_type_error(1, accepted.single().map_or("string|int", Tag::name), value)),
+    };
+    if backing == Tag::Int { Ok(coerced) } else { vm.to_string(&coerced).map(Value::from) }
 }
 
-#[builtin(name = "StringEnum::tryFrom")]
-fn try_from_string(vm: &mut Vm, value: &Str) -> Result<Option<Object>> {
-    vm.enum_case_for(called_enum(vm), value.into())
+#[builtin(name = "BackedEnum::tryFrom", returns = "?static")]
+fn try_from(vm: &mut Vm, #[shown("string|int")] value: &Value) -> Result<Option<Object>> {
+    let value = backing_value(vm, value)?;
+    let key = vm.to_key(&value, KeyUse::Access)?;
+    vm.enum_case_for(called_enum(vm), (&key).into())
 }
 
-#[builtin(name = "IntEnum::from")]
-fn from_int(vm: &mut Vm, value: i64) -> Result<Object> {
-    let case = try_from_int(vm, value)?;
-    require_case(vm, case, format_args!("{value}"))
-}
-
-#[builtin(name = "StringEnum::from")]
-fn from_string(vm: &mut Vm, value: &Str) -> Result<Object> {
-    let case = try_from_string(vm, value)?;
-    require_case(vm, case, format_args!("\"{value}\""))
-}
-
-fn require_case(vm: &mut Vm, case: Option<Object>, value: std::fmt::Arguments<'_>) -> Result<Object> {
-    case.map_or_else(|| throw!(vm, ValueError, "{value} is not a valid backing value for enum {}", called_enum(vm)), Ok)
+#[builtin(name = "BackedEnum::from", returns = "static")]
+fn from(vm: &mut Vm, #[shown("string|int")] value: &Value) -> Result<Object> {
+    let value = backing_value(vm, value)?;
+    if let Some(case) = try_from(vm, &value)? {
+        return Ok(case);
+    }
+    let shown = value.as_string().map_or_else(|| format!("{value:?}"), |text| format!("\"{text}\""));
+    throw!(vm, ValueError, "{shown} is not a valid backing value for enum {}", called_enum(vm))
 }

@@ -151,7 +151,7 @@ impl<'vm> Linker<'vm> {
             self.inherit_constants(parent)?;
             self.inherit_methods(parent)?;
         }
-        abstract_methods.into_iter().try_for_each(|method| self.require_trait_method(method))?;
+        self.require_trait_methods(abstract_methods)?;
         self.implement(interfaces)?;
         if self.is_checked() {
             self.check_nothing_is_abstract()?;
@@ -226,23 +226,12 @@ impl<'vm> Linker<'vm> {
             held.push((level, place, message));
             return Ok(());
         }
-        let outcome = self.vm.at_location(&place.0, place.1, |vm| vm.raise(level, message));
-        let class = self.class;
-        self.forbid_exception(outcome, format_args!("During inheritance of {class}"))
+        self.vm.at_location(&place.0, place.1, |vm| vm.raise(level, message))
     }
 
     fn release_diagnostics(&mut self) -> Result {
         let held = self.held_diagnostics.take().unwrap_or_default();
         held.into_iter().try_for_each(|(level, place, message)| self.raise_at(level, place, message))
-    }
-
-    /// A class that is half checked cannot be taken back, so an exception is fatal.
-    pub fn forbid_exception<T>(&mut self, outcome: Result<T>, context: std::fmt::Arguments<'_>) -> Result<T> {
-        outcome.or_else(|throw| {
-            let exception = self.vm.catch(throw)?;
-            let description = self.vm.to_string(&exception.into())?;
-            fatal!(self.vm, "{context}: Uncaught {description}")
-        })
     }
 }
 

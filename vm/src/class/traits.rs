@@ -184,15 +184,20 @@ impl Linker<'_> {
         }
     }
 
-    pub fn require_trait_method(&mut self, TraitMethod { original, name, modifiers }: TraitMethod) -> Result {
-        let key = name.lowercase();
-        let Some(&method) = self.members.methods.get(&key) else {
-            let method = self.own_method(original.prototype, name, modifiers);
-            self.members.methods.insert(key, method);
-            return Ok(());
-        };
-        self.check_modifiers(method, original)?;
-        self.match_signatures(Signature::of(method), Signature { function: original, scope: self.class })
+    pub fn require_trait_methods(&mut self, abstract_methods: Vec<TraitMethod>) -> Result {
+        let mut origins = Table::default();
+        for TraitMethod { original, name, modifiers } in abstract_methods {
+            let (key, required) = (name.lowercase(), Signature { function: original, scope: self.class });
+            if let Some(&method) = self.members.methods.get(&key) {
+                self.check_modifiers(method, original)?;
+                self.match_signatures(origins.get(&key).copied().unwrap_or(Signature::of(method)), required)?;
+            } else {
+                let method = self.own_method(original.prototype, name, modifiers);
+                self.members.methods.insert(key.clone(), method);
+                origins.insert(key, required);
+            }
+        }
+        Ok(())
     }
 
     fn add_trait_constant(&mut self, original: &'static ClassConstant) -> Result {

@@ -98,8 +98,15 @@ impl Linker<'_> {
     pub fn meet_obligations(&mut self) -> Result {
         let class = self.class;
         for name in std::mem::take(&mut self.missing_classes) {
-            let outcome = self.vm.load_class(&name);
-            self.forbid_exception(outcome, format_args!("During inheritance of {class}, while autoloading {name}"))?;
+            // The class can already be in use, so it is too late for an exception to take it back.
+            if let Err(throw) = self.vm.load_class(&name) {
+                let exception = self.vm.catch(throw)?;
+                let exception = self.vm.to_string(&exception.into())?;
+                return fatal!(
+                    self.vm,
+                    "During inheritance of {class}, while autoloading {name}: Uncaught {exception}"
+                );
+            }
         }
         for obligation in std::mem::take(&mut self.obligations) {
             self.missing_classes.clear();

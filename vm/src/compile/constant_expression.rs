@@ -12,7 +12,10 @@ const INVALID: &str = "Constant expression contains invalid operations";
 impl Unit<'_> {
     /// Checks that it is a constant expression (`new` only if allowed), and folds or compiles it.
     pub fn initializer(&mut self, expression: &ast::Expr<'_>, allow_new: bool) -> Result<Initializer> {
-        if let Some(value) = self.fold(expression) {
+        self.in_constant_expression = true;
+        let folded = self.fold(expression);
+        self.in_constant_expression = false;
+        if let Some(value) = folded {
             return Ok(Initializer::Value(value));
         }
         for part in Walk::new(Body::Expression(expression)) {
@@ -55,7 +58,6 @@ impl Unit<'_> {
         Ok(Some(match part.kind {
             Index { index: None, .. } => "Cannot use [] for reading",
             Array { items, .. } if items.iter().flatten().any(|item| item.by_reference) => INVALID,
-            Array { items, .. } => return self.check_constant_spreads(items).map(|()| None),
             Cast { to: CastType::Object, .. } if !allow_new => "Object casts are not supported in this context",
 
             ClassConstant { class: ClassRef::Dynamic(class), .. } if self.fold(class).is_none() => {
@@ -107,20 +109,12 @@ impl Unit<'_> {
             Int(_) | Float(_) | String(_) | Constant(_) | MagicConstant(_) | Closure(_) => {
                 return Ok(None);
             }
-            Index { .. } | Property { .. } | ClassConstant { .. } | New { .. } | Cast { .. } => return Ok(None),
+            Array { .. } | Index { .. } | Property { .. } | ClassConstant { .. } | New { .. } | Cast { .. } => {
+                return Ok(None);
+            }
             Call { .. } | DynamicCall { .. } | StaticCall { .. } => return Ok(None),
             Unary { .. } | Binary { .. } | Logical { .. } | Coalesce { .. } | Ternary { .. } => return Ok(None),
             _ => INVALID,
         }))
-    }
-
-    fn check_constant_spreads(&mut self, items: &[Option<ast::ArrayItem<'_>>]) -> Result {
-        for item in items.iter().flatten().filter(|item| item.spread) {
-            if let Some(value) = self.fold(item.value).filter(|value| value.as_array().is_none()) {
-                let given = value.value_name();
-                return reject!(self, item.value.line, "Only arrays and Traversables can be unpacked, {given} given");
-            }
-        }
-        Ok(())
     }
 }

@@ -2,7 +2,7 @@
 
 use spoor_syntax::ast::{self, BinaryOp, ClassRef, ExprKind, LogicalOp, MagicConstant, NameForm, UnaryOp};
 
-use super::Unit;
+use super::{Unit, reject};
 use crate::symbols::{HALT_OFFSET, special_constant};
 use crate::{Array, ClassKind, Fetch, Initializer, KeyRef, KeyUse, Result, Str, Value, Vm};
 
@@ -28,6 +28,9 @@ impl Unit<'_> {
             ExprKind::Constant(name) => self.fold_constant(&name),
             ExprKind::MagicConstant(constant) => self.magic_constant(constant, expression.line),
             ExprKind::ClassName(ClassRef::Named(name)) => self.known_class(name).map(Value::from),
+            ExprKind::ClassName(ClassRef::Dynamic(&ast::Expr { kind: ExprKind::String(name), .. })) => {
+                Some(Str::intern(crate::symbols::unrooted(name)).into())
+            }
             ExprKind::ClassConstant { class: ClassRef::Named(class), name } => self.fold_own_constant(class, name),
             ExprKind::Unary { op, operand } => {
                 let operand = self.fold(operand)?;
@@ -47,21 +50,24 @@ impl Unit<'_> {
                 self.attempt(|vm| vm.binary(op, &left, &right))
             }
             ExprKind::Logical { op, left, right } => {
-                let (left, right) = (self.fold_condition(left, depth + 1)?, self.fold_condition(right, 0)?);
-                Some(if op == LogicalOp::And { left && right } else { left || right }.into())
+                let left = self.fold_condition(left, depth + 1)?;
+                if left == (op == LogicalOp::Or) {
+                    return self.can_skip(right, depth).then(|| left.into());
+                }
+                self.fold_condition(right, 0).map(Value::from)
             }
-            ExprKind::Coalesce { left, right } => {
-                let (left, right) = (self.fold_link(left, depth + 1)?, self.fold_link(right, depth + 1)?);
-                Some(if left.is_null() { right } else { left })
-            }
+            ExprKind::Coalesce { left, right } => match self.fold_link(left, depth + 1)? {
+                left if left.is_null() => self.fold_link(right, depth + 1),
+                left => self.can_skip(right, depth).then_some(left),
+            },
             // A ternary as a condition may be an error, which the body compiler reports.
             ExprKind::Ternary { condition, then, otherwise }
                 if condition.parenthesized || !matches!(condition.kind, ExprKind::Ternary { .. }) =>
             {
-                let condition = self.fold_link(condition, depth + 1)?;
-                let then = then.map_or(Some(condition.clone()), |then| self.fold(then))?;
-                let otherwise = self.fold(otherwise)?;
-                self.attempt(|vm| Ok(if vm.to_condition(&condition)? { then } else { otherwise }))
+                let then = then.unwrap_or(condition);
+                let (taken, skipped) =
+                    if self.fold_condition(condition, depth + 1)? { (then, otherwise) } else { (otherwise, then) };
+                if self.can_skip(skipped, depth) { self.fold_link(taken, depth + 1) } else { None }
             }
             ExprKind::Index { base, index: Some(index) } => {
                 let (base, index) = (self.fold_link(base, depth + 1)?, self.fold(index)?);
@@ -69,6 +75,11 @@ impl Unit<'_> {
             }
             _ => None,
         }
+    }
+
+    /// An operand that is never evaluated may still hold a compile error, except in a constant expression.
+    fn can_skip(&mut self, operand: &ast::Expr<'_>, depth: u32) -> bool {
+        self.in_constant_expression || self.fold_link(operand, depth + 1).is_some()
     }
 
     fn fold_condition(&mut self, expression: &ast::Expr<'_>, depth: u32) -> Option<bool> {
@@ -101,6 +112,35 @@ impl Unit<'_> {
             }
         }
         Some(array.into())
+    }
+
+    /// Reports why a literal of nothing but constants did not fold, where PHP makes that a compile error.
+    pub(super) fn check_array_literal(&mut self, items: &[Option<ast::ArrayItem<'_>>], line: u32) -> Result {
+        let items = items.iter().flatten();
+        let is_array = |key: &ast::Expr<'_>| matches!(key.kind, ExprKind::Array { .. });
+        if !items.clone().any(|item| item.spread || item.key.is_some_and(is_array))
+            || items
+                .clone()
+                .flat_map(|item| [item.key, Some(item.value)])
+                .flatten()
+                .any(|part| self.fold(part).is_none())
+        {
+            return Ok(());
+        }
+        for item in items {
+            if item.key.is_some_and(is_array) {
+                return reject!(self, line, "Illegal offset type");
+            }
+            if let Some(value) = self.fold(item.value).filter(|value| item.spread && value.as_array().is_none()) {
+                return reject!(
+                    self,
+                    line,
+                    "Only arrays and Traversables can be unpacked, {} given",
+                    value.value_name()
+                );
+            }
+        }
+        Ok(())
     }
 
     fn fold_constant(&mut self, name: &ast::Name<'_>) -> Option<Value> {

@@ -224,7 +224,7 @@ fn with_set_visibility(modifiers: Modifiers) -> Modifiers {
     let has_own = modifiers.has(Modifiers::SET_VISIBILITY);
     if !has_own && modifiers.has(Modifiers::READONLY) && modifiers.has(Modifiers::PUBLIC) {
         modifiers | Modifiers::PROTECTED_SET
-    } else if modifiers.set_restriction() == modifiers.restriction() && !modifiers.has(Modifiers::READONLY) {
+    } else if modifiers.set_restriction() == modifiers.restriction() {
         modifiers.without(Modifiers::SET_VISIBILITY)
     } else if modifiers.has(Modifiers::PRIVATE_SET) {
         modifiers | Modifiers::FINAL

@@ -49,6 +49,7 @@ impl Layout {
 pub(super) fn declares_strict_types(program: &ast::Program<'_>) -> bool {
     let directives = program.statements.iter().map_while(|statement| match statement.kind {
         StmtKind::Declare { directives, .. } => Some(directives),
+        StmtKind::Empty => Some(&[][..]),
         _ => None,
     });
     directives.flatten().any(|directive| {
@@ -160,11 +161,10 @@ impl Unit<'_> {
             }
             return reject!(self, line, "declare({name}) value must be a literal");
         }
-        let is_first = self.layout.is_first(statement, false);
         if is("encoding") {
             let reason = "Zend multibyte feature is turned off by settings";
             self.raise(Level::COMPILE_WARNING, line, format_args!("declare(encoding=...) ignored because {reason}"))?;
-            if !is_first {
+            if !self.layout.is_first(statement, false) {
                 return reject!(
                     self,
                     line,
@@ -173,7 +173,7 @@ impl Unit<'_> {
             }
         } else if is("strict_types") {
             let problem = match value {
-                _ if !is_first => "be the very first statement in the script",
+                _ if !self.layout.is_first(statement, true) => "be the very first statement in the script",
                 _ if has_body => "not use block mode",
                 ExprKind::Int(0 | 1) => return Ok(()),
                 _ => "have 0 or 1 as its value",

@@ -71,9 +71,7 @@ impl Property {
         if self.modifiers.has(Modifiers::PRIVATE_SET) {
             return scope == Some(self.class);
         }
-        let protected = self.modifiers.has(Modifiers::PROTECTED_SET)
-            || self.is_readonly() && !self.modifiers.has(Modifiers::PUBLIC_SET);
-        !protected || is_related(self.first_class, scope)
+        !self.modifiers.has(Modifiers::PROTECTED_SET) || is_related(self.first_class, scope)
     }
 
     pub fn is_readonly(&self) -> bool {

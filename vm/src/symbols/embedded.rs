@@ -81,9 +81,9 @@ impl Vm {
         })
     }
 
-    /// The prototype of a builtin that is written in Rust. The signature is in PHP, from the opening parenthesis on.
-    pub(crate) fn native_prototype(&mut self, builtin: &'static Builtin, name: &[u8], signature: &str) -> Prototype {
-        let source = format!("{} function builtin{signature} {{}}", builtin.attributes.unwrap_or_default());
+    /// The prototype of a builtin that is written in Rust.
+    pub(crate) fn native_prototype(&mut self, builtin: &'static Builtin, name: &[u8]) -> Prototype {
+        let source = format!("{} function builtin{} {{}}", builtin.attributes.unwrap_or_default(), builtin.signature);
         let arena = Bump::new();
         let program = spoor_syntax::parse(&arena, source.as_bytes(), Start::Code).expect(VALID);
         let StmtKind::Function(function) = program.statements[0].kind else { unreachable!("{VALID}") };

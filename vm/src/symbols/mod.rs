@@ -77,9 +77,7 @@ impl Vm {
             return Some(function);
         }
         let prototype = match native_function(&key) {
-            Some(builtin) => {
-                Box::leak(Box::new(self.native_prototype(builtin, builtin.name.as_bytes(), builtin.signature)))
-            }
+            Some(builtin) => Box::leak(Box::new(self.native_prototype(builtin, builtin.name.as_bytes()))),
             None => self.embedded_function(crate::builtin::find_function_source(&key)?)?,
         };
         let function = Function::new(prototype, None);

@@ -30,6 +30,7 @@ impl<'a> Compiler<'_, '_, 'a> {
         } else if items.contains(&None) {
             return self.error("Cannot use empty array elements in arrays");
         }
+        self.unit.check_array_literal(items, self.line)?;
         let mark = self.top;
         if let Some((opcode, template)) = self.layout(items) {
             for item in items.iter().flatten() {
