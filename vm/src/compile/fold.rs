@@ -28,7 +28,7 @@ impl Unit<'_> {
             ExprKind::Constant(name) => self.fold_constant(&name),
             ExprKind::MagicConstant(constant) => self.magic_constant(constant, expression.line),
             ExprKind::ClassName(ClassRef::Named(name)) => self.known_class(name).map(Value::from),
-            ExprKind::ClassName(ClassRef::Dynamic(&ast::Expr { kind: ExprKind::String(name), .. })) => {
+            ExprKind::ClassName(&ClassRef::Dynamic(&ast::Expr { kind: ExprKind::String(name), .. })) => {
                 Some(Str::intern(crate::symbols::unrooted(name)).into())
             }
             ExprKind::ClassConstant { class: ClassRef::Named(class), name } => self.fold_own_constant(class, name),

@@ -105,7 +105,7 @@ impl Vm {
         let arguments = !self.settings.flag("zend.exception_ignore_args");
         let trace_options = crate::objects::TraceOptions { arguments, ..Default::default() };
         let trace = self.settings.flag("fatal_error_backtraces").then(|| self.back_trace(trace_options));
-        self.report_fatal(Diagnostic { level, message, file, line, trace: trace.filter(|trace| !trace.is_empty()) })
+        self.report_fatal(Diagnostic { level, message, file, line, trace })
     }
 
     fn report_fatal(&mut self, diagnostic: Diagnostic) -> Throw {
