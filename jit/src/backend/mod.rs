@@ -1,0 +1,156 @@
+//! From a graph to machine code. Nothing here knows of PHP.
+//!
+//! All compiled code runs in one native frame, which a trampoline builds: so it has no prologues, and one piece can call
+//! another without growing the native stack. That frame holds the spill slots and, during an exit, the registers.
+
+pub mod allocate;
+pub mod lir;
+pub mod liveness;
+#[allow(unsafe_code)]
+mod memory;
+mod moves;
+pub mod select;
+pub mod x64;
+
+use std::io;
+
+use allocate::Allocation;
+use lir::{Place, Register};
+use memory::CodeMemory;
+
+use crate::ir::{self, Cfg, Graph};
+
+pub const SPILL_SLOTS: usize = 256;
+
+/// The native frame, as an exit sees it: the spill slots, then each register.
+pub type NativeFrame = [u64; SPILL_SLOTS + Register::COUNT];
+
+/// Called at an exit with the frame register, the native frame and the number of the exit site. Its result is handed over
+/// as by `Op::Leave`.
+pub type ExitHandler = unsafe extern "C" fn(usize, &NativeFrame, usize) -> usize;
+
+/// Runs code from an address with the frame register set, and returns the word that it leaves with.
+pub type Trampoline = unsafe extern "C" fn(address: usize, frame: usize) -> Handover;
+
+#[repr(C)]
+pub struct Handover {
+    pub word: usize,
+    /// The frame register then.
+    pub frame: usize,
+}
+
+/// Sets of registers, by their bits.
+pub struct Registers {
+    pub ints: u64,
+    pub floats: u64,
+    /// Those that a C function keeps.
+    pub preserved: u64,
+    /// An int and a float register that are never allocated, and that no move overwrites in passing.
+    pub spares: [Register; 2],
+}
+
+impl Registers {
+    fn spare(&self, is_float: bool) -> Place {
+        Place::Register(self.spares[usize::from(is_float)])
+    }
+}
+
+/// What compiled code relies on outside itself.
+#[derive(Clone, Copy, Default)]
+pub struct Stubs {
+    pub trampoline: usize,
+    pub leave: usize,
+    pub exit: usize,
+    /// Where in its frame a called piece of code keeps its return address.
+    pub return_address_offset: i32,
+}
+
+/// Everything that depends on the CPU.
+pub trait Cpu {
+    fn registers(&self) -> &Registers;
+
+    /// The shared code, and the offsets of its parts.
+    fn stubs(&self, exit_handler: ExitHandler) -> (Vec<u8>, Stubs);
+
+    /// Code that starts with the entry for `Op::CallCompiled`, and the offset of the one for the trampoline. Its exits are
+    /// numbered from `first_exit`, in the order of the blocks and their instructions.
+    fn emit(&self, allocation: &Allocation, cfg: &Cfg, stubs: &Stubs, first_exit: usize) -> (Vec<u8>, usize);
+
+    fn disassemble(&self, code: &[u8], address: usize) -> String;
+}
+
+/// Where an exit finds a value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Location {
+    /// An index into the native frame.
+    Native(u16),
+    Constant(i64),
+    Frame(i32),
+}
+
+pub struct ExitSite {
+    pub snapshot: u32,
+    pub values: Box<[Location]>,
+}
+
+pub struct Compiled {
+    pub code: Vec<u8>,
+    /// The entries for `Op::CallCompiled` and for the trampoline.
+    pub call_entry: usize,
+    pub entry: usize,
+    pub exits: Vec<ExitSite>,
+}
+
+pub struct Backend {
+    pub cpu: &'static dyn Cpu,
+    pub stubs: Stubs,
+    memory: CodeMemory,
+}
+
+impl Backend {
+    /// The CPU that this process runs on, if there is a back end for it.
+    pub fn host_cpu() -> Option<&'static dyn Cpu> {
+        #[cfg(target_arch = "x86_64")]
+        if is_x86_feature_detected!("sse4.1") {
+            return Some(&x64::X64);
+        }
+        None
+    }
+
+    pub fn new(cpu: &'static dyn Cpu, exit_handler: ExitHandler, return_address_offset: i32) -> io::Result<Backend> {
+        let (mut memory, (code, offsets)) = (CodeMemory::new()?, cpu.stubs(exit_handler));
+        let base = memory.install(&code)?;
+        let [trampoline, leave, exit] = [offsets.trampoline, offsets.leave, offsets.exit].map(|offset| base + offset);
+        Ok(Backend { cpu, stubs: Stubs { trampoline, leave, exit, return_address_offset }, memory })
+    }
+
+    /// Fails if code memory or the spill slots run out.
+    pub fn compile(&mut self, graph: &Graph, first_exit: usize) -> io::Result<Compiled> {
+        let cfg = Cfg::new(graph);
+        let program = select::select(graph, &ir::schedule(graph, &cfg));
+        let allocation = allocate::allocate(&program, &cfg, self.cpu.registers());
+        if allocation.slot_count as usize > SPILL_SLOTS {
+            return Err(io::Error::other("too many values are alive at once"));
+        }
+        let (code, entry) = self.cpu.emit(&allocation, &cfg, &self.stubs, first_exit);
+        let address = self.memory.install(&code)?;
+        Ok(Compiled { code, call_entry: address, entry: address + entry, exits: exit_sites(&allocation) })
+    }
+}
+
+fn exit_sites(allocation: &Allocation) -> Vec<ExitSite> {
+    let locate = |place: &Place| match *place {
+        Place::Register(register) => Location::Native(SPILL_SLOTS as u16 + u16::from(register.0)),
+        Place::Spill(value) | Place::Value(value) => Location::Native(allocation.slots[value.0 as usize] as u16),
+        Place::Int(bits) | Place::Float(bits) => Location::Constant(bits),
+        Place::Frame(offset) => Location::Frame(offset),
+    };
+    let exits = allocation
+        .blocks
+        .iter()
+        .flat_map(|block| &block.instructions)
+        .filter_map(|instruction| instruction.exit.as_ref());
+    exits
+        .map(|(snapshot, places)| ExitSite { snapshot: *snapshot, values: places.iter().map(locate).collect() })
+        .collect()
+}

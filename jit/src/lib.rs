@@ -1,0 +1,6 @@
+//! The tracing JIT.
+
+#![deny(unsafe_code)]
+
+pub mod backend;
+pub mod ir;
