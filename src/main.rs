@@ -14,7 +14,7 @@ use std::{fs, iter, process};
 
 use spoor_vm::lifecycle::{Origin, Program};
 use spoor_vm::output::{flush_stdout, write_stderr, write_stdout};
-use spoor_vm::{Str, Value, Vm};
+use spoor_vm::{ClassFlags, FunctionFlags, Str, Value, Vm};
 
 use options::{Action, Options, Script, USAGE};
 
@@ -63,6 +63,9 @@ fn run(vm: &mut Vm, script: &Script, arguments: &[OsString]) -> i32 {
 fn lint(vm: &mut Vm, script: &Script) -> i32 {
     let Ok(program) = load(script) else { return complain_of_input(script) };
     let name = typed_name(script);
+    // Each file is judged alone.
+    vm.symbols.functions.retain(|_, function| function.is(FunctionFlags::INTERNAL));
+    vm.symbols.classes.retain(|_, class| class.is(ClassFlags::INTERNAL));
     let is_valid =
         vm.at_top_level(|vm| vm.compile(&program.source, name.into(), program.origin == Origin::CommandLine).map(drop));
     let (verdict, status) = if is_valid { ("No syntax errors detected in ", 0) } else { ("Errors parsing ", 255) };
