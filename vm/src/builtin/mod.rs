@@ -107,6 +107,23 @@ pub struct Builtin {
     pub origin: Origin,
 }
 
+impl Builtin {
+    /// One that no name finds, for functions that the engine makes up.
+    pub(crate) const fn unlisted(name: &'static str, entry: fn(&mut Vm, &[Value]) -> Result<Value>) -> Builtin {
+        let origin = Origin::new(name, module_path!());
+        Builtin {
+            name,
+            signature: "(mixed ...$arguments)",
+            entry,
+            leaf: false,
+            intrinsic: None,
+            prefers_reference: false,
+            attributes: None,
+            origin,
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Intrinsic {
     Count,

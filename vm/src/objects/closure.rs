@@ -1,29 +1,58 @@
 //! The class `Closure`. Its objects' slots are laid out as in [`closure_slot`].
 
+use std::collections::HashMap;
+
 use crate::prelude::*;
-use crate::{Body, Class, ClassFlags, Function, FunctionFlags, Passing, closure_slot};
+use crate::{Body, Builtin, Class, ClassFlags, Function, FunctionFlags, Passing, Prototype, closure_slot};
 
 classes!("closure.php": "Closure");
 
-/// Nothing for a closure over `__call` or `__callStatic`, whose slot holds the method's name.
-fn function_of(closure: &Object) -> Option<&'static Function> {
-    closure.slot(closure_slot::FUNCTION).as_function()
+/// The functions that stand for calls to `__call` or `__callStatic`, by that method and the name that it gets.
+#[derive(Default)]
+struct Trampolines(HashMap<(*const Function, Str), &'static Function>);
+
+fn function_of(closure: &Object) -> &'static Function {
+    closure.slot(closure_slot::FUNCTION).as_function().expect("every closure has a function")
 }
+
+static TRAMPOLINE: Builtin = Builtin::unlisted("{trampoline}", |vm, arguments| {
+    let name = vm.running_function().map(|function| &function.name);
+    let context = vm.this().map_or_else(|| vm.static_class().into(), Value::from);
+    let (callable, arguments) = (Callable { callee: name.into(), context }, vm.with_named_arguments(arguments));
+    vm.call_with_array(&callable, &arguments)
+});
 
 impl Vm {
     /// `callable(...)`. A closure of a function with static variables shares them, so it has no slots for them.
     pub fn callable_to_closure(&mut self, callable: Callable) -> Result<Object> {
-        Ok(match callable.callee.as_object() {
-            Some(closure) => closure.clone(),
-            None => Object::new(self.builtin_class("Closure"), &[callable.callee, callable.context]),
-        })
+        let function = match callable.callee.view() {
+            View::Object(closure) => return Ok(closure.clone()),
+            View::String(name) => self.trampoline(name, &callable.context).into(),
+            _ => callable.callee,
+        };
+        Ok(Object::new(self.builtin_class("Closure"), &[function, callable.context]))
     }
 
-    fn rescope(&mut self, function: &'static Function, scope: Option<&'static Class>) -> &'static Function {
-        if function.scope == scope || !function.is(FunctionFlags::CLOSURE) {
-            return function;
+    fn trampoline(&mut self, name: &Str, context: &Value) -> Option<&'static Function> {
+        let magic = match context.as_object() {
+            Some(object) => object.class().members().magic.call?,
+            None => context.as_class()?.members().magic.call_static?,
+        };
+        if let Some(&known) = self.state::<Trampolines>().0.get(&(std::ptr::from_ref(magic), name.clone())) {
+            return Some(known);
         }
-        self.function_in_scope(function.prototype, scope)
+        let prototype = self.native_prototype(&TRAMPOLINE, name);
+        let function =
+            Function::new(Box::leak(Box::new(Prototype { modifiers: magic.modifiers, ..prototype })), magic.scope);
+        self.state::<Trampolines>().0.insert((magic, name.clone()), function);
+        Some(function)
+    }
+
+    /// The running builtin's variadic arguments, followed by any named ones.
+    pub fn with_named_arguments(&mut self, arguments: &[Value]) -> Array {
+        let mut all: Array = arguments.iter().cloned().collect();
+        self.take_named_arguments().iter().flat_map(Array::entries).for_each(|(name, value)| all.merge(name, value));
+        all
     }
 }
 
@@ -40,22 +69,17 @@ pub(super) fn duplicate(closure: &Object) -> Object {
 
 /// Closures made from the same named function or method are equal.
 pub(super) fn are_equal(left: &Object, right: &Object) -> bool {
-    let is_same = |slot| {
-        let (left, right) = (left.slot(slot), right.slot(slot));
-        match left.as_string().zip(right.as_string()) {
-            Some((left, right)) => left == right,
-            None => left.tag() == right.tag() && left.payload() == right.payload(),
-        }
-    };
-    function_of(left).is_none_or(|function| !function.is(FunctionFlags::CLOSURE))
-        && is_same(closure_slot::FUNCTION)
-        && is_same(closure_slot::CONTEXT)
+    let [left_context, right_context] = [left, right].map(|closure| closure.slot(closure_slot::CONTEXT));
+    let function = function_of(left);
+    !function.is(FunctionFlags::CLOSURE)
+        && function == function_of(right)
+        && left_context.payload() == right_context.payload()
 }
 
 impl Object {
     /// A closure's captured and static variables. A static one that has not been reached is null.
     pub fn closure_variables(&self) -> Array {
-        let Some(function) = function_of(self) else { return Array::new() };
+        let function = function_of(self);
         let Body::Code(code) = &function.prototype.body else { return Array::new() };
         if !function.is(FunctionFlags::CLOSURE) {
             let variables = function.static_variables().into_iter();
@@ -75,18 +99,13 @@ impl Object {
 pub(super) fn describe(closure: &Object) -> Array {
     let (function, context) = (function_of(closure), closure.slot(closure_slot::CONTEXT));
     let mut description = Array::new();
-    match function {
-        Some(function) if function.is(FunctionFlags::CLOSURE) => {
-            description.insert_named("name", &function.name);
-            description.insert_named("file", &function.prototype.file);
-            description.insert_named("line", function.prototype.start_line);
-        }
-        Some(function) => description.insert_named("function", function.qualified_name()),
-        None => {
-            let class = scope_of(closure).map_or(&[][..], Class::display_name);
-            let name = closure.slot(closure_slot::FUNCTION).into_string().unwrap_or_default();
-            description.insert_named("function", Str::concatenate(&[class, b"::", &name]));
-        }
+    let prototype = function.prototype;
+    if function.is(FunctionFlags::CLOSURE) {
+        description.insert_named("name", &function.name);
+        description.insert_named("file", &prototype.file);
+        description.insert_named("line", prototype.start_line);
+    } else {
+        description.insert_named("function", function.qualified_name());
     }
     let variables = closure.closure_variables();
     if !variables.is_empty() {
@@ -95,9 +114,7 @@ pub(super) fn describe(closure: &Object) -> Array {
     if context.as_object().is_some() {
         description.insert_named("this", context);
     }
-    if let Some(prototype) =
-        function.map(|function| function.prototype).filter(|prototype| !prototype.parameters.is_empty())
-    {
+    if !prototype.parameters.is_empty() {
         let parameters = prototype.parameters.iter().enumerate().map(|(position, parameter)| {
             let sigil: &[u8] = if parameter.passing == Passing::Value { b"$" } else { b"&$" };
             let need = if position < prototype.required_parameters { "<required>" } else { "<optional>" };
@@ -108,22 +125,9 @@ pub(super) fn describe(closure: &Object) -> Array {
     description
 }
 
-/// The function that runs, which is the magic method for a closure over one.
-fn target_of(closure: &Object) -> Option<&'static Function> {
-    let context = closure.slot(closure_slot::CONTEXT);
-    function_of(closure).or_else(|| match context.as_object() {
-        Some(object) => object.class().members().magic.call,
-        None => context.as_class()?.members().magic.call_static,
-    })
-}
-
-fn scope_of(closure: &Object) -> Option<&'static Class> {
-    target_of(closure)?.scope
-}
-
 /// Why the closure cannot have this `$this` and scope.
 fn binding_fault(closure: &Object, this: Option<&Object>, scope: Option<&'static Class>) -> Option<String> {
-    let function = target_of(closure)?;
+    let function = function_of(closure);
     let is_literal = function.is(FunctionFlags::CLOSURE);
     let has_this = closure.slot(closure_slot::CONTEXT).as_object().is_some();
     Some(match (this, function.scope, scope) {
@@ -158,8 +162,9 @@ fn rebind(
     // `$this` needs some scope to live in.
     let scope = scope.or(this.and(Some(closure.class())));
     let copy = duplicate(closure);
-    if let Some(function) = function_of(closure) {
-        copy.replace_slot(closure_slot::FUNCTION, vm.rescope(function, scope).into());
+    let function = function_of(closure);
+    if function.scope != scope && function.is(FunctionFlags::CLOSURE) {
+        copy.replace_slot(closure_slot::FUNCTION, vm.function_in_scope(function.prototype, scope).into());
     }
     copy.replace_slot(
         closure_slot::CONTEXT,
@@ -184,7 +189,7 @@ fn bind(
             class => class,
         },
         Some(View::Null) => None,
-        _ => scope_of(closure),
+        _ => function_of(closure).scope,
     };
     rebind(vm, closure, new_this, scope)
 }
@@ -203,11 +208,8 @@ fn bind_to(
 
 /// Calls a closure with the running builtin's variadic arguments, named ones included.
 fn forward(vm: &mut Vm, closure: &Object, arguments: &[Value]) -> Result<Value> {
-    let callable = Callable::closure(closure);
-    let Some(named) = vm.take_named_arguments() else { return vm.call(&callable, arguments) };
-    let mut all: Array = arguments.iter().cloned().collect();
-    named.entries().for_each(|(name, value)| all.merge(name, value));
-    vm.call_with_array(&callable, &all)
+    let arguments = vm.with_named_arguments(arguments);
+    vm.call_with_array(&Callable::closure(closure), &arguments)
 }
 
 #[builtin(name = "Closure::call")]

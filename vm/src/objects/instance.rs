@@ -3,8 +3,8 @@
 use super::property::Reinitialized;
 use super::visibility::{ScopeName, visibility_name};
 use crate::{
-    Abrupt, Accessor, Array, Class, ClassFlags, ClassKind, Function, Initializer, KeyRef, Modifiers, Object,
-    ObjectFlags, Property, Result, Tag, Value, Vm, builtin,
+    Accessor, Array, Class, ClassFlags, ClassKind, Function, Initializer, KeyRef, Modifiers, Object, ObjectFlags,
+    Property, Result, Tag, Value, Vm, builtin,
 };
 
 impl Vm {
@@ -150,22 +150,16 @@ impl Vm {
             return Ok(());
         }
         object.set_flag(ObjectFlags::DESTRUCTIBLE, false);
-        let pending = self.abrupt.take();
-        let result = self.run_destructor(object);
-        match (pending, self.abrupt.take()) {
-            (Some(Abrupt::Exception(previous)), Some(Abrupt::Exception(exception))) => {
-                self.chain_exception(&exception, previous);
-                self.abrupt = Some(Abrupt::Exception(exception));
-            }
-            (pending, raised) => self.abrupt = raised.or(pending),
-        }
-        result
+        self.aside(|vm| vm.run_destructor(object))
     }
 
     fn run_destructor(&mut self, object: &Object) -> Result {
         let class = object.class();
         if class.is(ClassFlags::GENERATOR) {
             return self.destroy_generator(object);
+        }
+        if let Some(fiber) = object.native() {
+            return self.destroy_fiber(object, fiber);
         }
         let Some(method) = class.members().magic.destructor else { return Ok(()) };
         if method.modifiers.has(Modifiers::PRIVATE | Modifiers::PROTECTED) {

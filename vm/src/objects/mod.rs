@@ -4,7 +4,10 @@ mod callable;
 mod closure;
 mod collector;
 mod constant;
+#[allow(unsafe_code)]
+mod coroutine;
 mod exception;
+mod fiber;
 mod garbage;
 mod guard;
 mod instance;
@@ -22,6 +25,7 @@ mod weak;
 
 pub use constant::case_slot;
 pub use exception::exception_slot;
+pub use fiber::{Fiber, FiberStatus};
 pub use internal_iterator::EntryFinder;
 pub use listing::Purpose;
 pub use method::ResolvedMethod;

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::builtin::{Origin, support};
+use crate::builtin::support;
 use crate::{
     Accessor, Body, Builtin, Callable, Class, Function, FunctionFlags, Modifiers, Object, Parameter, Property,
     Prototype, Result, Str, Value, Vm,
@@ -12,16 +12,7 @@ use crate::{
 #[derive(Default)]
 struct ImplicitHooks(HashMap<(*const Property, bool), &'static Function>);
 
-static IMPLICIT_HOOK: Builtin = Builtin {
-    name: "{hook}",
-    signature: "()",
-    entry: access_slot,
-    leaf: false,
-    intrinsic: None,
-    prefers_reference: false,
-    attributes: None,
-    origin: Origin::new("{hook}", module_path!()),
-};
+static IMPLICIT_HOOK: Builtin = Builtin::unlisted("{hook}", access_slot);
 
 fn access_slot(vm: &mut Vm, arguments: &[Value]) -> Result<Value> {
     let this = support::this(vm)?;

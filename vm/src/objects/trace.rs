@@ -6,7 +6,7 @@ use spoor_syntax::ast::IncludeKind;
 
 use super::case_slot;
 use crate::prelude::*;
-use crate::{Activation, Body, Class, ClassKind, FunctionFlags, Native, Parameter, Purpose};
+use crate::{Activation, Body, Class, ClassKind, Fiber, FunctionFlags, Native, Parameter, Purpose, Stack};
 
 constants! { DEBUG_BACKTRACE_PROVIDE_OBJECT = 1, DEBUG_BACKTRACE_IGNORE_ARGS = 2 }
 
@@ -30,15 +30,15 @@ struct Templates {
     by_keys: [Option<Array>; 1 << KEYS.len()],
     arrow: Str,
     colons: Str,
-}
-
-impl Default for Templates {
-    fn default() -> Templates {
-        Templates { by_keys: [const { None }; _], arrow: "->".into(), colons: "::".into() }
-    }
+    /// `SensitiveParameterValue`.
+    wrapper: &'static Class,
 }
 
 impl Templates {
+    fn new(wrapper: &'static Class) -> Templates {
+        Templates { by_keys: [const { None }; _], arrow: "->".into(), colons: "::".into(), wrapper }
+    }
+
     fn fill(&mut self, entry: Entry) -> Array {
         let present = entry.iter().rev().fold(0, |bits, value| bits << 1 | usize::from(!value.is_undefined()));
         let template = self.by_keys[present].get_or_insert_with(|| {
@@ -84,25 +84,35 @@ fn conceal(this: &Object, value: &Value) {
 }
 
 /// Builds a trace's entries, innermost first.
-struct Tracer<'a> {
+struct Tracer {
     options: TraceOptions,
-    templates: &'a mut Templates,
-    /// `SensitiveParameterValue`, which is loaded only if some frame needs it.
-    wrapper: Option<&'static Class>,
+    templates: Box<Templates>,
     trace: Array,
 }
 
-impl Tracer<'_> {
+impl Tracer {
+    fn add_all<'vm>(&mut self, frames: impl Iterator<Item = Activation<'vm>>) {
+        let (mut frames, limit) = (frames.skip(self.options.skip).peekable(), self.options.limit);
+        while let Some(frame) = frames.next().filter(|_| limit == 0 || self.trace.len() < limit) {
+            let caller = frames.peek().copied();
+            if !is_concealed(frame, caller) {
+                self.add(frame, caller);
+            }
+        }
+    }
+
     fn arguments(&self, frame: Activation<'_>) -> Array {
         let (arguments, prototype) = (frame.arguments(), frame.function().prototype);
-        let Some(wrapper) = self.wrapper else { return arguments };
+        if !prototype.parameters.iter().any(is_sensitive) {
+            return arguments;
+        }
         arguments.with_values(arguments.entries().enumerate().map(|(position, (key, value))| {
             let parameter =
                 if let KeyRef::Int(_) = key { prototype.parameter_for(position) } else { prototype.variadic() };
             if !parameter.is_some_and(is_sensitive) {
                 return value;
             }
-            let concealed = Object::new(wrapper, &[Value::NULL]);
+            let concealed = Object::new(self.templates.wrapper, &[Value::NULL]);
             conceal(&concealed, &value.into_dereferenced());
             concealed.into()
         }))
@@ -161,22 +171,29 @@ fn is_concealed(frame: Activation<'_>, caller: Option<Activation<'_>>) -> bool {
 
 impl Vm {
     pub fn back_trace(&mut self, options: TraceOptions) -> Array {
-        let has_secrets = |frame: Activation<'_>| frame.function().prototype.parameters.iter().any(is_sensitive);
-        let needs_wrapper = options.arguments && self.frames().any(has_secrets);
-        let wrapper = needs_wrapper.then(|| self.builtin_class("SensitiveParameterValue"));
-        let mut templates = self.state::<Option<Box<Templates>>>().take().unwrap_or_default();
-        let mut tracer = Tracer { options, templates: &mut templates, wrapper, trace: Array::new() };
-        let mut frames = self.frames().skip(options.skip).peekable();
-        while let Some(frame) = frames.next().filter(|_| options.limit == 0 || tracer.trace.len() < options.limit) {
-            let caller = frames.peek().copied();
-            if !is_concealed(frame, caller) {
-                tracer.add(frame, caller);
-            }
-        }
-        drop(frames);
-        let trace = tracer.trace;
-        *self.state() = Some(templates);
-        trace
+        let fibers = self.running_fibers().to_vec();
+        let resumers: Vec<_> = fibers.iter().rev().filter_map(|fiber| Fiber::of(fiber).idle_stack()).collect();
+        let mut tracer = self.tracer(options);
+        tracer.add_all(self.frames().chain(resumers.iter().flat_map(|stack| stack.frames())));
+        self.finish_trace(tracer)
+    }
+
+    /// The calls in progress on a suspended fiber's stack.
+    pub fn back_trace_of(&mut self, stack: &Stack, options: TraceOptions) -> Array {
+        let mut tracer = self.tracer(options);
+        tracer.add_all(stack.frames());
+        self.finish_trace(tracer)
+    }
+
+    fn tracer(&mut self, options: TraceOptions) -> Tracer {
+        let kept = self.state::<Option<Box<Templates>>>().take();
+        let templates = kept.unwrap_or_else(|| Box::new(Templates::new(self.builtin_class("SensitiveParameterValue"))));
+        Tracer { options, templates, trace: Array::new() }
+    }
+
+    fn finish_trace(&mut self, tracer: Tracer) -> Array {
+        *self.state() = Some(tracer.templates);
+        tracer.trace
     }
 
     /// As `getTraceAsString`, which ends with a line for `{main}`.
