@@ -59,6 +59,8 @@ fn getopt_reads_the_scripts_options() {
 fn takes_settings() {
     expect(&["-d", "precision=3", "-r", "$x = 1; echo $x / 3;"], 0, "0.333", "");
     expect(&["-derror_reporting=E_ALL & ~E_WARNING", "-r", "echo $x, error_reporting();"], 0, "30717", "");
+    save("short.php", "<? echo 1;");
+    expect(&["-d", "short_open_tag=Off", "short.php"], 0, "<? echo 1;", "");
     let warning = "Warning: Undefined variable $x in Command line code on line 1\n";
     expect(&["-d", "display_errors=stderr", "-r", "echo $x;"], 0, "", warning);
     let logged = format!("PHP {}", warning.replace(": ", ":  "));

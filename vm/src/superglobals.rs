@@ -33,6 +33,7 @@ impl Vm {
         }
         let start_time = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_micros() as f64 / 1e6;
         *self.state() = Invocation { arguments, script_path, start_time, prepared: Vec::new() };
+        self.prepare_superglobal(b"_SERVER");
     }
 
     /// As they were given, whatever has become of `$argv`.
@@ -40,7 +41,7 @@ impl Vm {
         self.state::<Invocation>().arguments.clone()
     }
 
-    /// Creates `$_SERVER` and its like when the compiler first meets the name, and says whether it is one.
+    /// Creates `$_ENV` and its like when the compiler first meets the name, and says whether it is one.
     pub fn prepare_superglobal(&mut self, name: &[u8]) -> bool {
         let create = match name {
             b"_SERVER" => Invocation::server_variables,

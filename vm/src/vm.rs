@@ -89,6 +89,7 @@ impl Vm {
     pub(crate) fn exhaust_memory(&mut self, bytes: usize) -> Result {
         self.unless_speculating()?;
         let limit = HEAP.limit();
+        self.output.discard_all();
         // Shutdown functions need room to run.
         HEAP.set_limit(limit.max(HEAP.used()).saturating_add(16 << 20));
         if limit == usize::MAX {

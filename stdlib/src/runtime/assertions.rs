@@ -59,8 +59,7 @@ fn assert(
             return Err(throw);
         }
         let exception = vm.catch(throw)?;
-        let report = vm.describe_uncaught(&exception)?;
-        vm.raise(Level::WARNING, report.message)?;
+        return Err(vm.report_uncaught(&exception));
     } else if vm.settings.flag("assert.warning") {
         builtin_warning!(vm, "{} failed", description.cloned().unwrap_or_else(|| "Assertion".into()))?;
     }

@@ -126,7 +126,6 @@ fn target_name(vm: &mut Vm, key: KeyRef<'_>, mode: i64, prefix: &[u8]) -> Option
     };
     let (exists, is_this) = (!vm.variable(Local, name).is_undefined(), name == "this");
     let target = match mode {
-        EXTR_OVERWRITE | EXTR_IF_EXISTS if name == "GLOBALS" => return None,
         EXTR_SKIP if exists || is_this => return None,
         EXTR_IF_EXISTS | EXTR_PREFIX_IF_EXISTS if !exists => return None,
         EXTR_PREFIX_SAME | EXTR_PREFIX_ALL if name.is_empty() => return None,

@@ -17,6 +17,14 @@ trigger_error('taken', E_USER_WARNING);
 #[Deprecated('use another', since: '2.0')]
 function old() {}
 old();
+#[Deprecated([])]
+function odd() {}
+try {
+    odd();
+} catch (TypeError $error) {
+    echo $error->getMessage(), "\n";
+}
+echo ini_parse_quantity('0q'), ini_parse_quantity('0b2'), ' ', $GLOBALS['_SERVER']['argc'], "\n";
 
 var_dump(ini_set('precision', '5'), ini_set('precision', '-2'), ini_get('no.such'), ini_parse_quantity('2k'));
 echo M_PI, "\n";

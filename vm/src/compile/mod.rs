@@ -119,7 +119,9 @@ impl<'vm> Unit<'vm> {
 
     fn script(&mut self, source: &[u8], start: Start) -> Result<&'static Prototype> {
         let arena = Bump::new();
-        let program = match spoor_syntax::parse(&arena, source, start) {
+        let lexer =
+            spoor_syntax::Lexer::new(source, start).with_short_open_tag(self.vm.settings.flag("short_open_tag"));
+        let program = match spoor_syntax::parse_tokens(&arena, lexer) {
             Ok(program) => program,
             Err(error) => {
                 for (level, message, line) in &error.warnings {

@@ -1,6 +1,8 @@
 //! What `#[Deprecated]` and `#[NoDiscard]` have to say.
 
-use crate::{Attribute, Class, Function, FunctionFlags, Level, Result, Str, Vm};
+use crate::{
+    Accessor, Array, Attribute, Callable, Class, Fetch, Function, FunctionFlags, KeyRef, Level, Result, Str, Vm,
+};
 
 impl Vm {
     pub fn report_deprecated_function(&mut self, function: &'static Function) -> Result {
@@ -30,17 +32,26 @@ impl Vm {
         scope: Option<&'static Class>,
     ) -> Result<Str> {
         self.unless_speculating()?;
-        let attribute = attributes.iter().find(|attribute| attribute.name.eq_ignore_ascii_case(name.as_bytes()));
-        let arguments = attribute.map_or(&[][..], |attribute| &attribute.arguments);
+        let Some(attribute) = Attribute::find(attributes, name).filter(|attribute| !attribute.arguments.is_empty())
+        else {
+            return Ok(Str::default());
+        };
+        let mut arguments = Array::new();
+        for (position, (name, argument)) in attribute.arguments.iter().enumerate() {
+            let key = name.as_ref().map_or(KeyRef::Int(position as i64), KeyRef::String);
+            arguments.insert(key, self.evaluate(argument, scope)?);
+        }
+        // The attribute's own constructor checks them.
+        let class = self.builtin_class(name);
+        let instance = self.instantiate(class)?;
+        if let Some(constructor) = class.members().magic.constructor {
+            self.call_with_array(&Callable::method(constructor, &instance), &arguments)?;
+        }
         let mut details = Str::default();
-        for (position, parameter, lead) in [(1, "since", " since "), (0, "message", ", ")] {
-            let named = arguments.iter().find(|(name, _)| name.as_ref().is_some_and(|name| name == parameter));
-            if let Some((_, argument)) = named.or(arguments.get(position).filter(|(name, _)| name.is_none())) {
-                let value = self.evaluate(argument, scope)?;
-                let text = self.to_string(&value)?;
-                if !text.is_empty() {
-                    details = Str::concatenate(&[&details, lead.as_bytes(), &text]);
-                }
+        for (property, lead) in [("since", " since "), ("message", ", ")] {
+            let value = self.read_property(&instance, &property.into(), Accessor::default(), Fetch::Quiet)?;
+            if let Some(text) = value.as_string().filter(|text| !text.is_empty()) {
+                details = Str::concatenate(&[&details, lead.as_bytes(), text]);
             }
         }
         Ok(details)

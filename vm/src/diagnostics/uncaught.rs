@@ -40,7 +40,7 @@ impl Vm {
     }
 
     /// What a fatal error says about an exception.
-    pub fn describe_uncaught(&mut self, exception: &Object) -> Result<Diagnostic> {
+    fn describe_uncaught(&mut self, exception: &Object) -> Result<Diagnostic> {
         let class = exception.class();
         let (level, message) = if class.name == *"ParseError" || class.name == *"CompileError" {
             let message = self.exception_property(exception, "message")?;

@@ -4,7 +4,7 @@ mod stdout;
 
 pub use stdout::{flush_stdout, write_stderr, write_stdout};
 
-use crate::{Abrupt, Callable, Result, Str, Value, Vm};
+use crate::{Abrupt, Callable, FunctionFlags, Result, Str, Value, Vm};
 
 bitflags::bitflags! {
     /// PHP's `PHP_OUTPUT_HANDLER_*` constants: why a handler is called, what a buffer allows, and its status.
@@ -169,8 +169,12 @@ impl Vm {
         contents.append(&printed);
         let result: Value = result?;
         if !printed.is_empty() {
-            let function = self.builtin_name();
-            deprecated!(self, "{function}(): Producing output from user output handler {name} is deprecated")?;
+            let origin = match self.running_function() {
+                None => "PHP Request Shutdown".to_owned(),
+                Some(function) if function.is(FunctionFlags::SCRIPT) => "main()".to_owned(),
+                Some(function) => format!("{}()", function.qualified_name()),
+            };
+            deprecated!(self, "{origin}: Producing output from user output handler {name} is deprecated")?;
         }
         *contents = match result.as_bool() {
             Some(false) => return Ok(()),

@@ -104,7 +104,9 @@ impl Vm {
             deprecated!(self, "{callee}(): Passing null to parameter {argument} of type {expected} is deprecated")?;
             return Ok(stand_in);
         }
-        let given = given.value_name();
+        // PHP cuts the whole name, method and all, at the null byte in an anonymous class's.
+        let anonymous = function.scope.filter(|class| class.is(ClassFlags::ANONYMOUS));
+        let (callee, given) = (anonymous.map_or(callee, |class| class.display_name().into()), given.value_name());
         throw!(self, TypeError, "{callee}(): Argument {argument} must be of type {expected}, {given} given{call_site}")
     }
 
