@@ -3,6 +3,7 @@
 
 #![deny(unsafe_code)]
 
+mod arrays;
 mod classes;
 mod clock;
 mod ctype;
@@ -15,6 +16,7 @@ mod random;
 mod runtime;
 mod strings;
 mod url;
+mod variables;
 
 #[cfg(test)]
 mod tests;

@@ -47,6 +47,20 @@ impl Array {
         array
     }
 
+    /// Whether it is dense and has no past: its next key is its length, and its cursor is at the start.
+    #[inline]
+    pub fn is_plain_list(&self) -> bool {
+        self.is_dense() && self.header().floor == super::NO_FLOOR && self.cursor() == 0
+    }
+
+    /// Appends to a plain list the elements at some positions of a dense one.
+    pub fn extend_from(&mut self, source: &Array, positions: std::ops::Range<usize>) {
+        let header = self.header_mut();
+        if !header.append_unboxed(source.header(), positions.clone()) {
+            positions.for_each(|position| header.push(source.element_at(position)));
+        }
+    }
+
     /// An array with this one's keys, which it shares, and other values: one for each element, in order.
     #[inline]
     pub fn with_values(&self, values: impl IntoIterator<Item = Value>) -> Array {

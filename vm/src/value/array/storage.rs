@@ -273,6 +273,23 @@ impl Header {
         unsafe { self.write(self.length as usize - 1, value) };
     }
 
+    /// Adds some of another list's elements as one block, if both lists are unboxed alike, and says whether it did.
+    pub(super) fn append_unboxed(&mut self, source: &Header, positions: std::ops::Range<usize>) -> bool {
+        if self.kind != source.kind || self.kind.is_boxed() || positions.is_empty() {
+            return false;
+        }
+        assert!(positions.end <= source.length as usize);
+        self.reserve(positions.len());
+        let size = self.kind.element_size();
+        // SAFETY: the source's elements are set and own nothing, and there is room for them.
+        unsafe {
+            let end = self.data.add(self.length as usize * size);
+            end.copy_from_nonoverlapping(source.data.add(positions.start * size), positions.len() * size);
+        }
+        self.length += positions.len() as u32;
+        true
+    }
+
     #[inline(never)]
     fn make_room(&mut self, tag: Tag) {
         if !self.kind.holds(tag) {

@@ -1,0 +1,99 @@
+//! Several arrays made into one.
+
+use spoor_vm::prelude::*;
+
+use super::{append, arrays_in};
+
+#[builtin(leaf)]
+fn array_merge(vm: &mut Vm, #[php("array")] arrays: &[Value]) -> Result<Array> {
+    let total: usize = arrays_in(arrays).map(Array::len).sum();
+    if let Some(only) = arrays_in(arrays).find(|array| array.len() == total && array.is_plain_list()) {
+        return Ok(only.clone());
+    }
+    vm.reserve(total * size_of::<i64>())?;
+    let mut merged = Array::with_capacity(total);
+    for array in arrays_in(arrays) {
+        if array.is_dense() && merged.is_dense() {
+            merged.extend_from(array, 0..array.len());
+        } else {
+            array.entries().for_each(|(key, value)| merged.merge(key, value));
+        }
+    }
+    Ok(merged)
+}
+
+#[builtin(leaf)]
+fn array_replace(array: &Array, #[php("array")] replacements: &[Value]) -> Array {
+    let mut replaced = array.clone();
+    for (key, value) in arrays_in(replacements).flat_map(Array::entries) {
+        replaced.insert(key, value);
+    }
+    replaced
+}
+
+#[builtin(leaf)]
+fn array_merge_recursive(vm: &mut Vm, #[php("array")] arrays: &[Value]) -> Result<Array> {
+    let mut merged = Array::new();
+    arrays_in(arrays).try_for_each(|array| merge_into(vm, &mut merged, array, &mut Vec::new()))?;
+    Ok(merged)
+}
+
+/// `open` has the references that the walk has gone through.
+fn merge_into(vm: &mut Vm, target: &mut Array, source: &Array, open: &mut Vec<usize>) -> Result {
+    for (key, value) in source.entries() {
+        match (key, target.position(key)) {
+            (KeyRef::Int(_), _) => append(vm, target, value)?,
+            (_, None) => target.insert_new(key, value),
+            (_, Some(position)) => {
+                let (old, depth) = (target.replace_at(position, Value::NULL), open.len());
+                descend(vm, &old, open)?;
+                let mut inner = as_array(vm, old.into_dereferenced())?;
+                let value = as_array(vm, value.into_dereferenced())?;
+                merge_into(vm, &mut inner, &value, open)?;
+                open.truncate(depth);
+                target.replace_at(position, inner.into());
+            }
+        }
+    }
+    Ok(())
+}
+
+fn as_array(vm: &mut Vm, value: Value) -> Result<Array> {
+    match value.view() {
+        View::Array(_) | View::Object(_) => vm.to_array(&value),
+        _ => Ok(Array::from_iter([value])),
+    }
+}
+
+fn descend(vm: &mut Vm, element: &Value, open: &mut Vec<usize>) -> Result {
+    if let Some(reference) = element.as_reference() {
+        if open.contains(&reference.address()) {
+            return throw!(vm, Error, "Recursion detected");
+        }
+        open.push(reference.address());
+    }
+    vm.check_native_stack()
+}
+
+#[builtin(leaf)]
+fn array_replace_recursive(vm: &mut Vm, array: &Array, #[php("array")] replacements: &[Value]) -> Result<Array> {
+    let mut replaced = array.clone();
+    arrays_in(replacements).try_for_each(|source| replace_in(vm, &mut replaced, source, &mut Vec::new()))?;
+    Ok(replaced)
+}
+
+fn replace_in(vm: &mut Vm, target: &mut Array, source: &Array, open: &mut Vec<usize>) -> Result {
+    for (key, mut value) in source.entries() {
+        if let Some(replacement) = value.dereferenced().as_array()
+            && let Some(mut inner) = target.get(key).and_then(Value::into_array)
+        {
+            let depth = open.len();
+            descend(vm, &value, open)?;
+            replace_in(vm, &mut inner, replacement, open)?;
+            open.truncate(depth);
+            value = inner.into();
+        }
+        target.insert(key, value);
+    }
+    Ok(())
+}
