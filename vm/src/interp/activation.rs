@@ -76,6 +76,15 @@ impl Activation<'_> {
         arguments
     }
 
+    /// Shows the cycle collector the variables of a call on a suspended stack. What it leaves out merely stays alive.
+    pub(crate) fn trace(self, visit: &mut dyn FnMut(&crate::Value)) {
+        if let Some(code) = self.frame.code()
+            && !self.function().is(FunctionFlags::SCRIPT | FunctionFlags::GENERATOR)
+        {
+            (CALLEE_SLOT..code.first_temp()).for_each(|slot| self.frame.modify(slot, |value| visit(value)));
+        }
+    }
+
     /// The kind of inclusion that this frame is running right now, if it is.
     pub fn including(self) -> Option<IncludeKind> {
         if let Opcode::Include(kind) = self.ip.opcode { Some(kind) } else { None }

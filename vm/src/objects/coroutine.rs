@@ -4,19 +4,20 @@ use std::cell::Cell;
 use std::ptr::NonNull;
 use std::rc::Rc;
 
+use corosensei::CoroutineResult;
 use corosensei::stack::DefaultStack;
-use corosensei::{CoroutineResult, Yielder};
 
 use crate::{Result, Value, Vm};
 
 /// The VM travels with each switch, so that neither side's borrow of it looks untouched across one.
 type Transfer = (NonNull<Vm>, Result<Value>);
+type Yielder = corosensei::Yielder<Transfer, Transfer>;
 
 pub(super) struct Coroutine(Option<corosensei::Coroutine<Transfer, Transfer, Result<Value>, DefaultStack>>);
 
 /// The way out of a coroutine, while that is running.
 #[derive(Clone, Default)]
-pub(super) struct Exit(Rc<Cell<Option<NonNull<Yielder<Transfer, Transfer>>>>>);
+pub(super) struct Exit(Rc<Cell<Option<NonNull<Yielder>>>>);
 
 pub(super) enum Pause {
     Suspended(Result<Value>),

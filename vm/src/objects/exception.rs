@@ -67,6 +67,7 @@ impl Vm {
 
     pub(super) fn record_origin(&mut self, exception: &Object) {
         let (file, line) = self.location();
+        let file = if line == 0 && self.user_frame().is_none() { "[no active file]".into() } else { file };
         let file = if line == 0 && file == *"Unknown" { "[no active file]".into() } else { file };
         let options = TraceOptions { arguments: !self.settings.exception_ignore_args, ..TraceOptions::default() };
         exception.replace_slot(FILE, file.into());

@@ -1,6 +1,7 @@
 //! Fibers. Each has a VM stack and a native stack of its own.
 
 use std::cell::{Cell, Ref, RefCell};
+use std::rc::Rc;
 
 use corosensei::stack::DefaultStack;
 
@@ -31,7 +32,8 @@ pub enum FiberStatus {
 pub struct Fiber {
     status: Cell<FiberStatus>,
     is_being_destroyed: Cell<bool>,
-    callable: RefCell<Option<Callable>>,
+    /// The callable and its arguments. The coroutine shares them, so that it holds no counts unknown to the collector.
+    call: RefCell<Option<Rc<(Callable, Value)>>>,
     result: RefCell<Value>,
     coroutine: Cell<Option<Coroutine>>,
     exit: Exit,
@@ -50,15 +52,17 @@ struct Fibers {
 impl Native for Fiber {
     fn trace(&self, visit: &mut dyn FnMut(&Value)) {
         visit(&self.result.borrow());
-        if let Some(callable) = &*self.callable.borrow() {
-            visit(&callable.callee);
-            visit(&callable.context);
+        if let Some((callable, arguments)) = self.call.borrow().as_deref() {
+            [&callable.callee, &callable.context, arguments].into_iter().for_each(&mut *visit);
+        }
+        if let Some(stack) = self.idle_stack().filter(|_| self.status() == FiberStatus::Suspended) {
+            stack.frames().for_each(|frame| frame.trace(visit));
         }
     }
 
     fn clear(&self) {
         self.result.take();
-        self.callable.take();
+        self.call.take();
     }
 }
 
@@ -73,7 +77,7 @@ impl Fiber {
 
     /// Nothing once it has ended.
     pub fn callable(&self) -> Option<Callable> {
-        self.callable.borrow().clone()
+        self.call.borrow().as_ref().map(|call| call.0.clone())
     }
 
     /// Its own stack while it is suspended, and its resumer's while it runs.
@@ -118,7 +122,7 @@ impl Vm {
             fibers.spare_stacks.extend(fiber.stack.take().zip(coroutine.into_stack()));
         }
         fiber.stack.take();
-        fiber.callable.take();
+        fiber.call.take();
         object.set_flag(ObjectFlags::DESTRUCTIBLE, false);
         fiber.status.set(match (&outcome, &self.abrupt) {
             (Ok(_), _) => FiberStatus::Returned,
@@ -156,7 +160,7 @@ fn construct(vm: &mut Vm, this: &Object, callback: &Callable) -> Result {
     if fiber.status() != FiberStatus::New || fiber.callable().is_some() {
         return throw!(vm, FiberError, "Cannot call constructor twice");
     }
-    fiber.callable.replace(Some(callback.clone()));
+    fiber.call.replace(Some(Rc::new((callback.clone(), Value::NULL))));
     Ok(())
 }
 
@@ -171,10 +175,12 @@ fn start(vm: &mut Vm, this: &Object, args: &[Value]) -> Result<Value> {
         Ok(stacks) => stacks,
         Err(error) => return throw!(vm, Exception, "Fiber stack allocate failed: {error}"),
     };
+    let call = Rc::new((callable, Value::from(arguments)));
+    fiber.call.replace(Some(call.clone()));
     fiber.stack.replace(Some(stack));
     fiber.coroutine.set(Some(Coroutine::new(native_stack, fiber.exit.clone(), move |vm| {
         vm.bound_native_stack(NATIVE_STACK_BYTES);
-        vm.call_with_array(&callable, &arguments)
+        vm.call_with_array(&call.0, call.1.as_array().expect("it was made of one"))
     })));
     // An `@` around the start does not reach inside.
     fiber
@@ -205,7 +211,7 @@ fn throw_into(vm: &mut Vm, this: &Object, #[php("Throwable")] exception: &Object
 fn suspend(vm: &mut Vm, value: Option<&Value>) -> Result<Value> {
     // A suspended fiber must hold no count of itself.
     let exit = match vm.running_fibers().last().map(Fiber::of) {
-        None => return throw!(vm, FiberError, "Cannot suspend outside of fiber"),
+        None => return throw!(vm, FiberError, "Cannot suspend outside of a fiber"),
         Some(fiber) if fiber.is_being_destroyed.get() => {
             return throw!(vm, FiberError, "Cannot suspend in a force-closed fiber");
         }

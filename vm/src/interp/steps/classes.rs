@@ -122,6 +122,8 @@ impl Step<'_> {
         let property = self.vm.static_property(class, &name, self.accessor(), access, quiet)?;
         if let Some(property) =
             property.filter(|_| self.ip.kind(field) == kind::CONSTANT && class.kind != crate::ClassKind::Trait)
+            && (matches!(self.ip.opcode, crate::bytecode::Opcode::ReadStatic(..))
+                || property.is_settable_from(self.accessor().scope))
         {
             self.vm.machine.learn(self.ip, class, property);
         }
@@ -140,11 +142,15 @@ impl Step<'_> {
         Ok(value.or_null())
     }
 
+    pub(super) fn site_accessor(&self) -> crate::Accessor {
+        self.function().site_accessor(self.function().index_of(self.ip) as usize)
+    }
+
     /// Has the site use the property's slot directly from now on, if it may.
     pub(super) fn learn_property(&mut self, class: &'static Class, field: Field, access: PlainAccess) {
         let Some(name) = self.ip.constant(field).and_then(Value::as_string) else { return };
         if self.vm.machine.recall::<PlainSlot>(self.ip, class).is_none()
-            && let Some(plain) = class.plain_slot(name, self.accessor(), access)
+            && let Some(plain) = class.plain_slot(name, self.site_accessor(), access)
         {
             self.vm.machine.learn(self.ip, class, plain);
         }
@@ -183,6 +189,21 @@ impl Step<'_> {
 impl crate::Vm {
     pub(super) fn refuse_uninitialized_static<T>(&mut self, Property { class, name, .. }: &Property) -> Result<T> {
         throw!(self, Error, "Typed static property {class}::${name} must not be accessed before initialization")
+    }
+}
+
+impl crate::Function {
+    /// The accessor for every object that a property op may meet: a hook bypasses itself only on `$this`.
+    pub fn site_accessor(&'static self, index: usize) -> crate::Accessor {
+        use crate::bytecode::{CONTEXT_SLOT, Opcode, Operand};
+        let is_on_this = |code: &crate::Code| {
+            let is_step = code.ops[index].opcode == Opcode::PropertyStep;
+            let op = &code.ops[index - usize::from(is_step)];
+            op.a == Operand::Local(CONTEXT_SLOT) && (!is_step || op.opcode == Opcode::Path)
+        };
+        let accessor = self.accessor();
+        let hooked_property = accessor.hooked_property.filter(|_| self.code().is_some_and(is_on_this));
+        crate::Accessor { hooked_property, ..accessor }
     }
 }
 

@@ -283,7 +283,7 @@ impl Walk<'_, '_> {
                 self.step.vm.bind_property(object, name, reference.clone(), accessor).map(|()| reference.get())?
             }
             Action::Modify(_) | Action::Step(_) => {
-                let plain = object.class().plain_property(name, accessor, PlainAccess::Write);
+                let plain = object.class().plain_property(name, self.step.site_accessor(), PlainAccess::Write);
                 if let Some((property, slot)) = plain.and_then(|property| Some((property, property.slot()?)))
                     && !object.slot(slot).is_undefined()
                 {
@@ -326,13 +326,17 @@ impl Walk<'_, '_> {
             let name = self.step.read_string(A)?;
             return throw!(self.step.vm, Error, "Attempt to unset static property {class}::${name}");
         }
-        let access =
-            if self.step.ip.next().opcode == Opcode::PropertyStep { PlainAccess::Read } else { PlainAccess::Write };
+        let is_direct = self.is_last() && self.action == Action::Assign;
+        let access = if is_direct { PlainAccess::Write } else { PlainAccess::Read };
         let property = self.step.static_property(class, A, access, false)?;
         let Some((property, cell)) = property.and_then(|property| Some((property, property.static_cell()?))) else {
             return Ok(Break(Value::NULL));
         };
         let variable = cell.borrow().clone();
+        if self.step.ip.next().opcode != Opcode::PropertyStep && (self.is_last() || variable.get().tag() != Tag::Object)
+        {
+            self.step.vm.require_settable(property, self.step.accessor().scope, "indirectly modify")?;
+        }
         match self.action {
             Action::Share if self.is_last() => {
                 if variable.get().is_undefined() {
