@@ -1,0 +1,126 @@
+//! Random graphs must do in native code what the reference interpreter does, optimized or not.
+//!
+//! `SPOOR_FUZZ_SEEDS=FIRST..END` picks other seeds than the usual few.
+
+mod functions;
+mod generator;
+mod reference;
+
+use std::cell::Cell;
+use std::ops::Range;
+
+use fastrand::Rng;
+use generator::layout;
+use reference::Ending;
+use spoor_jit::backend::{Backend, Compiled, Location, NativeFrame, Trampoline};
+use spoor_jit::ir::{Access, Alias, Builder, Graph, IntOp, Op, Width, optimize};
+
+const FIRST_EXIT: usize = 1000;
+const RUNS_PER_GRAPH: usize = 4;
+
+thread_local! {
+    static FRAME_AT_EXIT: Cell<Option<NativeFrame>> = const { Cell::new(None) };
+}
+
+extern "C" fn note_exit(_frame: usize, native: &NativeFrame, site: usize) -> usize {
+    FRAME_AT_EXIT.set(Some(*native));
+    site
+}
+
+fn run_native(backend: &Backend, compiled: &Compiled, memory: &mut [u8]) -> Ending {
+    let frame = memory.as_mut_ptr() as usize;
+    // SAFETY: the address is the trampoline's, and generated graphs stay within their frame.
+    let handover = unsafe { std::mem::transmute::<usize, Trampoline>(backend.stubs.trampoline)(compiled.entry, frame) };
+    assert_eq!(handover.frame, frame);
+    // The callee's return address is no part of the result.
+    memory[layout::CALLEE_FRAME as usize..][..8].fill(0);
+    let Some(native) = FRAME_AT_EXIT.take() else { return Ending::Leave(handover.word as i64) };
+    let site = &compiled.exits[handover.word - FIRST_EXIT];
+    let read = |location: &Location| match *location {
+        Location::Native(index) => native[usize::from(index)] as i64,
+        Location::Constant(bits) => bits,
+        Location::Frame(offset) => frame as i64 + i64::from(offset),
+    };
+    Ending::Exit { snapshot: site.snapshot, values: site.values.iter().map(read).collect() }
+}
+
+fn callee() -> Graph {
+    let mut builder = Builder::default();
+    let (frame, word) = (builder.frame(), |offset: i32| Access { offset, width: Width::Int, alias: Alias(1) });
+    let counter = word(layout::COUNTER - layout::CALLEE_FRAME);
+    let count = builder.load(frame, counter);
+    let next = builder.binary_with(IntOp::Add, count, 1);
+    builder.store(frame, counter, next);
+    let return_address = builder.load(frame, word(0));
+    builder.end(Op::TailCall, return_address);
+    builder.graph
+}
+
+fn initial_memory(random: &mut Rng, frame: usize, callee: usize) -> Vec<u8> {
+    let word = |offset: i32| match offset {
+        layout::POINTER => frame as i64 + i64::from(layout::ARRAY),
+        layout::CALLEE => callee as i64,
+        layout::CALLEE_FRAME => 0,
+        _ if (layout::SLOTS + 128..layout::RECORDS).contains(&offset) => (random.f64() * 20.0 - 5.0).to_bits() as i64,
+        _ => generator::int(random),
+    };
+    (0..layout::BYTES as i32).step_by(8).map(word).flat_map(i64::to_le_bytes).collect()
+}
+
+fn seeds() -> Range<u64> {
+    let Ok(seeds) = std::env::var("SPOOR_FUZZ_SEEDS") else { return 0..300 };
+    let (first, end) = seeds.split_once("..").expect("seeds as FIRST..END");
+    first.parse().expect("a first seed")..end.parse().expect("an end of the seeds")
+}
+
+#[test]
+fn native_code_does_what_its_graph_says() {
+    let Some(cpu) = Backend::host_cpu() else { return };
+    let (mut memory, mut compared) = (vec![0; layout::BYTES], 0);
+    for seed in seeds() {
+        println!("seed {seed}");
+        let mut backend = Backend::new(cpu, note_exit, 0).unwrap();
+        let callee = backend.compile(&callee(), 0).unwrap().call_entry;
+        let graph = generator::generate(seed, [2, 6, 20, 60][seed as usize % 4], functions::addresses());
+        let once = optimize(&graph);
+        let twice = optimize(&once);
+        let versions = [&graph, &once, &twice].map(|graph| (graph, backend.compile(graph, FIRST_EXIT).unwrap()));
+        let mut random = Rng::with_seed(!seed);
+        for _ in 0..RUNS_PER_GRAPH {
+            let initial = initial_memory(&mut random, memory.as_ptr() as usize, callee);
+            memory.copy_from_slice(&initial);
+            let Some(expected) = reference::run(&graph, &mut memory) else { continue };
+            let expected_memory = memory.clone();
+            for (passes, (version, compiled)) in versions.iter().enumerate() {
+                memory.copy_from_slice(&initial);
+                let ending = run_native(&backend, compiled, &mut memory);
+                let difference = memory.iter().zip(&expected_memory).position(|(got, expected)| got != expected);
+                assert!(
+                    ending == expected && difference.is_none(),
+                    "seed {seed}, optimized {passes} times\n{graph}\n{version}\n{}\n\
+                     expected {expected:?}\ngot {ending:?}\nfirst wrong byte: {difference:?}",
+                    cpu.disassemble(&compiled.code, 0),
+                );
+            }
+            compared += 1;
+        }
+    }
+    assert!(compared > seeds().count() * RUNS_PER_GRAPH / 2, "only {compared} runs were compared");
+}
+
+#[test]
+fn no_page_is_writable_and_executable() {
+    let Some(cpu) = Backend::host_cpu() else { return };
+    let mut backend = Backend::new(cpu, note_exit, 0).unwrap();
+    let mut entries = vec![backend.stubs.trampoline];
+    for seed in 0..8 {
+        entries.push(backend.compile(&generator::generate(seed, 30, functions::addresses()), 0).unwrap().entry);
+        for mapping in std::fs::read_to_string("/proc/self/maps").unwrap().lines() {
+            let fields: Vec<&str> = mapping.split([' ', '-']).take(2).collect();
+            let [start, end] = [0, 1].map(|index| usize::from_str_radix(fields[index], 16).unwrap());
+            let permissions = mapping.split(' ').nth(1).unwrap();
+            assert!(!permissions.contains("wx"), "{mapping}");
+            assert!(permissions == "r-xp" || !entries.iter().any(|entry| (start..end).contains(entry)), "{mapping}");
+        }
+    }
+}
