@@ -1,5 +1,7 @@
 //! Whether the types of a member suit those of the member that it overrides.
 
+use std::collections::VecDeque;
+
 use super::link::{Linker, refuse};
 use super::signature::{Signature, resolved_name};
 use super::{ClassConstant, ClassDeclaration, Storage};
@@ -22,6 +24,19 @@ pub(super) enum Obligation {
     },
     /// The parameter of a `set` hook takes whatever the property can hold.
     SetHook(&'static Property),
+}
+
+/// What has been put off by all the classes that are being declared, each of which may autoload the next.
+#[derive(Default)]
+struct Delayed {
+    loads: VecDeque<Str>,
+    obligations: Vec<(&'static Class, Vec<Obligation>)>,
+}
+
+impl Delayed {
+    fn position_for(&self, class: &Class) -> Option<usize> {
+        self.obligations.iter().position(|(waiting, _)| class.is_a(waiting))
+    }
 }
 
 /// In this order, so that `min` is "and" and `max` is "or".
@@ -95,9 +110,15 @@ impl Linker<'_> {
         self.report(obligation, verdict)
     }
 
+    /// Loads the missing classes, and checks what was put off, for this class and for any ancestor that still waits.
     pub fn meet_obligations(&mut self) -> Result {
-        let class = self.class;
-        for name in std::mem::take(&mut self.missing_classes) {
+        let (class, delayed) = (self.class, self.vm.state::<Delayed>());
+        if self.obligations.is_empty() && delayed.position_for(class).is_none() {
+            return Ok(());
+        }
+        delayed.obligations.push((class, std::mem::take(&mut self.obligations)));
+        delayed.loads.extend(self.missing_classes.drain(..));
+        while let Some(name) = self.vm.state::<Delayed>().loads.pop_front() {
             // The class can already be in use, so it is too late for an exception to take it back.
             if let Err(throw) = self.vm.load_class(&name) {
                 let exception = self.vm.catch(throw)?;
@@ -108,11 +129,16 @@ impl Linker<'_> {
                 );
             }
         }
-        for obligation in std::mem::take(&mut self.obligations) {
-            self.missing_classes.clear();
-            let verdict = self.judge(obligation);
-            self.report(obligation, verdict)?;
+        while let Some(position) = self.vm.state::<Delayed>().position_for(class) {
+            let obligations;
+            (self.class, obligations) = self.vm.state::<Delayed>().obligations.remove(position);
+            for obligation in obligations {
+                self.missing_classes.clear();
+                let verdict = self.judge(obligation);
+                self.report(obligation, verdict)?;
+            }
         }
+        self.class = class;
         Ok(())
     }
 
