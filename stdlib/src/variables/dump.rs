@@ -95,7 +95,7 @@ impl Dump {
                 self.flush(vm)?;
                 let properties = vm.debug_properties(object)?;
                 let summary = format!(")#{} ({})", object.id(), properties.len());
-                put!(self.text, prefix, "object(", object.class().name, summary, count, brace);
+                put!(self.text, prefix, "object(", object.class().display_name(), summary, count, brace);
                 self.properties(vm, object, properties, depth)?;
                 self.close(depth);
                 self.open.leave(object.address());

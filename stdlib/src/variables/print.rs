@@ -29,7 +29,7 @@ impl Printer {
                 }
                 put!(self.text, "\n");
             }
-            View::Object(object) => put!(self.text, object.class().name, " Object\n"),
+            View::Object(object) => put!(self.text, object.class().display_name(), " Object\n"),
             View::Float(float) => {
                 self.text.append_float(float, vm.settings.precision);
                 return Ok(());

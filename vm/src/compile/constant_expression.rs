@@ -25,6 +25,8 @@ impl Unit<'_> {
         }
         let line = expression.line;
         let mut code = self.prototype(Str::default(), FunctionFlags::INITIALIZER, line, line);
+        // PHP blames a missing constant on the code that needs it, unless it is part of a larger expression.
+        code.flags.set(FunctionFlags::INTERNAL, self.internal || matches!(expression.kind, ExprKind::Constant(_)));
         let keep_constants = std::mem::take(&mut self.keep_constants);
         self.in_constant_expression = true;
         body::compile(self, &mut code, body::Source::Expression(expression))?;

@@ -130,7 +130,7 @@ impl Tracer {
             let is_elsewhere = |site: Activation<'_>| {
                 site.line() != frame.line() || site.function().prototype.file != function.prototype.file
             };
-            if function.scope.is_none() || !site.is_some_and(is_elsewhere) {
+            if function.scope.is_none() || function.is(FunctionFlags::INTERNAL) || !site.is_some_and(is_elsewhere) {
                 return;
             }
             *name = "[constant expression]".into();

@@ -64,7 +64,7 @@ impl Vm {
             Declaration::Function(function) => self.declare_function(function, Level::ERROR),
             Declaration::Class(class) => self.declare_class(class).map(drop),
             Declaration::Constant { name, value, attributes } => {
-                let value = self.evaluate(value, None)?;
+                let value = self.evaluate(value, self.accessor().scope)?;
                 self.add_constant(name.clone(), value, attributes.clone()).map(drop)
             }
         }

@@ -240,7 +240,7 @@ impl<'a> Compiler<'_, '_, 'a> {
         dest: Dest,
     ) -> Result {
         if arguments.first_class_callable {
-            return self.error("Cannot create Closure for \"new\" expression");
+            return self.error("Cannot create Closure for new expression");
         }
         let new = self.code.ops.len();
         self.produce(mark, Dest::Push, Opcode::New(class.0), &[class.1]);

@@ -180,6 +180,11 @@ impl<'a> Compiler<'_, '_, 'a> {
     pub(super) fn class(&mut self, class: &'a ClassRef<'a>) -> Result<(ClassSource, Operand)> {
         match class {
             ClassRef::Named(name) => self.named_class(name),
+            ClassRef::Dynamic(expression)
+                if self.unit.fold(expression).is_some_and(|name| name.as_string().is_none()) =>
+            {
+                self.error("Illegal class name")
+            }
             ClassRef::Dynamic(expression) => Ok((ClassSource::Operand, self.operand(expression)?)),
         }
     }

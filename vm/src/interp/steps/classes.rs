@@ -33,6 +33,9 @@ impl Step<'_> {
         };
         let verb = if let crate::bytecode::Opcode::ClassName(_) = self.ip.opcode { "use" } else { "access" };
         match class {
+            None if verb == "use" && !self.function().is(crate::FunctionFlags::INITIALIZER) => {
+                throw!(self.vm, Error, "Cannot use \"{word}\" in the global scope")
+            }
             None => throw!(self.vm, Error, "Cannot {verb} \"{word}\" when no class scope is active"),
             Some(class) if source != ClassSource::Parent => Ok(class),
             Some(Class { parent: Some(parent), .. }) => Ok(parent),
