@@ -20,7 +20,7 @@ fn array_fill(vm: &mut Vm, start_index: i64, count: i64, value: &Value) -> Resul
 }
 
 #[builtin(leaf)]
-fn array_fill_keys(vm: &mut Vm, keys: &Array, value: &Value) -> Result<Array> {
+pub(super) fn array_fill_keys(vm: &mut Vm, keys: &Array, value: &Value) -> Result<Array> {
     let mut filled = Array::with_capacity(keys.len());
     for key in keys.values() {
         filled.insert(&stringified_key(vm, &key)?, value.clone());

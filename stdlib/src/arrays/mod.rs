@@ -1,11 +1,21 @@
 //! [Array functions](https://www.php.net/manual/en/ref.array.php).
 
+mod callbacks;
 mod create;
+mod cursor;
 mod ends;
+mod hybrid_sort;
+mod iterators;
 mod merge;
+mod order;
+mod reshape;
 mod search;
+mod sets;
+mod sets_by_callback;
 mod slice;
+mod sort;
 mod totals;
+mod walk;
 
 use spoor_vm::prelude::*;
 

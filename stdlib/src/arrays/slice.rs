@@ -8,7 +8,7 @@ use spoor_vm::value::array::ElementsMut;
 use super::{elements, list, modify};
 
 #[builtin(leaf)]
-fn array_values(array: &Array) -> Array {
+pub(super) fn array_values(array: &Array) -> Array {
     if array.is_plain_list() { array.clone() } else { list(array.len(), elements(array)) }
 }
 
@@ -99,13 +99,17 @@ fn array_reverse(array: &Array, #[default(false)] preserve_keys: bool) -> Array 
         return reversed;
     }
     reversed.extend_from(array, 0..array.len());
-    match reversed.elements_mut() {
+    reverse(&mut reversed);
+    reversed
+}
+
+pub(super) fn reverse(list: &mut Array) {
+    match list.elements_mut() {
         ElementsMut::Ints(ints) => ints.reverse(),
         ElementsMut::Floats(floats) => floats.reverse(),
         ElementsMut::Bools(bools) => bools.reverse(),
         ElementsMut::Values(values) => values.reverse(),
     }
-    reversed
 }
 
 #[builtin(leaf)]

@@ -25,6 +25,19 @@ impl Vm {
         }
     }
 
+    /// As `call`, but the arguments move to the callee, which can then change an array or a string without a copy.
+    pub fn call_taking<const COUNT: usize>(&mut self, callable: &Callable, arguments: [Value; COUNT]) -> Result<Value> {
+        let result = match callable.target() {
+            Some(function) if !function.runtime.needs_care => {
+                let frame = self.open_frame(callable, COUNT)?;
+                (FIRST_LOCAL..).zip(arguments).for_each(|(slot, value)| frame.put(slot, value.into_dereferenced()));
+                self.run_frame(frame, COUNT as u64, function.runtime.entry.get())
+            }
+            _ => self.call_carefully(callable, arguments.into_iter().collect()),
+        };
+        result.map(Value::into_dereferenced)
+    }
+
     /// With string keys as named arguments.
     pub fn call_with_array(&mut self, callable: &Callable, arguments: &Array) -> Result<Value> {
         self.call_carefully(callable, arguments.clone()).map(Value::into_dereferenced)

@@ -44,6 +44,8 @@ pub struct Extra {
     pub dynamic: RefCell<Option<Array>>,
     /// The magic methods that are running, by property name, as bits of the property module's choosing.
     pub guards: RefCell<Vec<(Str, u8)>>,
+    /// Where `current` looks among the properties.
+    pub cursor: Cell<usize>,
     native: OnceCell<Box<dyn Native>>,
 }
 

@@ -1,0 +1,71 @@
+//! Running through a `Traversable`.
+
+use spoor_vm::KeyUse;
+use spoor_vm::class::IteratorMethods;
+use spoor_vm::prelude::*;
+
+/// Visits each step while `visit` returns true, asking for neither keys nor values. Returns how many it has visited.
+fn step_through(
+    vm: &mut Vm,
+    traversable: &Object,
+    mut visit: impl FnMut(&mut Vm, &Object, IteratorMethods) -> Result<bool>,
+) -> Result<i64> {
+    let iterator = vm.iterator_of(traversable)?;
+    let Some(methods) = iterator.class().members().magic.iterator else {
+        return throw!(vm, Error, "Object of type {} did not create an Iterator", traversable.class());
+    };
+    let mut count = 0;
+    vm.call_method(methods.rewind, &iterator, &[])?;
+    while vm.call_method(methods.valid, &iterator, &[])?.to_bool() {
+        count += 1;
+        if !visit(vm, &iterator, methods)? {
+            break;
+        }
+        vm.call_method(methods.next, &iterator, &[])?;
+    }
+    Ok(count)
+}
+
+#[builtin]
+fn iterator_to_array(
+    vm: &mut Vm,
+    #[php("Traversable|array")] iterator: &Value,
+    #[default(true)] preserve_keys: bool,
+) -> Result<Array> {
+    let Some(traversable) = iterator.as_object() else {
+        return vm
+            .to_array(iterator)
+            .map(|array| if preserve_keys { array } else { super::slice::array_values(&array) });
+    };
+    let mut array = Array::new();
+    step_through(vm, traversable, |vm, iterator, methods| {
+        let value = vm.call_method(methods.current, iterator, &[])?;
+        if preserve_keys {
+            let key = vm.call_method(methods.key, iterator, &[])?;
+            array.insert(&vm.to_key(&key, KeyUse::Access)?, value);
+        } else {
+            array.push(value);
+        }
+        Ok(true)
+    })?;
+    Ok(array)
+}
+
+#[builtin]
+fn iterator_count(vm: &mut Vm, #[php("Traversable|array")] iterator: &Value) -> Result<i64> {
+    match iterator.as_object() {
+        Some(traversable) => step_through(vm, traversable, |_, _, _| Ok(true)),
+        None => Ok(vm.to_array(iterator)?.len() as i64),
+    }
+}
+
+#[builtin]
+fn iterator_apply(
+    vm: &mut Vm,
+    #[php("Traversable")] iterator: &Object,
+    callback: &Callable,
+    args: Option<&Array>,
+) -> Result<i64> {
+    let arguments: Vec<Value> = args.into_iter().flat_map(super::elements).collect();
+    step_through(vm, iterator, |vm, _, _| Ok(vm.call(callback, &arguments)?.to_bool()))
+}
