@@ -59,6 +59,13 @@ impl Vm {
     fn resolve_static_callee(&mut self, class: &[u8], method: &Str) -> Result<Callable> {
         self.unless_speculating()?;
         let class = self.require_class(class)?;
+        let this = self.user_frame().and_then(|frame| frame.this());
+        let overloaded = class.overloaded_static_call(method, this.as_ref());
+        if overloaded.is_some_and(|call| call.context.as_object().is_some())
+            && class.method(&method.lowercase()).is_none()
+        {
+            return throw!(self, Error, "Non-static method {class}::{method}() cannot be called statically");
+        }
         let resolved = self.resolve_static_method(class, method, self.accessor().scope, None)?;
         Ok(resolved.callable)
     }
@@ -176,7 +183,8 @@ impl Vm {
             if (object.is_none() || *is_named || class.members().magic.call.is_some())
                 && let Some(mut callable) = class.overloaded_static_call(name, this.as_ref())
             {
-                if callable.context.as_class().is_some() {
+                if callable.context.as_class().is_some_and(|class| class != *static_class) {
+                    callable.callee = self.trampoline(name, &callable.context).into();
                     callable.context = (*static_class).into();
                 }
                 return Ok(Ok(callable));

@@ -1,26 +1,13 @@
 //! The class `Closure`. Its objects' slots are laid out as in [`closure_slot`].
 
-use std::collections::HashMap;
-
 use crate::prelude::*;
-use crate::{Body, Builtin, Class, ClassFlags, Function, FunctionFlags, Passing, Prototype, closure_slot};
+use crate::{Body, Class, ClassFlags, Function, FunctionFlags, Passing, closure_slot};
 
 classes!("closure.php": "Closure");
-
-/// The functions that stand for calls to `__call` or `__callStatic`, by that method and the name that it gets.
-#[derive(Default)]
-struct Trampolines(HashMap<(*const Function, Str), &'static Function>);
 
 fn function_of(closure: &Object) -> &'static Function {
     closure.slot(closure_slot::FUNCTION).as_function().expect("every closure has a function")
 }
-
-static TRAMPOLINE: Builtin = Builtin::unlisted("{trampoline}", |vm, arguments| {
-    let name = vm.running_function().map(|function| &function.name);
-    let context = vm.this().map_or_else(|| vm.static_class().into(), Value::from);
-    let (callable, arguments) = (Callable { callee: name.into(), context }, vm.with_named_arguments(arguments));
-    vm.call_with_array(&callable, &arguments)
-});
 
 impl Vm {
     /// `callable(...)`. A closure of a function with static variables shares them, so it has no slots for them.
@@ -31,21 +18,6 @@ impl Vm {
             _ => callable.callee,
         };
         Ok(Object::new(self.builtin_class("Closure"), &[function, callable.context]))
-    }
-
-    fn trampoline(&mut self, name: &Str, context: &Value) -> Option<&'static Function> {
-        let magic = match context.as_object() {
-            Some(object) => object.class().members().magic.call?,
-            None => context.as_class()?.members().magic.call_static?,
-        };
-        if let Some(&known) = self.state::<Trampolines>().0.get(&(std::ptr::from_ref(magic), name.clone())) {
-            return Some(known);
-        }
-        let prototype = self.native_prototype(&TRAMPOLINE, name);
-        let function =
-            Function::new(Box::leak(Box::new(Prototype { modifiers: magic.modifiers, ..prototype })), magic.scope);
-        self.state::<Trampolines>().0.insert((magic, name.clone()), function);
-        Some(function)
     }
 
     /// The running builtin's variadic arguments, followed by any named ones.

@@ -236,8 +236,8 @@ fn is_suspended(this: &Object) -> bool {
 }
 
 #[builtin(name = "Fiber::isRunning")]
-fn is_running(vm: &mut Vm, this: &Object) -> bool {
-    vm.running_fibers().last() == Some(this)
+fn is_running(this: &Object) -> bool {
+    Fiber::of(this).status() == FiberStatus::Running
 }
 
 #[builtin(name = "Fiber::isTerminated")]

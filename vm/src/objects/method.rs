@@ -76,7 +76,11 @@ impl Vm {
         let found = class.method(&lowercase);
         let is_constructor = lowercase == *"__construct";
         let Some(method) = found.filter(|method| method.is_visible_from(scope)) else {
-            if !is_constructor && let Some(callable) = class.overloaded_static_call(name, this) {
+            if !is_constructor && let Some(mut callable) = class.overloaded_static_call(name, this) {
+                // `self::` and `parent::` pass on a `static` that may have another `__callStatic`.
+                if callable.context.as_class().is_some() && scope.is_some_and(|scope| scope.is_a(class)) {
+                    callable.callee = self.trampoline(name, &callable.context).into();
+                }
                 self.deprecate_trait_call(class, name)?;
                 return ResolvedMethod::once(callable);
             }

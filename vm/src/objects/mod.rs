@@ -20,6 +20,7 @@ mod place;
 mod property;
 mod static_property;
 mod trace;
+mod trampoline;
 mod visibility;
 mod weak;
 

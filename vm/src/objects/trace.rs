@@ -92,6 +92,7 @@ struct Tracer {
 
 impl Tracer {
     fn add_all<'vm>(&mut self, frames: impl Iterator<Item = Activation<'vm>>) {
+        let frames = frames.filter(|frame| !super::trampoline::is_trampoline(frame.function()));
         let (mut frames, limit) = (frames.skip(self.options.skip).peekable(), self.options.limit);
         while let Some(frame) = frames.next().filter(|_| limit == 0 || self.trace.len() < limit) {
             let caller = frames.peek().copied();

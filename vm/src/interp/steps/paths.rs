@@ -291,6 +291,10 @@ impl Walk<'_, '_> {
                     return Ok(Continue(()));
                 }
                 let operand = self.operand()?;
+                let members = object.class().members();
+                if members.magic.get.is_none() && !members.properties.contains_key(name) {
+                    self.step.vm.locate_property(object, name, accessor, Intent::ReadWrite)?;
+                }
                 let old = self.step.vm.read_property(object, name, accessor, Fetch::Read)?;
                 let new = self.updated(&old, &operand)?;
                 let stored = self.step.vm.write_property(object, name, new, accessor)?;
