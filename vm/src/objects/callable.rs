@@ -83,7 +83,9 @@ impl Vm {
             (View::Object(object), Some(method)) => {
                 Ok(self.resolve_method(object, method, self.accessor().scope)?.callable)
             }
-            (_, None) => throw!(self, Error, "Second array member is not a valid method"),
+            (View::String(_) | View::Object(_), None) => {
+                throw!(self, Error, "Second array member is not a valid method")
+            }
             _ => throw!(self, Error, "First array member is not a valid class name or object"),
         }
     }

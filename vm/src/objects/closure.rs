@@ -1,7 +1,8 @@
 //! The class `Closure`. Its objects' slots are laid out as in [`closure_slot`].
 
+use crate::bytecode::{Op, Opcode, Operand};
 use crate::prelude::*;
-use crate::{Body, Class, ClassFlags, Function, FunctionFlags, Passing, closure_slot};
+use crate::{Body, Class, ClassFlags, Code, Function, FunctionFlags, Passing, closure_slot};
 
 classes!("closure.php": "Closure");
 
@@ -48,20 +49,32 @@ pub(super) fn are_equal(left: &Object, right: &Object) -> bool {
         && left_context.payload() == right_context.payload()
 }
 
+fn or_initial(code: &Code, name: &Str, value: Value) -> Value {
+    let initializes = |op: &&Op| {
+        op.opcode == Opcode::InitializeStatic && op.a.slot().and_then(|slot| code.local_name(slot)) == Some(name)
+    };
+    match code.ops.iter().find(initializes).map(|op| op.c) {
+        Some(Operand::Constant(index)) if value.is_undefined() => code.constants[index as usize].clone(),
+        _ => value.or_null(),
+    }
+}
+
 impl Object {
-    /// A closure's captured and static variables. A static one that has not been reached is null.
+    /// A closure's captured and static variables. A static one that has not been reached is null, unless a literal initializes it.
     pub fn closure_variables(&self) -> Array {
         let function = function_of(self);
         let Body::Code(code) = &function.prototype.body else { return Array::new() };
         if !function.is(FunctionFlags::CLOSURE) {
             let variables = function.static_variables().into_iter();
-            return variables.map(|(name, value)| (name, value.into_dereferenced().or_null())).collect();
+            return variables
+                .map(|(name, value)| (name.clone(), or_initial(code, &name, value.into_dereferenced())))
+                .collect();
         }
         let captures = function.prototype.captures.iter().map(|capture| (&capture.name, capture.implicit));
         let names = captures.chain(code.static_names.iter().map(|name| (name, false)));
         let variables = names.zip(closure_slot::FIRST_CAPTURE..).filter_map(|((name, implicit), slot)| {
             let value = self.slot_as_element(slot);
-            (!implicit || !value.is_undefined()).then(|| (name.clone(), value.or_null()))
+            (!implicit || !value.is_undefined()).then(|| (name.clone(), or_initial(code, name, value)))
         });
         variables.collect()
     }

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::TraceOptions;
 use crate::prelude::*;
-use crate::{Abrupt, Accessor, ClassFlags, ClassKind, Fetch, Tag, Throw};
+use crate::{Abrupt, Accessor, ClassFlags, ClassKind, Fetch, FunctionFlags, Tag, Throw};
 
 classes!("exceptions.php": "Throwable", "Exception", "ErrorException", "Error", "CompileError", "ParseError",
     "TypeError", "ArgumentCountError", "ValueError", "ArithmeticError", "DivisionByZeroError", "UnhandledMatchError",
@@ -66,9 +66,12 @@ impl Vm {
     }
 
     pub(super) fn record_origin(&mut self, exception: &Object) {
-        let (file, line) = self.location();
+        let mut users = self.frames().filter(|frame| !frame.function().is(FunctionFlags::INTERNAL));
+        let site = users.next().filter(|&frame| super::trace::is_transparent(frame)).and_then(|_| users.next());
+        drop(users);
+        let (file, line) =
+            site.map_or_else(|| self.location(), |site| (site.function().prototype.file.clone(), site.line()));
         let file = if line == 0 && self.user_frame().is_none() { "[no active file]".into() } else { file };
-        let file = if line == 0 && file == *"Unknown" { "[no active file]".into() } else { file };
         let options = TraceOptions { arguments: !self.settings.exception_ignore_args, ..TraceOptions::default() };
         exception.replace_slot(FILE, file.into());
         exception.replace_slot(LINE, line.into());

@@ -1,6 +1,14 @@
 //! Walking arrays and traversable objects from Rust.
 
-use crate::{ClassFlags, Object, Result, Value, View, Vm};
+use crate::{Class, ClassFlags, FunctionFlags, Object, Result, Value, View, Vm};
+
+impl Class {
+    /// Only a builtin iterator can, by returning a reference from `current`.
+    pub fn iterates_by_reference(&self) -> bool {
+        let flags = FunctionFlags::INTERNAL | FunctionFlags::RETURNS_REFERENCE;
+        self.members().magic.iterator.is_some_and(|methods| methods.current.prototype.flags.contains(flags))
+    }
+}
 
 impl Vm {
     /// Follows `getIterator` until it reaches an `Iterator`.

@@ -103,7 +103,7 @@ impl Vm {
                 continue;
             }
             let value = if by_reference {
-                self.listed_reference(object, property, accessor)?
+                self.listed_reference(object, property)?
             } else {
                 self.listed_value(object, property, accessor)?.into_dereferenced()
             };
@@ -138,7 +138,7 @@ impl Vm {
         Ok(property.slot().map_or(Value::UNDEFINED, |slot| object.slot_as_element(slot)))
     }
 
-    fn listed_reference(&mut self, object: &Object, property: &'static Property, accessor: Accessor) -> Result<Value> {
+    fn listed_reference(&mut self, object: &Object, property: &'static Property) -> Result<Value> {
         let Property { class, name, .. } = property;
         if let Some(hook) = property.get_hook.filter(|hook| hook.is(crate::FunctionFlags::RETURNS_REFERENCE)) {
             return Ok(self.call_for_reference(&Callable::method(hook, object), &[])?.make_reference().into());
@@ -149,10 +149,7 @@ impl Vm {
             Some(_) if property.is_readonly() => {
                 throw!(self, Error, "Cannot acquire reference to readonly property {class}::${name}")
             }
-            Some(slot) if !property.is_hooked() => {
-                self.require_settable(property, accessor.scope, "indirectly modify")?;
-                self.slot_reference(object, property, slot).map(Value::from)
-            }
+            Some(slot) if !property.is_hooked() => self.slot_reference(object, property, slot).map(Value::from),
             _ => throw!(self, Error, "Cannot create reference to property {}::${name}", object.class()),
         }
     }

@@ -38,7 +38,7 @@ impl Vm {
             self.evaluate_constants(class)?;
             self.initialize_static_properties(class)?;
         }
-        if class.kind == crate::ClassKind::Trait && !quiet {
+        if class.kind == crate::ClassKind::Trait {
             deprecated!(
                 self,
                 "Accessing static trait property {class}::${name} is deprecated, it should only be accessed on a class using the trait"

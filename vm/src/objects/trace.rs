@@ -5,6 +5,8 @@ use std::fmt::Write;
 use spoor_syntax::ast::IncludeKind;
 
 use super::case_slot;
+use super::trampoline::is_trampoline;
+use crate::bytecode::Opcode;
 use crate::prelude::*;
 use crate::{Activation, Body, Class, ClassKind, Fiber, FunctionFlags, Native, Parameter, Purpose, Stack};
 
@@ -92,12 +94,20 @@ struct Tracer {
 
 impl Tracer {
     fn add_all<'vm>(&mut self, frames: impl Iterator<Item = Activation<'vm>>) {
-        let frames = frames.filter(|frame| !super::trampoline::is_trampoline(frame.function()));
+        let frames = frames.filter(|&frame| !is_transparent(frame));
         let (mut frames, limit) = (frames.skip(self.options.skip).peekable(), self.options.limit);
         while let Some(frame) = frames.next().filter(|_| limit == 0 || self.trace.len() < limit) {
             let caller = frames.peek().copied();
             if !is_concealed(frame, caller) {
                 self.add(frame, caller);
+            }
+            // An error handler, say, that an inclusion has called before any of the file has run.
+            if let Some(caller) = caller.filter(|caller| caller.including().is_some())
+                && !frame.function().is(FunctionFlags::SCRIPT)
+            {
+                let site = [(&caller.function().prototype.file).into(), caller.line().into()];
+                let values = site.into_iter().chain([inclusion_name(caller.including()).into()]);
+                self.trace.push(KEYS.into_iter().zip(values).collect::<Array>());
             }
         }
     }
@@ -159,6 +169,17 @@ impl Tracer {
             }
         }
         self.trace.push(self.templates.fill(entry));
+    }
+}
+
+/// Whether PHP has no frame for it: a constant expression that only names a global constant, or a direct call to a
+/// trampoline.
+pub(super) fn is_transparent(frame: Activation<'_>) -> bool {
+    let function = frame.function();
+    match function.code().map(|code| &code.ops[..]) {
+        Some([first, _]) => function.is(FunctionFlags::INITIALIZER) && first.opcode == Opcode::Constant,
+        Some(_) => false,
+        None => is_trampoline(function) && frame.closure().is_none(),
     }
 }
 

@@ -39,7 +39,7 @@ impl Step<'_> {
         let iterator = self.vm.iterator_of(object)?;
         if let Some(generator) = Generator::of(&iterator) {
             generator.start_loop(self.vm, by_reference)?;
-        } else if by_reference {
+        } else if by_reference && !iterator.class().iterates_by_reference() {
             return throw!(self.vm, Error, "An iterator cannot be used with foreach by reference");
         } else if let Some(methods) = iterator.class().members().magic.iterator {
             self.vm.call_method(methods.rewind, &iterator, &[])?;
@@ -105,7 +105,8 @@ impl Step<'_> {
         if !self.vm.call_method(methods.valid, object, &[])?.to_bool() {
             return Ok(None);
         }
-        Ok(Some((1, self.vm.call_method(methods.current, object, &[])?)))
+        let mut value = self.vm.call_for_reference(&crate::Callable::method(methods.current, object), &[])?;
+        Ok(Some((flag | 1, if flag != 0 { value.make_reference().into() } else { value.into_dereferenced() })))
     }
 
     pub(super) fn iteration_key(&mut self) -> Result<Value> {
