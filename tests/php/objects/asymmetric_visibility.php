@@ -37,3 +37,6 @@ attempt(fn() => Account::$opened);
 attempt(fn() => Account::$opened = 9);
 attempt(fn() => Account::$opened++);
 attempt(function () { $alias = &Account::$opened; });
+for ($round = 0; $round < 2; $round++) {
+    attempt(fn() => Account::$opened += 1);
+}

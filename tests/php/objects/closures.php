@@ -42,3 +42,7 @@ print_r(str_repeat(...));
 foreach (['nothing', 'Safe::open', ['Safe'], [1, 'open'], [$safe, 1], $safe, 1.5] as $callee) {
     attempt(fn() => $callee());
 }
+
+class Router { public static function __callStatic($name, $arguments) { return static::class . " got $name"; } }
+class Subrouter extends Router { public static function __callStatic($name, $arguments) { return parent::inner(); } }
+attempt(fn() => Subrouter::outer());

@@ -45,3 +45,16 @@ $abandoned = new Fiber(function () {
 $abandoned->start();
 unset($abandoned);
 echo "end\n";
+
+$cyclic = new Fiber(function () {
+    $self = Fiber::getCurrent();
+    try {
+        Fiber::suspend();
+    } finally {
+        echo "collected\n";
+    }
+});
+$cyclic->start();
+$cyclic = null;
+gc_collect_cycles();
+echo "after the collection\n";

@@ -59,3 +59,13 @@ $chain = new Chain();
 $chain->next = new Chain();
 $chain->next->next = new Chain();
 attempt(fn() => $chain->sum);
+
+// Only `$this` bypasses the hook, however often the site has run.
+class Link
+{
+    public ?Link $next = null;
+    public int $value = 1 { get => $this->next ? $this->next->value + $this->value : $this->value * 10; }
+}
+$link = new Link();
+$link->next = new Link();
+attempt(fn() => [$link->value, $link->value]);

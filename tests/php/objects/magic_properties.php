@@ -39,3 +39,14 @@ attempt(fn() => $derived->total);
 attempt(fn() => Derived::$count);
 attempt(fn() => Derived::$nothing);
 attempt(fn() => $derived->extra[] = 1);
+
+// A table of properties is copied on write when a cast shares it.
+$fields = ['count' => 1, 'text' => 'a'];
+$record = (object) $fields;
+$alias = &$record->shared;
+$record->count++;
+$record->text .= 'b';
+$record->shared = 'through';
+$record->fresh = $record->count;
+attempt(fn() => [implode(' ', $fields), implode(' ', (array) $record), $alias]);
+attempt(fn() => $derived->added += 1);

@@ -32,3 +32,9 @@ unset($target);
 $successor = new stdClass();
 var_dump($weak->get());
 attempt(fn() => new WeakReference());
+
+$map[$successor] = 1;
+foreach ($map as &$entry) {
+    $entry++;
+}
+var_dump($map[$successor]);

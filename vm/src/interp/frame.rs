@@ -156,9 +156,12 @@ impl Frame {
     }
 
     fn closure_function(self) -> &'static Function {
-        let callee = self.callee();
-        let function = callee.as_object().map_or(callee.clone(), |closure| closure.slot(closure_slot::FUNCTION));
-        function.as_function().expect("a frame that was called has a function")
+        // SAFETY: see the type.
+        let stored = unsafe { self.pointer(CALLEE_SLOT).read().borrow() };
+        let listed = stored.as_array().map(|list| list.peek(0));
+        let callee: &Value = listed.as_deref().unwrap_or(&stored);
+        let of_closure = || callee.as_object()?.slot(closure_slot::FUNCTION).as_function();
+        callee.as_function().or_else(of_closure).expect("a frame that was called has a function")
     }
 
     pub fn this(self) -> Option<Object> {

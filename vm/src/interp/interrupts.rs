@@ -22,10 +22,10 @@ impl Vm {
         }
         self.check_time_limit()?;
         let mut outcome = Ok(());
-        let mut waiting = Vec::new();
+        let mut waiting = smallvec::SmallVec::<[_; 8]>::new();
         loop {
             // What an object's death lets die comes before the objects that were already waiting.
-            waiting.extend(release::take_waiting().into_iter().rev());
+            release::take_waiting(&mut waiting);
             let Some(object) = waiting.pop() else { break };
             outcome = self.aside(|vm| vm.finalize(object)).and(outcome);
             if matches!(self.abrupt, Some(Abrupt::Fatal)) {

@@ -44,6 +44,9 @@ impl Class {
     }
 
     fn shows(&'static self, property: &Property, scope: Option<&'static Class>) -> bool {
+        if property.modifiers.has(Modifiers::PUBLIC) && scope.is_none_or(|scope| scope == self || !self.is_a(scope)) {
+            return !property.hidden;
+        }
         let is_this = |found: &Property| std::ptr::eq(found, property);
         !property.hidden && matches!(self.look_up(&property.name, scope), Lookup::Declared(found) if is_this(found))
     }
@@ -62,7 +65,7 @@ impl Object {
         for (slot, property) in slots.iter().enumerate().filter(|(_, property)| !property.hidden) {
             let value = self.slot_as_element(slot);
             if !value.is_undefined() {
-                properties.insert(KeyRef::String(&property.mangled_name()), value);
+                properties.insert_new(KeyRef::String(&property.mangled_name()), value);
             }
         }
         self.add_dynamic_properties(&mut properties);

@@ -177,7 +177,7 @@ impl Tracer {
 pub(super) fn is_transparent(frame: Activation<'_>) -> bool {
     let function = frame.function();
     match function.code().map(|code| &code.ops[..]) {
-        Some([first, _]) => function.is(FunctionFlags::INITIALIZER) && first.opcode == Opcode::Constant,
+        Some([_enter, only, _return]) => function.is(FunctionFlags::INITIALIZER) && only.opcode == Opcode::Constant,
         Some(_) => false,
         None => is_trampoline(function) && frame.closure().is_none(),
     }

@@ -123,6 +123,16 @@ impl Class {
         }
     }
 
+    /// Whether its objects are mere tables of dynamic properties, as those of `stdClass` are, and this may name one.
+    #[inline]
+    pub fn is_table_for(&self, name: &Str) -> bool {
+        let members = self.members();
+        self.is(ClassFlags::ALLOWS_DYNAMIC_PROPERTIES)
+            && members.properties.is_empty()
+            && members.magic.set.is_none()
+            && name.first() != Some(&0)
+    }
+
     /// The visible property in a slot, if no hook stands between it and this access.
     fn unhooked_property(
         &'static self,

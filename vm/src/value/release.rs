@@ -81,10 +81,10 @@ fn release_deep_values() {
     }
 }
 
-/// The objects that died since the last call, in order, each with one count again.
-pub(crate) fn take_waiting() -> Vec<Object> {
+/// Pushes the objects that died since the last call, last first, each with one count again.
+pub(crate) fn take_waiting(stack: &mut impl Extend<Object>) {
     RELEASES.any_waiting.set(false);
-    RELEASES.waiting.take()
+    stack.extend(RELEASES.waiting.borrow_mut().drain(..).rev());
 }
 
 /// There are more objects or references than ever before, so it may be time to look for cycles.

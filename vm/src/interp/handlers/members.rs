@@ -41,11 +41,22 @@ pub(super) unsafe fn static_property(site: Ip, vm: &Vm) -> Option<(*mut Raw, boo
 }
 
 handler! {
-    fn read_property<const OBJECT: u8, const DEST: u8>(ip, frame, vm) or slow {
+    fn read_property<const OBJECT: u8, const DEST: u8>(ip, frame, vm) or read_dynamic_property {
         let (container, destination) = (lasting(ip, frame, A, OBJECT)?, destination(ip, frame, DEST)?);
         let value = (*through(property(ip, vm, container.as_object()?)?.1)).retain();
         consume(ip, A, OBJECT, Raw::of(container));
         deliver(ip, destination, DEST, value)
+    }
+}
+
+handler! {
+    fn read_dynamic_property(ip, frame, _vm) or slow {
+        let (container, destination) = (lasting(ip, frame, A, ANY)?, destination(ip, frame, ANY)?);
+        let (object, name) = (container.as_object()?, ip.constant(B)?.as_string()?);
+        require(object.class().is_table_for(name) && !frame.function().is(crate::FunctionFlags::INITIALIZER))?;
+        let value = Raw::new(object.dynamic_property(name)?.into_dereferenced());
+        consume(ip, A, ANY, Raw::of(container));
+        deliver(ip, destination, ANY, value)
     }
 }
 

@@ -7,7 +7,7 @@ use super::scalars::on_numbers;
 use crate::bytecode::{Action, BinaryOp, IncDec};
 use crate::interp::site_cache::PlainSlot;
 use crate::interp::steps::{append, is_short};
-use crate::{Array, Class, Object};
+use crate::{Array, Class, KeyRef, Object};
 
 pub(super) fn choose(ip: Ip) -> Option<Handler> {
     if ip.opcode != Opcode::Path {
@@ -207,7 +207,7 @@ unsafe fn takes(last: Ip, vm: &Vm, object: &Object, plain: PlainSlot, value: Raw
 }
 
 handler! {
-    fn write_property<const SINGLE: bool, const ASSIGNS: bool>(ip, frame, vm) or slow {
+    fn write_property<const SINGLE: bool, const ASSIGNS: bool>(ip, frame, vm) or write_dynamic_property {
         let (step, container) = walk(ip, frame, vm, SINGLE)?;
         let (object, last) = (as_value(container).as_object()?, step.next());
         if !ASSIGNS {
@@ -220,6 +220,28 @@ handler! {
             tag => plain.usable && tag != Tag::Reference,
         })?;
         with_value(last, frame, ANY, #[inline(always)] |value| takes(last, vm, object, plain, value).then(|| slot.replace(value)))
+    }
+}
+
+handler! {
+    fn write_dynamic_property(ip, frame, vm) or slow {
+        let (step, container) = walk(ip, frame, vm, false)?;
+        let (object, name, last) = (as_value(container).as_object()?, step.constant(A)?.as_string()?, step.next());
+        require(object.class().is_table_for(name))?;
+        let (table, key) = (&mut *object.extra_or_new().dynamic.as_ptr(), KeyRef::String(name));
+        let position = table.as_ref().and_then(|table| table.position(key));
+        let cell = position.zip(table.as_mut()).map(|(position, table)| std::ptr::from_mut(table.slot_at(position)).cast::<Raw>());
+        require(cell.is_none_or(|cell| (*cell).tag != Tag::Reference))?;
+        if last.opcode != Opcode::Act(Action::Assign) {
+            return update_in_place(last, frame, cell?);
+        }
+        with_value(last, frame, ANY, #[inline(always)] |value| Some(match cell {
+            Some(cell) => cell.replace(value),
+            None => {
+                table.get_or_insert_default().insert_new(key, value.into_value());
+                Raw::NULL
+            }
+        }))
     }
 }
 
