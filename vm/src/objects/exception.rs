@@ -80,9 +80,12 @@ impl Vm {
 
     /// Hangs `previous` at the end of `exception`'s chain, unless the two chains already meet.
     pub fn chain_exception(&mut self, exception: &Object, previous: Object) {
-        let chain = chain_of(exception);
-        let Some(last) = chain.last() else { return };
-        if previous_of(last).is_none() && chain_of(&previous).last() != Some(last) {
+        // A chain that is longer than there are objects is a loop.
+        let end_of = |start: &Object| {
+            std::iter::successors(Some(start.clone()), previous_of).take(Object::population() as usize).last()
+        };
+        let Some(last) = end_of(exception) else { return };
+        if previous_of(&last).is_none() && end_of(&previous).as_ref() != Some(&last) {
             last.replace_slot(PREVIOUS, previous.into());
         }
     }

@@ -82,8 +82,8 @@ fn is_marked(value: &Value) -> bool {
     mark_of(value).is_some_and(|mark| mark.get() != 0)
 }
 
-/// Clears the marks of all that a live value reaches.
-fn spare(root: &Value, stack: &mut Vec<Value>) {
+/// Clears the marks of all that a live value reaches, and shows each to `spared`.
+fn spare(root: &Value, stack: &mut Vec<Value>, mut spared: impl FnMut(&Value)) {
     let reach = |value: &Value, stack: &mut Vec<Value>| {
         if mark_of(value).is_some_and(|mark| mark.take() != 0) {
             stack.push(value.clone());
@@ -92,22 +92,28 @@ fn spare(root: &Value, stack: &mut Vec<Value>) {
     reach(root, stack);
     while let Some(value) = stack.pop() {
         for_each_child(&value, &mut |child| reach(child, stack));
+        spared(&value);
     }
 }
 
-/// Spares the values that live maps hold under live keys, and says whether there were any.
-fn spare_weak_entries(maps: &[&Value], stack: &mut Vec<Value>) -> bool {
-    let mut any = false;
-    for Entries(entries) in maps.iter().filter(|map| !is_marked(map)).filter_map(|map| weak_entries(map)) {
+/// Spares the values that live maps hold under live keys. An entry waits for whichever of the two is still marked.
+fn spare_weak_entries(maps: &[&Value], stack: &mut Vec<Value>) {
+    let mut ready = Vec::new();
+    for (map, Entries(entries)) in maps.iter().filter_map(|map| map.as_object().zip(weak_entries(map))) {
         let entries = entries.borrow();
-        for (position, value) in elements_of(&entries).iter().enumerate() {
-            if is_marked(value) && key_object(entries.key_at(position)).is_some_and(|key| key.mark().get() == 0) {
-                spare(value, stack);
-                any = true;
-            }
+        for (position, value) in elements_of(&entries).iter().enumerate().filter(|(_, value)| is_marked(value)) {
+            ready.extend(key_object(entries.key_at(position)).map(|key| ([map.clone(), key], value.clone())));
         }
     }
-    any
+    let mut waiting = foldhash::HashMap::<u32, Vec<_>>::default();
+    while let Some((owners, value)) = ready.pop() {
+        match owners.iter().find(|owner| owner.mark().get() != 0) {
+            Some(owner) => waiting.entry(owner.id()).or_default().push((owners, value)),
+            None => spare(&value, stack, |spared| {
+                ready.extend(spared.as_object().and_then(|object| waiting.remove(&object.id())).unwrap_or_default());
+            }),
+        }
+    }
 }
 
 pub(super) fn survey() -> Survey {
@@ -115,11 +121,11 @@ pub(super) fn survey() -> Survey {
     let (mut stack, mut maps) = (Vec::new(), Vec::new());
     for node in &nodes {
         if mark_of(node).zip(node.count()).is_some_and(|(mark, owners)| (1..owners).contains(&mark.get())) {
-            spare(node, &mut stack);
+            spare(node, &mut stack, |_| {});
         }
         maps.extend(weak_entries(node).and(Some(node)));
     }
-    while spare_weak_entries(&maps, &mut stack) {}
+    spare_weak_entries(&maps, &mut stack);
     let mut survey = Survey { garbage: Vec::new(), live_objects: 0, live_references: 0, work };
     for node in nodes {
         match node.view() {
