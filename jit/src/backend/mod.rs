@@ -4,6 +4,7 @@
 //! another without growing the native stack. That frame holds the spill slots and, during an exit, the registers.
 
 pub mod allocate;
+pub mod checker;
 pub mod lir;
 pub mod liveness;
 #[allow(unsafe_code)]
@@ -126,12 +127,14 @@ impl Backend {
 
     /// Fails if code memory or the spill slots run out.
     pub fn compile(&mut self, graph: &Graph, first_exit: usize) -> io::Result<Compiled> {
+        ir::debug_verify(graph);
         let cfg = Cfg::new(graph);
         let program = select::select(graph, &ir::schedule(graph, &cfg));
         let allocation = allocate::allocate(&program, &cfg, self.cpu.registers());
         if allocation.slot_count as usize > SPILL_SLOTS {
             return Err(io::Error::other("too many values are alive at once"));
         }
+        debug_assert_eq!(checker::check(&program, &allocation, &cfg, self.cpu.registers()), Ok(()), "in\n{graph}");
         let (code, entry) = self.cpu.emit(&allocation, &cfg, &self.stubs, first_exit);
         let address = self.memory.install(&code)?;
         Ok(Compiled { code, call_entry: address, entry: address + entry, exits: exit_sites(&allocation) })

@@ -14,6 +14,7 @@ mod range;
 mod sccp;
 mod schedule;
 mod text;
+mod verify;
 
 use std::ops::{Index, IndexMut};
 
@@ -22,6 +23,7 @@ pub use cfg::{Block, BlockId, Cfg};
 pub use op::*;
 pub use optimize::optimize;
 pub use schedule::schedule;
+pub use verify::{Flaw, debug_verify, verify};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct NodeId(u32);

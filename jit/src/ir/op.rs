@@ -81,6 +81,19 @@ impl Op {
         matches!(self, Op::ExitCall | Op::Guard | Op::GuardNot | Op::Checked(_))
     }
 
+    /// The type that it gives, unless that is for each node to say.
+    pub fn result(self) -> Option<Type> {
+        use Op::*;
+        match self {
+            Constant(_) | Phi | Call(_) => None,
+            Checked(_) | Divide | Remainder | Frame | Int(_) | Compare(_) | Select => Some(Type::Int),
+            Float(_) => Some(Type::Float),
+            Unary(op) => Some(op.result()),
+            Load(access) => Some(access.width.value_type()),
+            _ => Some(Type::None),
+        }
+    }
+
     pub fn writes(self) -> Aliases {
         match self {
             Op::Store(access) => access.alias.into(),

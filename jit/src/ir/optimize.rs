@@ -12,9 +12,10 @@ use smallvec::SmallVec;
 
 use super::memory::{Memory, Writes};
 use super::sccp::{self, Fact};
-use super::{Access, BlockId, Builder, Cfg, Graph, NodeId, NodeTable, Op, Type, UnaryOp};
+use super::{Access, BlockId, Builder, Cfg, Graph, NodeId, NodeTable, Op, Type, UnaryOp, debug_verify};
 
 pub fn optimize(graph: &Graph) -> Graph {
+    debug_verify(graph);
     let cfg = Cfg::new(graph);
     let mut pass = Pass {
         old: graph,
@@ -30,6 +31,7 @@ pub fn optimize(graph: &Graph) -> Graph {
         known: HashMap::default(),
     };
     cfg.ids().for_each(|block| pass.copy_block(block));
+    debug_verify(&pass.builder.graph);
     pass.builder.graph
 }
 

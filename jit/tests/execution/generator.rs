@@ -16,8 +16,8 @@ pub mod layout {
     pub const VOLATILE: i32 = 32;
     pub const SLOTS: i32 = 64;
     pub const RECORDS: i32 = 256;
+    /// Takes at most 256 bytes.
     pub const ARRAY: i32 = 512;
-    pub const BYTES: usize = 768;
 }
 
 const ARRAY: Alias = Alias(1);

@@ -15,6 +15,7 @@ use reference::Ending;
 use spoor_jit::backend::{Backend, Compiled, Location, NativeFrame, Trampoline};
 use spoor_jit::ir::{Access, Alias, Builder, Graph, IntOp, Op, Width, optimize};
 
+const FRAME_BYTES: usize = layout::ARRAY as usize + 256;
 const FIRST_EXIT: usize = 1000;
 const RUNS_PER_GRAPH: usize = 4;
 
@@ -64,7 +65,7 @@ fn initial_memory(random: &mut Rng, frame: usize, callee: usize) -> Vec<u8> {
         _ if (layout::SLOTS + 128..layout::RECORDS).contains(&offset) => (random.f64() * 20.0 - 5.0).to_bits() as i64,
         _ => generator::int(random),
     };
-    (0..layout::BYTES as i32).step_by(8).map(word).flat_map(i64::to_le_bytes).collect()
+    (0..FRAME_BYTES as i32).step_by(8).map(word).flat_map(i64::to_le_bytes).collect()
 }
 
 fn seeds() -> Range<u64> {
@@ -76,7 +77,7 @@ fn seeds() -> Range<u64> {
 #[test]
 fn native_code_does_what_its_graph_says() {
     let Some(cpu) = Backend::host_cpu() else { return };
-    let (mut memory, mut compared) = (vec![0; layout::BYTES], 0);
+    let (mut memory, mut compared) = (vec![0; FRAME_BYTES], 0);
     for seed in seeds() {
         println!("seed {seed}");
         let mut backend = Backend::new(cpu, note_exit, 0).unwrap();
@@ -106,6 +107,22 @@ fn native_code_does_what_its_graph_says() {
         }
     }
     assert!(compared > seeds().count() * RUNS_PER_GRAPH / 2, "only {compared} runs were compared");
+}
+
+#[test]
+fn text_reads_back_as_the_same_graph() {
+    let mut memory = vec![0; FRAME_BYTES];
+    for seed in 0..60 {
+        let graph = generator::generate(seed, 30, functions::addresses());
+        let copy: Graph = graph.to_string().parse().unwrap();
+        assert_eq!(copy.to_string(), graph.to_string());
+        let initial = initial_memory(&mut Rng::with_seed(seed), memory.as_ptr() as usize, 0);
+        let [before, after] = [graph, copy].map(|graph| {
+            memory.copy_from_slice(&initial);
+            (reference::run(&graph, &mut memory), memory.clone())
+        });
+        assert_eq!(before, after, "seed {seed}");
+    }
 }
 
 #[test]

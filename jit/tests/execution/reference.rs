@@ -66,7 +66,7 @@ impl Interpreter<'_> {
 
     fn exit(&mut self, node: NodeId) -> Option<Ending> {
         let node = *self.graph.inputs(node).last().expect("a snapshot");
-        let Op::Snapshot(snapshot) = self.graph.op(node) else { panic!("{node} is no snapshot") };
+        let Op::Snapshot(snapshot) = self.graph.op(node) else { panic!("{node:?} is no snapshot") };
         Some(Ending::Exit { snapshot, values: self.operands(node) })
     }
 
