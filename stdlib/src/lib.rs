@@ -8,6 +8,7 @@ mod classes;
 mod clock;
 mod ctype;
 mod encoding;
+mod files;
 mod hash;
 mod html;
 mod math;

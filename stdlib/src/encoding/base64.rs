@@ -34,7 +34,7 @@ fn decode_strictly(text: &[u8]) -> Option<Str> {
 }
 
 #[builtin(leaf)]
-fn base64_decode(string: &[u8], #[default(false)] strict: bool) -> OrFalse<Str> {
+pub fn base64_decode(string: &[u8], #[default(false)] strict: bool) -> OrFalse<Str> {
     decode_strictly(string).or_else(|| {
         let mut text = string.to_vec();
         if strict {

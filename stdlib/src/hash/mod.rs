@@ -3,6 +3,7 @@
 mod algorithm;
 mod checksum;
 mod context;
+mod files;
 mod keyed;
 
 use algorithm::{ALGORITHMS, Algorithm};
