@@ -92,7 +92,8 @@ impl Dialect {
     /// Adds to a field what comes before its closing enclosure, and gives the length up to and with that.
     fn read_enclosed(self, text: &[u8], field: &mut Str) -> Option<usize> {
         let mut start = 0;
-        while let Some(offset) = memchr::memchr2(self.enclosure, self.escape.unwrap_or(self.enclosure), &text[start..]) {
+        while let Some(offset) = memchr::memchr2(self.enclosure, self.escape.unwrap_or(self.enclosure), &text[start..])
+        {
             let special = start + offset;
             let after_pair = text.len().min(special + 2);
             match (text[special] == self.enclosure, text.get(special + 1) == Some(&self.enclosure)) {
@@ -163,7 +164,7 @@ fn fgetcsv(
     let dialect = Dialect::from_arguments(vm, 3, separator, enclosure, escape)?;
     let limit = match length {
         None | Some(0) => usize::MAX,
-        Some(length @ 1..i64::MAX) => length as usize,
+        Some(length) if (1..i64::MAX).contains(&length) => length as usize,
         _ => return argument_error!(vm, ValueError, 2, "must be between 0 and {}", i64::MAX - 1),
     };
     stream.read_line(vm, limit)?.map(|line| dialect.parse(vm, line, Some(&stream))).transpose()

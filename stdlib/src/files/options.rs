@@ -25,7 +25,10 @@ fn stream_get_meta_data(vm: &mut Vm, stream: &Resource) -> Result<Array> {
         data.insert_named("base64", *is_base64);
     } else if description.kind != "TEMP" {
         data.insert_named("timed_out", false);
-        data.insert_named("blocked", status_flags(&state.device).is_none_or(|flags| !flags.contains(OFlag::O_NONBLOCK)));
+        data.insert_named(
+            "blocked",
+            status_flags(&state.device).is_none_or(|flags| !flags.contains(OFlag::O_NONBLOCK)),
+        );
         data.insert_named("eof", state.is_at_end());
     }
     if let Some(wrapper) = description.wrapper {

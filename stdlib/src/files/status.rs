@@ -151,7 +151,11 @@ fn is_link(filename: &[u8]) -> bool {
 }
 
 #[builtin]
-fn clearstatcache(vm: &mut Vm, #[default(false)] _clear_realpath_cache: bool, #[default("")] filename: &[u8]) -> Result {
+fn clearstatcache(
+    vm: &mut Vm,
+    #[default(false)] _clear_realpath_cache: bool,
+    #[default("")] filename: &[u8],
+) -> Result {
     path_argument(vm, 2, filename).map(drop)
 }
 

@@ -109,8 +109,7 @@ impl Drop for State {
 
 impl Stream {
     pub fn new(mut device: Device, description: Description) -> Stream {
-        let position =
-            if let Device::Directory(_) = device { Some(0) } else { device.seek(SeekFrom::Current(0)).ok() };
+        let position = if let Device::Directory(_) = device { Some(0) } else { device.seek(SeekFrom::Current(0)).ok() };
         let state = State {
             device,
             buffer: Vec::new(),
@@ -127,7 +126,9 @@ impl Stream {
 
     /// The stream that the argument with this number holds.
     pub fn argument(vm: &mut Vm, number: usize, resource: &Resource) -> Result<Rc<Stream>> {
-        resource.contents().map_or_else(|| argument_error!(vm, TypeError, number, "must be an open stream resource"), Ok)
+        resource
+            .contents()
+            .map_or_else(|| argument_error!(vm, TypeError, number, "must be an open stream resource"), Ok)
     }
 
     pub fn is_writable(&self) -> bool {

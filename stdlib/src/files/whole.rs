@@ -113,7 +113,7 @@ fn file_put_contents(
             bytes.append(&vm.to_string(&piece)?);
             Ok(bytes)
         })?,
-        View::Object(object) if object.class().magic.to_string.is_none() => return Ok(None),
+        View::Object(object) if object.class().members().magic.to_string.is_none() => return Ok(None),
         _ => vm.to_string(data)?,
     };
     match stream.write(vm, &bytes)? {
