@@ -17,7 +17,10 @@ pub fn positive(vm: &mut Vm, number: usize, length: i64) -> Result<usize> {
 }
 
 pub fn not_negative(vm: &mut Vm, number: usize, length: i64) -> Result<usize> {
-    length.try_into().or_else(|_| argument_error!(vm, ValueError, number, "must be greater than or equal to 0"))
+    length
+        .try_into()
+        .ok()
+        .map_or_else(|| argument_error!(vm, ValueError, number, "must be greater than or equal to 0"), Ok)
 }
 
 #[builtin]
