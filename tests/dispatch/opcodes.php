@@ -120,6 +120,10 @@ if ($rounds > 0) {
         Base::$count++;
         Base::$anything = [$round];
         $read = [clone $object, new class {}, (new Derived())->size()];
+        $plain = new stdClass();
+        $plain->name = $round;
+        $plain->name = $plain->name + 1;
+        $plain->name++;
         $magic = new Magic();
         $magic->name = $magic->name + $magic->method() + $magic() + isset($magic->name);
         $magic = null;
