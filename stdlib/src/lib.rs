@@ -15,6 +15,7 @@ mod iconv;
 mod math;
 mod mbstring;
 mod password;
+mod pcre;
 mod random;
 mod runtime;
 mod strings;

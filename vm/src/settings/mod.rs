@@ -15,6 +15,8 @@ pub struct Settings {
     // The settings that the engine reads often, in parsed form.
     pub precision: i32,
     pub serialize_precision: i32,
+    pub backtrack_limit: u32,
+    pub recursion_limit: u32,
     /// `zend.assertions`: negative if assertions are not even compiled, zero if they are skipped.
     pub assertions: i64,
     pub exception_ignore_args: bool,
@@ -31,6 +33,8 @@ impl Settings {
         Settings {
             precision: 14,
             serialize_precision: SHORTEST,
+            backtrack_limit: 1_000_000,
+            recursion_limit: 100_000,
             assertions: 1,
             exception_ignore_args: false,
             configured: Table::default(),
@@ -103,6 +107,8 @@ impl Vm {
         let precision = int.try_into().unwrap_or(i32::MAX);
         match name {
             b"precision" | b"serialize_precision" if int < SHORTEST.into() => return Ok(false),
+            b"pcre.backtrack_limit" => self.settings.backtrack_limit = int as u32,
+            b"pcre.recursion_limit" => self.settings.recursion_limit = int as u32,
             b"precision" => self.settings.precision = precision,
             b"serialize_precision" => self.settings.serialize_precision = precision,
             b"zend.assertions" => self.settings.assertions = int,
