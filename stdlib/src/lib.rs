@@ -12,6 +12,7 @@ mod files;
 mod hash;
 mod html;
 mod iconv;
+mod json;
 mod math;
 mod mbstring;
 mod password;

@@ -2,6 +2,10 @@
 
 mod dump;
 mod export;
+mod incomplete;
 pub mod nesting;
 mod print;
+mod restore;
+mod serialize;
 mod types;
+mod unserialize;

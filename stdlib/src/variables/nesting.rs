@@ -6,17 +6,32 @@ use spoor_vm::{ClassKind, case_slot};
 
 /// The addresses of the arrays and objects that are being walked. Meeting one again is a recursion.
 #[derive(Default)]
-pub struct Open(HashSet<usize>);
+pub struct Open {
+    /// Few enough to search faster than they could be hashed.
+    outer: smallvec::SmallVec<[usize; 16]>,
+    inner: HashSet<usize>,
+}
 
 impl Open {
     /// False if it is open already.
+    #[inline]
     pub fn enter(&mut self, vm: &mut Vm, address: usize) -> Result<bool> {
         vm.check_native_stack()?;
-        Ok(self.0.insert(address))
+        if self.outer.contains(&address) {
+            return Ok(false);
+        } else if self.outer.len() == self.outer.inline_size() {
+            return Ok(self.inner.insert(address));
+        }
+        self.outer.push(address);
+        Ok(true)
     }
 
+    /// The address is the last one entered.
+    #[inline]
     pub fn leave(&mut self, address: usize) {
-        self.0.remove(&address);
+        if !self.inner.remove(&address) {
+            self.outer.pop();
+        }
     }
 }
 

@@ -1,0 +1,11 @@
+<?php
+
+interface JsonSerializable
+{
+    #[Tentative]
+    public function jsonSerialize(): mixed;
+}
+
+class JsonException extends Exception
+{
+}
