@@ -9,6 +9,7 @@ mod clock;
 mod ctype;
 mod encoding;
 mod files;
+mod filter;
 mod hash;
 mod html;
 mod iconv;

@@ -75,7 +75,7 @@ impl<Item, Follows: FnMut(&Item, &Item) -> Result<bool>> Sorter<'_, Item, Follow
     fn sort_few(&mut self, places: &[usize]) -> Result {
         let mut sorted = 2;
         if self.follows(places[0], places[1])? {
-            if self.follows(places[1], places[2])? {
+            if !self.follows(places[2], places[1])? {
                 self.items.swap(places[0], places[2]);
             } else {
                 self.items.swap(places[0], places[1]);

@@ -179,10 +179,12 @@ fn read_columns<'a>(vm: &mut Vm, arguments: impl Iterator<Item = &'a Value>) -> 
                 columns.push(Column { argument, array: array.clone(), items, flags: None, descending: None });
                 false
             }
-            (View::Int(flag), Some(column)) => match flag & !SORT_FLAG_CASE {
-                SORT_ASC | SORT_DESC => column.descending.replace(flag == SORT_DESC).is_some(),
+            (View::Int(flag), column) => match flag & !SORT_FLAG_CASE {
+                SORT_ASC | SORT_DESC => {
+                    column.is_none_or(|column| column.descending.replace(flag == SORT_DESC).is_some())
+                }
                 SORT_REGULAR | SORT_NUMERIC | SORT_STRING | SORT_NATURAL | SORT_LOCALE_STRING => {
-                    column.flags.replace(flag).is_some()
+                    column.is_none_or(|column| column.flags.replace(flag).is_some())
                 }
                 _ => return argument_error!(vm, ValueError, number, "must be a valid sort flag"),
             },

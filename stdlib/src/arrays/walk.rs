@@ -52,16 +52,8 @@ impl Walk<'_> {
             };
             let Some((key, element)) = next else { return Ok(()) };
             self.visit(vm, key, &element)?;
-            // A reference that only the walk made would slow every later use of the element.
-            if element.count() == 2 {
-                modify(variable, |array| {
-                    if array.is_occupied(position - 1) {
-                        let slot = array.slot_at(position - 1);
-                        if slot.as_reference().is_some_and(|found| found.address() == element.address()) {
-                            *slot = element.get();
-                        }
-                    }
-                });
+            if variable.get().as_array().is_some() {
+                position = modify(variable, |array| resume(array, position, &element));
             }
         }
     }
@@ -80,6 +72,20 @@ impl Walk<'_> {
         self.open.as_mut().map(Vec::pop);
         Ok(())
     }
+}
+
+/// Where to go on after an element: at the start, if the callback has put another array in this one's place.
+fn resume(array: &mut Array, position: usize, element: &Reference) -> usize {
+    let is_pinned = array.is_pinned();
+    let slot = array.is_occupied(position - 1).then(|| array.slot_at(position - 1));
+    match slot.filter(|slot| slot.as_reference().is_some_and(|found| found.address() == element.address())) {
+        // A reference that only the walk made would slow every later use of the element.
+        Some(slot) if element.count() == 2 => *slot = element.get(),
+        Some(_) => {}
+        None if is_pinned => {}
+        None => return array.cursor(),
+    }
+    position
 }
 
 fn next_element(array: &mut Array, position: &mut usize) -> Option<(Value, Reference)> {

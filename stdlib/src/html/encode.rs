@@ -129,7 +129,7 @@ fn htmlspecialchars(
 }
 
 #[builtin(leaf)]
-fn htmlentities(
+pub fn htmlentities(
     vm: &mut Vm,
     string: &Str,
     #[default(ENT_QUOTES | ENT_SUBSTITUTE | ENT_HTML401)] flags: i64,

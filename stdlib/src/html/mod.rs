@@ -9,6 +9,8 @@ mod tags;
 use spoor_vm::prelude::*;
 
 pub use charset::next_utf8;
+pub use encode::htmlentities;
+pub use tags::strip_tags;
 
 constants! {
     HTML_SPECIALCHARS = 0,

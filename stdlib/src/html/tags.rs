@@ -134,7 +134,7 @@ impl Stripper<'_> {
 }
 
 #[builtin(leaf)]
-fn strip_tags(vm: &mut Vm, string: &Str, #[php("array|string")] allowed_tags: Option<&Value>) -> Result<Str> {
+pub fn strip_tags(vm: &mut Vm, string: &Str, #[php("array|string")] allowed_tags: Option<&Value>) -> Result<Str> {
     let mut allowed = allowed_tags.and_then(Value::as_string).cloned().unwrap_or_default();
     for name in allowed_tags.and_then(Value::as_array).into_iter().flat_map(Array::values) {
         allowed.append(&[b"<", &vm.to_string(&name)?[..], b">"].concat());

@@ -44,7 +44,7 @@ struct Decoder<'a> {
     vm: &'a mut Vm,
     rest: &'a [u8],
     flags: i64,
-    /// How many more levels may open.
+    /// How many more levels there may be. What is inside the innermost array counts as one.
     depth: i64,
     /// The members so far of all the open objects.
     values: Vec<Value>,
@@ -91,7 +91,7 @@ impl<'a> Decoder<'a> {
             Some(b'"') => Ok(Value::from(&*self.string()?)),
             Some(b'-' | b'0'..=b'9') => self.number(),
             Some(opening @ (b'[' | b'{')) => {
-                if self.depth <= 0 {
+                if self.depth <= 1 {
                     return Err(Failure::Malformed(JSON_ERROR_DEPTH));
                 }
                 self.vm.check_native_stack().and_then(|()| self.vm.reserve(0)).map_err(Failure::Thrown)?;
@@ -100,9 +100,9 @@ impl<'a> Decoder<'a> {
                 self.depth += 1;
                 value
             }
-            Some(b't' | b'T') => self.word(b"true", Value::TRUE),
-            Some(b'f' | b'F') => self.word(b"false", Value::FALSE),
-            Some(b'n' | b'N') => self.word(b"null", Value::NULL),
+            Some(b't') => self.word(b"true", Value::TRUE),
+            Some(b'f') => self.word(b"false", Value::FALSE),
+            Some(b'n') => self.word(b"null", Value::NULL),
             _ => Err(self.unexpected()),
         }
     }
@@ -110,7 +110,7 @@ impl<'a> Decoder<'a> {
     #[inline]
     fn word(&mut self, word: &[u8], value: Value) -> Outcome<Value> {
         let found = self.rest.split_off(..word.len()).ok_or(SYNTAX)?;
-        if found.eq_ignore_ascii_case(word) { Ok(value) } else { Err(SYNTAX) }
+        if found == word { Ok(value) } else { Err(SYNTAX) }
     }
 
     fn number(&mut self) -> Outcome<Value> {
@@ -130,7 +130,8 @@ impl<'a> Decoder<'a> {
         (number, self.rest) = text.split_at(end);
         Ok(match (end == whole).then(|| canonical_int(number)) {
             Some(Some(int)) => int.into(),
-            Some(None) if self.has(JSON_BIGINT_AS_STRING) && number != b"-0" => number.into(),
+            Some(None) if number == b"-0" => 0.into(),
+            Some(None) if self.has(JSON_BIGINT_AS_STRING) => number.into(),
             _ => string_to_float(number).into(),
         })
     }

@@ -201,7 +201,7 @@ impl Encoder<'_> {
             self.value(&value)?;
         }
         self.open.leave(address);
-        if self.depth > self.most_depth && !(is_list && members.is_empty()) {
+        if self.depth > self.most_depth {
             self.fail(JSON_ERROR_DEPTH, "")?;
         }
         self.depth -= 1;

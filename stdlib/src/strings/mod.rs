@@ -15,7 +15,7 @@ mod replace;
 pub mod scan;
 pub mod search;
 mod similarity;
-mod slashes;
+pub mod slashes;
 mod slice;
 mod special;
 mod split;

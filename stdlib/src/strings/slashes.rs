@@ -8,7 +8,7 @@ use super::{ByteSet, Special};
 const CONTROL_LETTERS: &[u8] = b"abtnvfr";
 
 #[builtin(leaf)]
-fn addslashes(string: &Str) -> Str {
+pub fn addslashes(string: &Str) -> Str {
     b"\0'\"\\".escape(string, |output, byte| output.append(&[b'\\', if byte == 0 { b'0' } else { byte }]))
 }
 

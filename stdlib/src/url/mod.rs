@@ -1,6 +1,6 @@
 //! [URLs](https://www.php.net/manual/en/ref.url.php) and network addresses, as text.
 
 mod address;
-mod parse;
+pub mod parse;
 pub mod percent;
 mod query;

@@ -125,7 +125,7 @@ impl Url {
 }
 
 #[builtin(leaf, returns = "array|string|int|false|null")]
-fn parse_url(vm: &mut Vm, url: &[u8], #[default(-1)] component: i64) -> Result<Value> {
+pub fn parse_url(vm: &mut Vm, url: &[u8], #[default(-1)] component: i64) -> Result<Value> {
     let mut parsed = Url::default();
     let Some(()) = parsed.read(url) else { return Ok(Value::FALSE) };
     match component {

@@ -54,7 +54,11 @@ impl Dump {
     }
 
     fn describe(&mut self, vm: &mut Vm, value: &Value, prefix: &str, owners: u32, depth: usize) -> Result {
-        let count = if self.shows_counts { format!(" refcount({owners})") } else { String::new() };
+        let count = match value.as_string() {
+            _ if !self.shows_counts => String::new(),
+            Some(string) if string.is_interned() => " interned".into(),
+            _ => format!(" refcount({owners})"),
+        };
         let brace = if self.shows_counts { "{\n" } else { " {\n" };
         match value.view() {
             View::Null | View::Reference(_) => put!(self.text, prefix, "NULL\n"),
@@ -79,7 +83,7 @@ impl Dump {
                 self.close(depth);
                 self.open.leave(array.address());
             }
-            View::Object(object) if case_name(object).is_some() => {
+            View::Object(object) if !self.shows_counts && case_name(object).is_some() => {
                 put!(
                     self.text,
                     prefix,

@@ -73,7 +73,7 @@ fn set(vm: &mut Vm, this: &Object, _name: &Str, _value: &Value) -> Result {
 
 #[builtin(name = "__PHP_Incomplete_Class::__unset")]
 fn unset(vm: &mut Vm, this: &Object, _name: &Str) -> Result {
-    throw!(vm, Error, "{}", complaint(this, "delete property"))
+    throw!(vm, Error, "{}", complaint(this, "modify a property"))
 }
 
 #[builtin(name = "__PHP_Incomplete_Class::__call")]

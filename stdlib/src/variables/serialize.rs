@@ -103,11 +103,11 @@ impl Writer<'_> {
 
     fn object(&mut self, object: &Object) -> Result {
         let class = object.class();
-        if class.is(ClassFlags::NOT_SERIALIZABLE | ClassFlags::ANONYMOUS) {
-            return throw!(self.vm, Exception, "Serialization of '{class}' is not allowed");
-        } else if let Some(case) = case_name(object) {
+        if let Some(case) = case_name(object) {
             self.quoted("E:", &Str::concatenate(&[&class.name, b":", &case]), "\";");
             return Ok(());
+        } else if class.is(ClassFlags::NOT_SERIALIZABLE | ClassFlags::ANONYMOUS) {
+            return throw!(self.vm, Exception, "Serialization of '{class}' is not allowed");
         }
         let custom = class.method(b"__serialize");
         let members = if let Some(method) = custom {

@@ -3,7 +3,7 @@
 use foldhash::HashSet;
 use spoor_vm::operations::{parse_numeric, string_to_float, string_to_int};
 use spoor_vm::prelude::*;
-use spoor_vm::{ClassFlags, ClassKind, Function, ObjectFlags, Throw};
+use spoor_vm::{ClassFlags, Function, ObjectFlags, Throw};
 
 use super::incomplete::Incomplete;
 use super::restore;
@@ -54,6 +54,7 @@ fn unserialize(vm: &mut Vm, data: &[u8], #[default([])] options: &Array) -> Resu
     let result = match outcome {
         Ok(value) if position == length => Ok(value),
         Ok(value) => builtin_warning!(vm, "Extra data starting at offset {position} of {length} bytes").map(|()| value),
+        Err(None) if data.is_empty() => Ok(Value::FALSE),
         Err(None) => {
             session.numbered[first..].fill(Value::UNDEFINED);
             builtin_warning!(vm, "Error at offset {position} of {length} bytes").map(|()| Value::FALSE)
@@ -321,9 +322,7 @@ impl<'a> Reader<'a> {
         let is_allowed =
             self.session.options.allowed_classes.as_ref().is_none_or(|names| names.contains(&name.lowercase()));
         let class = if is_allowed { restore::find_class(self.vm, &name)? } else { None };
-        if let Some(class) =
-            class.filter(|class| class.is(ClassFlags::NOT_SERIALIZABLE) || class.kind == ClassKind::Enum)
-        {
+        if let Some(class) = class.filter(|class| class.is(ClassFlags::NOT_SERIALIZABLE)) {
             return Ok(throw!(self.vm, Exception, "Unserialization of '{class}' is not allowed")?);
         }
         let count = self.count(is_opaque)?;

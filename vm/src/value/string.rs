@@ -92,6 +92,10 @@ impl Str {
         })
     }
 
+    pub fn is_interned(&self) -> bool {
+        INTERNED.with(|interned| RefCell::borrow(interned).get(self).is_some_and(|found| found.0 == self.0))
+    }
+
     #[inline]
     pub fn with_capacity(capacity: usize) -> Str {
         let size = block_size(capacity);

@@ -89,6 +89,10 @@ impl Array {
         self.header_mut().pinned = pinned;
     }
 
+    pub fn is_pinned(&self) -> bool {
+        self.header().pinned
+    }
+
     #[inline]
     pub fn positions(&self) -> impl DoubleEndedIterator<Item = usize> + Clone {
         let dense = self.header().holes == 0;
