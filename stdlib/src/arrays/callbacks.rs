@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 use spoor_vm::prelude::*;
 
-use super::arrays_in;
+use super::{arrays_in, retain};
 
 constants! { ARRAY_FILTER_USE_BOTH = 1, ARRAY_FILTER_USE_KEY = 2 }
 
@@ -46,19 +46,16 @@ fn map_together<'a>(
 
 #[builtin]
 fn array_filter(vm: &mut Vm, array: &Array, callback: Option<&Callable>, #[default(0)] mode: i64) -> Result<Array> {
-    let mut kept = Array::new();
-    for (key, value) in array.entries() {
+    retain(array, |position| {
+        let (key, value) = (array.key_at(position), array.element_at(position));
         let verdict = match (callback, mode) {
-            (None, _) => value.dereferenced(),
-            (Some(callback), 0) => vm.call(callback, std::slice::from_ref(&value))?,
-            (Some(callback), ARRAY_FILTER_USE_KEY) => vm.call(callback, &[key.into()])?,
-            (Some(callback), _) => vm.call(callback, &[value.clone(), key.into()])?,
+            (None, _) => value.into_dereferenced(),
+            (Some(callback), 0) => vm.call_taking(callback, [value])?,
+            (Some(callback), ARRAY_FILTER_USE_KEY) => vm.call_taking(callback, [key.into()])?,
+            (Some(callback), _) => vm.call_taking(callback, [value, key.into()])?,
         };
-        if vm.to_condition(&verdict)? {
-            kept.insert_new(key, value);
-        }
-    }
-    Ok(kept)
+        vm.to_condition(&verdict)
+    })
 }
 
 #[builtin]

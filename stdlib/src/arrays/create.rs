@@ -4,7 +4,7 @@ use spoor_vm::operations::parse_numeric;
 use spoor_vm::prelude::*;
 use spoor_vm::value::array::{Kind, MOST_ELEMENTS};
 
-use super::{elements, refuse_append, stringified_key};
+use super::{elements, for_keys, refuse_append, with_key};
 
 #[builtin(leaf)]
 fn array_fill(vm: &mut Vm, start_index: i64, count: i64, value: &Value) -> Result<Array> {
@@ -21,9 +21,9 @@ fn array_fill(vm: &mut Vm, start_index: i64, count: i64, value: &Value) -> Resul
 
 #[builtin(leaf)]
 pub(super) fn array_fill_keys(vm: &mut Vm, keys: &Array, value: &Value) -> Result<Array> {
-    let mut filled = Array::with_capacity(keys.len());
+    let mut filled = for_keys(keys.values().next(), keys.len());
     for key in keys.values() {
-        filled.insert(&stringified_key(vm, &key)?, value.clone());
+        with_key(vm, &key, |key| drop(filled.insert(key, value.clone())))?;
     }
     Ok(filled)
 }
@@ -33,9 +33,9 @@ fn array_combine(vm: &mut Vm, keys: &Array, values: &Array) -> Result<Array> {
     if keys.len() != values.len() {
         return argument_error!(vm, ValueError, 1, "and argument #2 ($values) must have the same number of elements");
     }
-    let mut combined = Array::with_capacity(keys.len());
+    let mut combined = for_keys(keys.values().next(), keys.len());
     for (key, value) in keys.values().zip(elements(values)) {
-        combined.insert(&stringified_key(vm, &key)?, value);
+        with_key(vm, &key, |key| drop(combined.insert(key, value)))?;
     }
     Ok(combined)
 }
@@ -135,7 +135,7 @@ fn range(
     }
     match (start.number, end.number, whole_step) {
         (Number::Int(start), Number::Int(end), Some(step)) => {
-            Ok(int_range(vm, start, end, step)?.map(Value::from).collect())
+            int_range(vm, start, end, step).map(|ints| Array::list(ints.size_hint().0, ints.map(Value::from)))
         }
         (start, end, _) => float_range(vm, start.to_float(), end.to_float(), step.to_float()),
     }

@@ -2,17 +2,22 @@
 
 use spoor_vm::prelude::*;
 
-use super::{append, arrays_in};
+use super::slice::list_like;
+use super::{append, arrays_in, is_plain_map};
 
 #[builtin(leaf)]
 fn array_merge(vm: &mut Vm, #[php("array")] arrays: &[Value]) -> Result<Array> {
     let total: usize = arrays_in(arrays).map(Array::len).sum();
-    if let Some(only) = arrays_in(arrays).find(|array| array.len() == total && array.is_plain_list()) {
-        return Ok(only.clone());
-    }
+    let mut arrays = arrays_in(arrays).filter(|array| !array.is_empty());
+    let Some(first) = arrays.clone().next() else { return Ok(Array::new()) };
     vm.reserve(total * size_of::<i64>())?;
-    let mut merged = Array::with_capacity(total);
-    for array in arrays_in(arrays) {
+    let mut merged = if is_plain_map(first) || first.len() == total && first.is_plain_list() {
+        arrays.next();
+        first.clone()
+    } else {
+        list_like(first, total)
+    };
+    for array in arrays {
         if array.is_dense() && merged.is_dense() {
             merged.extend_from(array, 0..array.len());
         } else {

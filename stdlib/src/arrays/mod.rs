@@ -39,9 +39,17 @@ fn elements(array: &Array) -> impl DoubleEndedIterator<Item = Value> {
     array.positions().map(|position| array.element_at(position))
 }
 
-/// A value as a key, for the functions that turn anything but an int into a string first.
-fn stringified_key(vm: &mut Vm, value: &Value) -> Result<Key> {
-    value.as_int().map_or_else(|| vm.to_string(value).map(Key::from), |int| Ok(Key::Int(int)))
+/// Lends a value as a key, for the functions that turn anything but an int into a string first.
+#[inline(always)]
+fn with_key<Outcome>(vm: &mut Vm, value: &Value, action: impl FnOnce(KeyRef<'_>) -> Outcome) -> Result<Outcome> {
+    let text;
+    Ok(action(match plain_key(value) {
+        Some(key) => key,
+        None => {
+            text = vm.to_string(value)?;
+            KeyRef::from(&text)
+        }
+    }))
 }
 
 fn append(vm: &mut Vm, array: &mut Array, value: Value) -> Result {
@@ -52,16 +60,46 @@ fn refuse_append<T>(vm: &mut Vm) -> Result<T> {
     throw!(vm, Error, "Cannot add element to the array as the next element is already occupied")
 }
 
-/// A list of values whose number is known.
+/// An empty array with room for keys like `first`.
 #[inline]
-fn list(length: usize, values: impl Iterator<Item = Value>) -> Array {
-    let mut list = Array::with_capacity(length);
-    values.for_each(|value| _ = list.push(value));
-    list
+fn for_keys(first: Option<Value>, capacity: usize) -> Array {
+    match first.as_ref().and_then(plain_key) {
+        Some(KeyRef::Int(0..=0xffff)) | None => Array::with_capacity(capacity),
+        Some(_) => Array::hash_with_capacity(capacity),
+    }
+}
+
+/// The elements that a test accepts, with their keys.
+#[inline(always)]
+fn retain(array: &Array, mut keeps: impl FnMut(usize) -> Result<bool>) -> Result<Array> {
+    let (mut inline, mut spilled) = ([0u32; 32], Vec::new());
+    let kept = inline.get_mut(..array.len()).unwrap_or_else(|| {
+        spilled.resize(array.len(), 0);
+        &mut spilled
+    });
+    let mut count = 0;
+    for position in array.positions() {
+        kept[count] = position as u32;
+        count += usize::from(keeps(position)?);
+    }
+    if count == array.len() && (array.is_plain_list() || is_plain_map(array)) {
+        return Ok(array.clone());
+    }
+    Ok(array.select(kept[..count].iter().map(|&position| position as usize)))
+}
+
+/// Whether copying it element by element, with integer keys renumbered or not, would give the same again.
+#[inline]
+fn is_plain_map(array: &Array) -> bool {
+    array.has_only_string_keys() && array.cursor() == 0
 }
 
 /// An int or a string as a key.
-#[inline]
+#[inline(always)]
 fn plain_key(value: &Value) -> Option<KeyRef<'_>> {
-    value.as_int().map(KeyRef::Int).or_else(|| value.as_string().map(KeyRef::from))
+    match value.view() {
+        View::Int(int) => Some(KeyRef::Int(int)),
+        View::String(string) => Some(string.into()),
+        _ => None,
+    }
 }

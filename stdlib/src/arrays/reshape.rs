@@ -9,7 +9,7 @@ constants! { CASE_LOWER = 0, CASE_UPPER = 1 }
 
 #[builtin(leaf)]
 fn array_flip(vm: &mut Vm, array: &Array) -> Result<Array> {
-    let mut flipped = Array::with_capacity(array.len());
+    let mut flipped = super::for_keys(array.values().next(), array.len());
     for (key, value) in array.iter() {
         match plain_key(&value) {
             Some(new_key) => drop(flipped.insert(new_key, key)),

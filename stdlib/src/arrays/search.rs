@@ -1,6 +1,7 @@
 //! Finding keys and values.
 
 use spoor_vm::KeyUse;
+use spoor_vm::operations::parse_numeric;
 use spoor_vm::prelude::*;
 use spoor_vm::value::Elements;
 
@@ -9,6 +10,19 @@ fn find(vm: &mut Vm, haystack: &Array, needle: &Value, strict: bool, start: usiz
     let offset = match (haystack.elements(), needle.view()) {
         (Elements::Ints(ints), View::Int(needle)) => find_int(&ints[start..], needle),
         (Elements::Floats(floats), View::Float(needle)) => floats[start..].iter().position(|&float| float == needle),
+        // A string that is not numeric equals only the same string, among strings.
+        (Elements::Values(values), View::String(text)) if strict || parse_numeric(text).is_none() => {
+            for (position, value) in values.iter().enumerate().skip(start) {
+                let is_match = match value.as_string() {
+                    Some(other) => other.len() == text.len() && other.last() == text.last() && other == text,
+                    None => !value.is_undefined() && matches(vm, needle, &value.dereferenced(), strict)?,
+                };
+                if is_match {
+                    return Ok(Some(position));
+                }
+            }
+            None
+        }
         (Elements::Values(values), _) => {
             for (position, value) in values.iter().enumerate().skip(start) {
                 let is_match = match value.view() {
@@ -63,7 +77,7 @@ fn array_keys(
     #[optional] filter_value: Option<&Value>,
     #[default(false)] strict: bool,
 ) -> Result<Array> {
-    let Some(needle) = filter_value else { return Ok(super::list(array.len(), array.keys().map(Value::from))) };
+    let Some(needle) = filter_value else { return Ok(Array::list(array.len(), array.keys().map(Value::from))) };
     let (mut keys, mut start) = (Array::new(), 0);
     while let Some(position) = find(vm, array, needle, strict, start)? {
         keys.push(array.key_at(position));

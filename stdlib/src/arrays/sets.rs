@@ -3,8 +3,7 @@
 use spoor_vm::prelude::*;
 
 use super::order::{Order, Part, SORT_REGULAR, SORT_STRING};
-use super::sort::pick;
-use super::{arrays_in, stringified_key};
+use super::{arrays_in, retain, with_key};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Operation {
@@ -29,17 +28,6 @@ impl Operation {
     }
 }
 
-#[inline]
-fn retain(array: &Array, mut keeps: impl FnMut(KeyRef<'_>, &Value) -> Result<bool>) -> Result<Array> {
-    let mut kept = Array::new();
-    for position in array.positions() {
-        if keeps(array.key_at(position), &array.value_at(position))? {
-            kept.insert_new(array.key_at(position), array.element_at(position));
-        }
-    }
-    Ok(kept)
-}
-
 fn by_values(vm: &mut Vm, operation: Operation, array: &Array, others: &[Value]) -> Result<Array> {
     if array.is_empty() || operation == Operation::Difference && arrays_in(others).all(Array::is_empty) {
         return Ok(array.clone());
@@ -48,9 +36,8 @@ fn by_values(vm: &mut Vm, operation: Operation, array: &Array, others: &[Value])
     for other in arrays_in(others) {
         sets.push(super::create::array_fill_keys(vm, other, &Value::TRUE)?);
     }
-    retain(array, |_, value| {
-        let key = stringified_key(vm, value)?;
-        operation.keeps(&sets, |set| Ok(set.contains(&key)))
+    retain(array, |position| {
+        with_key(vm, &array.value_at(position), |key| operation.keeps(&sets, |set| Ok(set.contains(key))))?
     })
 }
 
@@ -62,8 +49,11 @@ pub(super) fn by_keys(
     others: &[Value],
     mut are_equal: impl FnMut(&Value, &Value) -> Result<bool>,
 ) -> Result<Array> {
-    retain(array, |key, value| {
-        operation.keeps(arrays_in(others), |other| other.get(key).map_or(Ok(false), |found| are_equal(value, &found)))
+    retain(array, |position| {
+        operation.keeps(arrays_in(others), |other| match other.position(array.key_at(position)) {
+            Some(found) => are_equal(&array.value_at(position), &other.value_at(found)),
+            None => Ok(false),
+        })
     })
 }
 
@@ -107,8 +97,10 @@ fn array_unique(vm: &mut Vm, array: &Array, #[default(SORT_STRING)] flags: i64) 
         return Ok(array.clone());
     }
     if flags == SORT_STRING || flags == SORT_REGULAR && array.values().all(|value| value.as_int().is_some()) {
-        let mut seen = Array::new();
-        return retain(array, |_, value| Ok(seen.insert(&stringified_key(vm, value)?, true).is_none()));
+        let mut seen = Array::hash_with_capacity(array.len().min(1 << 14));
+        return retain(array, |position| {
+            with_key(vm, &array.value_at(position), |key| seen.insert(key, true).is_none())
+        });
     }
     let (order, mut items) = (Order::ascending(flags), Part::Values.items(array));
     order.sort(vm, &mut items)?;
@@ -122,5 +114,5 @@ fn array_unique(vm: &mut Vm, array: &Array, #[default(SORT_STRING)] flags: i64) 
     }
     kept.push(first.1);
     kept.sort_unstable();
-    Ok(pick(array, kept.into_iter()))
+    Ok(array.select(kept.into_iter()))
 }

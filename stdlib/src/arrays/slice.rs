@@ -3,13 +3,19 @@
 use std::ops::Range;
 
 use spoor_vm::prelude::*;
-use spoor_vm::value::array::ElementsMut;
+use spoor_vm::value::array::{Elements, ElementsMut, Kind};
 
-use super::{elements, list, modify};
+use super::{elements, modify};
 
 #[builtin(leaf)]
 pub(super) fn array_values(array: &Array) -> Array {
-    if array.is_plain_list() { array.clone() } else { list(array.len(), elements(array)) }
+    match array.elements() {
+        _ if array.is_plain_list() => array.clone(),
+        Elements::Values(values) => {
+            Array::list(array.len(), values.iter().filter(|value| !value.is_undefined()).map(Value::copied_as_element))
+        }
+        _ => Array::list(array.len(), array.values()),
+    }
 }
 
 /// Negative numbers count from the end.
@@ -26,7 +32,10 @@ fn array_slice(array: &Array, offset: i64, length: Option<i64>, #[default(false)
 }
 
 fn part(array: &Array, span: Range<usize>, preserve_keys: bool) -> Array {
-    let mut part = Array::with_capacity(span.len());
+    if array.len() == array.end() && (array.has_only_string_keys() || preserve_keys && span.start > 0) {
+        return array.select(span);
+    }
+    let mut part = list_like(array, span.len());
     if array.is_dense() && (!preserve_keys || span.start == 0) {
         part.extend_from(array, span);
     } else if array.len() == array.end() {
@@ -35,6 +44,12 @@ fn part(array: &Array, span: Range<usize>, preserve_keys: bool) -> Array {
         copy(&mut part, array, array.positions().skip(span.start).take(span.len()), preserve_keys);
     }
     part
+}
+
+/// An empty list that stores its elements as `array` does.
+#[inline]
+pub(super) fn list_like(array: &Array, capacity: usize) -> Array {
+    Array::list_of(if array.kind().is_boxed() { Kind::Mixed } else { array.kind() }, capacity)
 }
 
 /// Adds elements whose string keys, at least, are new to the target.
@@ -93,7 +108,7 @@ fn exchange<Item>(items: &mut [Item], front: usize, back: usize) {
 
 #[builtin(leaf)]
 fn array_reverse(array: &Array, #[default(false)] preserve_keys: bool) -> Array {
-    let mut reversed = Array::with_capacity(array.len());
+    let mut reversed = list_like(array, array.len());
     if !array.is_dense() || preserve_keys {
         copy(&mut reversed, array, array.positions().rev(), preserve_keys);
         return reversed;

@@ -6,7 +6,7 @@ use spoor_vm::prelude::*;
 use spoor_vm::value::array::{Elements, ElementsMut};
 
 use super::order::*;
-use super::{hybrid_sort, list, modify};
+use super::{hybrid_sort, modify};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Keys {
@@ -26,17 +26,10 @@ fn rearrange(
     sort(vm, &mut items)?;
     let positions = items.iter().map(|item| item.1);
     variable.replace(match keys {
-        Keys::Kept => pick(&array, positions).into(),
-        Keys::Renumbered => list(array.len(), positions.map(|position| array.element_at(position))).into(),
+        Keys::Kept => array.select(positions).into(),
+        Keys::Renumbered => Array::list(array.len(), positions.map(|position| array.element_at(position))).into(),
     });
     Ok(true)
-}
-
-/// The elements at some positions, with their keys.
-pub(super) fn pick(array: &Array, positions: impl ExactSizeIterator<Item = usize>) -> Array {
-    let mut picked = Array::with_capacity(positions.len());
-    positions.for_each(|position| picked.insert_new(array.key_at(position), array.element_at(position)));
-    picked
 }
 
 fn sort_by_flags(vm: &mut Vm, array: &Reference, part: Part, keys: Keys, order: Order) -> Result<bool> {

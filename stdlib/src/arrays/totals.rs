@@ -78,7 +78,7 @@ fn operand(vm: &mut Vm, value: &Value, operation: &str) -> Result<Option<Number>
 
 #[builtin(leaf)]
 fn array_count_values(vm: &mut Vm, array: &Array) -> Result<Array> {
-    let mut counts = Array::new();
+    let mut counts = super::for_keys(array.values().next(), array.len().min(64));
     for value in array.values() {
         let Some(key) = super::plain_key(&value) else {
             builtin_warning!(vm, "Can only count string and integer values, entry skipped")?;

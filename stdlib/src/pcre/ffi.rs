@@ -1,6 +1,6 @@
 //! A safe interface to PCRE2.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::ffi::CStr;
 use std::ptr::{NonNull, null_mut};
 use std::rc::Rc;
@@ -71,6 +71,12 @@ pub struct Regex {
     code: NonNull<pcre2_code_8>,
     /// Its contents are copied out after each search, so searches may nest.
     data: NonNull<pcre2_match_data_8>,
+    /// Within the data.
+    spans: *const Span,
+    /// Only a pattern with verbs can set a mark.
+    has_verbs: bool,
+    /// What the last searcher left, so that the next need not allocate.
+    pub spare_spans: Cell<Vec<Span>>,
     context: Rc<Context>,
     has_machine_code: bool,
     pub is_utf: bool,
@@ -84,7 +90,7 @@ pub type Span = [usize; 2];
 #[derive(Default)]
 pub struct Captures {
     /// Up to the last group that took part.
-    pub spans: smallvec::SmallVec<[Span; 16]>,
+    pub spans: Vec<Span>,
     /// The last `(*MARK)` passed.
     pub mark: Option<Str>,
 }
@@ -102,7 +108,20 @@ impl Regex {
             let code = NonNull::new(code).ok_or((error, offset))?;
             (code, NonNull::new(pcre2_match_data_create_from_pattern_8(code.as_ptr(), null_mut())).expect(ALLOCATED))
         };
-        let mut regex = Regex { code, data, context, has_machine_code: false, is_utf: false, group_count: 0 };
+        // SAFETY: the data is alive.
+        let spans = unsafe { pcre2_get_ovector_pointer_8(data.as_ptr()).cast() };
+        let (has_verbs, spare_spans) = (memchr::memmem::find(source, b"(*").is_some(), Cell::default());
+        let mut regex = Regex {
+            code,
+            data,
+            spans,
+            has_verbs,
+            spare_spans,
+            context,
+            has_machine_code: false,
+            is_utf: false,
+            group_count: 0,
+        };
         regex.is_utf = regex.number(PCRE2_INFO_ALLOPTIONS) & PCRE2_UTF as usize != 0;
         regex.group_count = regex.number(PCRE2_INFO_CAPTURECOUNT) + 1;
         Ok(regex)
@@ -141,6 +160,7 @@ impl Regex {
         })
     }
 
+    #[inline(always)]
     pub fn searcher<'a>(&'a self, subject: &'a Str) -> Searcher<'a> {
         Searcher { regex: self, subject, is_valid: !self.is_utf || self.context.is_utf8(subject) }
     }
@@ -164,12 +184,13 @@ pub struct Searcher<'a> {
 }
 
 impl Searcher<'_> {
+    #[inline(always)]
     pub fn is_inside_character(&self, offset: usize) -> bool {
         self.regex.is_utf && self.subject.get(offset).is_some_and(|byte| byte & 0xc0 == 0x80)
     }
 
     /// With `only_here`, a match must start at `offset` and not be empty. The error is PCRE2's code.
-    #[inline]
+    #[inline(always)]
     pub fn find(&self, offset: usize, only_here: bool, captures: &mut Captures) -> Result<bool, i32> {
         let (regex, subject) = (self.regex, self.subject);
         let is_checked = self.is_valid && offset <= subject.len() && !self.is_inside_character(offset);
@@ -187,11 +208,13 @@ impl Searcher<'_> {
                 return Err(count);
             }
             captures.spans.clear();
-            captures
-                .spans
-                .extend_from_slice(from_raw_parts(pcre2_get_ovector_pointer_8(data).cast(), count.max(0) as usize));
-            let mark = pcre2_get_mark_8(data);
-            captures.mark = (!mark.is_null()).then(|| Str::new(CStr::from_ptr(mark.cast()).to_bytes()));
+            for &span in from_raw_parts(regex.spans, count.max(0) as usize) {
+                captures.spans.push(span);
+            }
+            if regex.has_verbs {
+                let mark = pcre2_get_mark_8(data);
+                captures.mark = (!mark.is_null()).then(|| Str::new(CStr::from_ptr(mark.cast()).to_bytes()));
+            }
             Ok(count > 0)
         }
     }

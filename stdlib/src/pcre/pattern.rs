@@ -22,6 +22,8 @@ pub struct Patterns {
     sources: Array,
     compiled: Vec<Rc<Pattern>>,
     context: Rc<Context>,
+    /// What the context has been told.
+    limits: Option<(u32, u32)>,
     pub last_error: i64,
 }
 
@@ -32,7 +34,9 @@ impl Pattern {
         let (backtracking, depth) = (vm.settings.backtrack_limit, vm.settings.recursion_limit);
         let patterns = vm.state::<Patterns>();
         patterns.last_error = PREG_NO_ERROR;
-        patterns.context.set_limits(backtracking, depth);
+        if patterns.limits.replace((backtracking, depth)) != Some((backtracking, depth)) {
+            patterns.context.set_limits(backtracking, depth);
+        }
         match patterns.sources.position(KeyRef::String(source)) {
             Some(position) => Ok(Some(patterns.compiled[position].clone())),
             None => Pattern::add(vm, source),

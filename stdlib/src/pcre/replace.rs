@@ -129,7 +129,7 @@ fn expand(mut template: &[u8], scan: &Scan<'_>, result: &mut Str) {
 }
 
 fn group_reference(template: &[u8]) -> Option<(usize, &[u8])> {
-    let is_braced = template.starts_with(b"${");
+    let is_braced = matches!(template, [b'$', b'{', ..]);
     let (group, rest) = match &template[1 + usize::from(is_braced)..] {
         [tens @ b'0'..=b'9', ones @ b'0'..=b'9', rest @ ..] => ((tens - b'0') * 10 + (ones - b'0'), rest),
         [ones @ b'0'..=b'9', rest @ ..] => (ones - b'0', rest),

@@ -20,14 +20,15 @@ pub struct Scan<'a> {
 }
 
 impl<'a> Scan<'a> {
-    #[inline]
+    #[inline(always)]
     pub fn new(pattern: &'a Pattern, subject: &'a Str, offset: usize) -> Scan<'a> {
         let searcher = pattern.regex.searcher(subject);
-        Scan { pattern, searcher, offset, follows_empty_match: false, error: None, captures: Captures::default() }
+        let captures = Captures { spans: pattern.regex.spare_spans.take(), mark: None };
+        Scan { pattern, searcher, offset, follows_empty_match: false, error: None, captures }
     }
 
     /// The next match. After the last, `succeeded` tells why there is no other.
-    #[inline]
+    #[inline(always)]
     pub fn advance(&mut self) -> Option<Span> {
         // Where an empty match was, only a longer one may be.
         if !(self.follows_empty_match && self.find(true)?) {
@@ -47,13 +48,13 @@ impl<'a> Scan<'a> {
         Some([start, end])
     }
 
-    #[inline]
+    #[inline(always)]
     fn find(&mut self, only_here: bool) -> Option<bool> {
         self.searcher.find(self.offset, only_here, &mut self.captures).map_err(|code| self.error = Some(code)).ok()
     }
 
     /// Whether no error has ended the scan. One that has is kept for `preg_last_error`.
-    #[inline]
+    #[inline(always)]
     pub fn succeeded(&self, vm: &mut Vm) -> bool {
         let Some(code) = self.error else { return true };
         vm.state::<Patterns>().last_error = match code {
@@ -67,18 +68,18 @@ impl<'a> Scan<'a> {
         false
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn span(&self, group: usize) -> Span {
         self.captures.spans.get(group).copied().unwrap_or(UNMATCHED)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn bytes(&self, [start, end]: Span) -> &'a [u8] {
         self.searcher.subject.get(start..end).unwrap_or_default()
     }
 
     /// A part of the subject, as `PREG_OFFSET_CAPTURE` and `PREG_UNMATCHED_AS_NULL` ask for it.
-    #[inline]
+    #[inline(always)]
     pub fn piece(&self, span: Span, flags: i64) -> Value {
         let text = match span {
             UNMATCHED if flags & PREG_UNMATCHED_AS_NULL != 0 => Value::NULL,
@@ -96,7 +97,8 @@ impl<'a> Scan<'a> {
     pub fn groups(&self, flags: i64) -> Array {
         let Pattern { regex, names } = self.pattern;
         let count = if flags & PREG_UNMATCHED_AS_NULL == 0 { self.captures.spans.len() } else { regex.group_count };
-        let mut groups = Array::list_of(Kind::Mixed, if names.is_empty() { count } else { 2 * count });
+        let mut groups =
+            if names.is_empty() { Array::list_of(Kind::Mixed, count) } else { Array::hash_with_capacity(2 * count) };
         for group in 0..count {
             let piece = self.piece(self.span(group), flags);
             // Of groups that share a name, one that took part has it.
@@ -111,5 +113,12 @@ impl<'a> Scan<'a> {
             groups.insert_named("MARK", mark);
         }
         groups
+    }
+}
+
+impl Drop for Scan<'_> {
+    #[inline(always)]
+    fn drop(&mut self) {
+        self.pattern.regex.spare_spans.set(std::mem::take(&mut self.captures.spans));
     }
 }

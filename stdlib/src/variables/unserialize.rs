@@ -1,7 +1,7 @@
 //! `unserialize`.
 
 use foldhash::HashSet;
-use spoor_vm::operations::{parse_numeric, string_to_float, string_to_int};
+use spoor_vm::operations::string_to_int;
 use spoor_vm::prelude::*;
 use spoor_vm::{ClassFlags, Function, ObjectFlags, Throw};
 
@@ -47,7 +47,7 @@ fn unserialize(vm: &mut Vm, data: &[u8], #[default([])] options: &Array) -> Resu
     let markers = memchr::memchr_iter(b'R', data).filter_map(|start| data[start + 1..].strip_prefix(b":"));
     session.referenced.extend(markers.map(string_to_int));
     let first = session.numbered.len();
-    let mut reader = Reader { vm, text: data, position: 0, session };
+    let mut reader = Reader { vm, text: data, position: 0, session, recent_keys: Default::default() };
     let outcome = reader.value();
     let Reader { position, mut session, .. } = reader;
     let length = data.len();
@@ -118,14 +118,19 @@ fn read_options(vm: &mut Vm, given: &Array, mut options: Options) -> Result<Opti
     Ok(options)
 }
 
+const RECENT_KEYS: usize = 32;
+
 struct Reader<'a> {
     vm: &'a mut Vm,
     text: &'a [u8],
     position: usize,
     session: Session,
+    /// Records repeat their keys, which can then share one string and its hash.
+    recent_keys: [Option<Str>; RECENT_KEYS],
 }
 
 impl<'a> Reader<'a> {
+    #[inline(always)]
     fn rest(&self) -> &'a [u8] {
         &self.text[self.position..]
     }
@@ -135,7 +140,7 @@ impl<'a> Reader<'a> {
         Err(None)
     }
 
-    #[inline]
+    #[inline(always)]
     fn expect(&mut self, bytes: &[u8]) -> Outcome<()> {
         for byte in bytes {
             self.rest().first().filter(|&found| found == byte).ok_or(None)?;
@@ -145,27 +150,30 @@ impl<'a> Reader<'a> {
     }
 
     /// Reads a letter, a colon, an integer and `after`, or else stays where it is.
-    #[inline]
+    #[inline(always)]
     fn head(&mut self, signs: &[u8], after: &[u8]) -> Outcome<i64> {
         let [_, b':', text @ ..] = self.rest() else { return Err(None) };
-        let sign = usize::from(text.first().is_some_and(|byte| signs.contains(byte)));
-        let end = sign + text[sign..].iter().take_while(|byte| byte.is_ascii_digit()).count();
-        if end == sign || !text[end..].starts_with(after) {
+        let sign = usize::from(text.first().is_some_and(|byte| signs.iter().any(|sign| sign == byte)));
+        let (mut end, mut magnitude) = (sign, 0u64);
+        while let Some(digit @ b'0'..=b'9') = text.get(end) {
+            (end, magnitude) = (end + 1, magnitude.saturating_mul(10).saturating_add((digit - b'0').into()));
+        }
+        if end == sign || text.get(end..end + after.len()) != Some(after) {
             return Err(None);
         }
         self.position += 2 + end + after.len();
-        let direction = if text[0] == b'-' { -1 } else { 1 };
-        let add_digit = |int: i64, digit: &u8| int.checked_mul(10)?.checked_add(direction * i64::from(digit - b'0'));
-        if let Some(int) = text[sign..end].iter().try_fold(0, add_digit) {
-            return Ok(int);
-        } else if after == b";" {
+        let (int, nearest) = match text[0] {
+            b'-' => (0i64.checked_sub_unsigned(magnitude), i64::MIN),
+            _ => (magnitude.try_into().ok(), i64::MAX),
+        };
+        if int.is_none() && after == b";" {
             builtin_warning!(self.vm, "Numerical result out of range")?;
         }
-        Ok(if direction < 0 { i64::MIN } else { i64::MAX })
+        Ok(int.unwrap_or(nearest))
     }
 
     /// Reads `x:3:"abc` and `after`.
-    #[inline]
+    #[inline(always)]
     fn quoted(&mut self, after: &[u8]) -> Outcome<&'a [u8]> {
         let start = self.position;
         let length = self.head(b"+", b":\"")? as usize;
@@ -180,7 +188,13 @@ impl<'a> Reader<'a> {
             return Some(self.earlier()?).filter(|value| value.as_reference().is_some()).ok_or(None);
         }
         let index = self.session.numbered.len();
-        let reference = self.session.referenced.contains(&(index as i64 + 1)).then(|| Reference::new(Value::NULL));
+        let is_referenced =
+            !self.session.referenced.is_empty() && self.session.referenced.contains(&(index as i64 + 1));
+        if !is_referenced && !matches!(kind, Some(b'O' | b'C' | b'E' | b'r')) {
+            self.session.numbered.push(Value::NULL);
+            return if kind == Some(b'a') { self.array(None) } else { self.scalar() };
+        }
+        let reference = is_referenced.then(|| Reference::new(Value::NULL));
         self.session.numbered.push(reference.as_ref().into());
         let value = match kind {
             Some(b'a') => self.array(reference.as_ref())?,
@@ -193,7 +207,7 @@ impl<'a> Reader<'a> {
         Ok(reference.map_or(value, Value::from))
     }
 
-    #[inline]
+    #[inline(always)]
     fn remember(&mut self, index: usize, value: &Value) {
         let Some(entry) = self.session.numbered.get_mut(index) else { return };
         match entry.as_reference() {
@@ -221,11 +235,10 @@ impl<'a> Reader<'a> {
                     b"NAN" => f64::NAN,
                     b"INF" => f64::INFINITY,
                     b"-INF" => f64::NEG_INFINITY,
-                    _ if text.iter().any(|&byte| byte <= b' ') => return Err(None),
-                    _ => match parse_numeric(text).ok_or(None)? {
-                        Number::Float(float) => float,
-                        Number::Int(_) => string_to_float(text),
-                    },
+                    [.., b'0'..=b'9' | b'.'] => {
+                        str::from_utf8(text).ok().and_then(|text| text.parse().ok()).ok_or(None)?
+                    }
+                    _ => return Err(None),
                 };
                 (float.into(), text.len() + 3)
             }
@@ -259,6 +272,26 @@ impl<'a> Reader<'a> {
         Ok(string.into())
     }
 
+    #[inline(always)]
+    fn key(&mut self) -> Outcome<Value> {
+        match self.rest().first() {
+            Some(b'i') => self.head(b"+-", b";").map(Value::from),
+            Some(b's') => {
+                let text = self.quoted(b"\";")?;
+                let ends = text
+                    .first()
+                    .zip(text.last())
+                    .map_or(0, |(&first, &last)| usize::from(first) * 7 + usize::from(last));
+                let recent = &mut self.recent_keys[(ends + 3 * text.len()) % RECENT_KEYS];
+                if recent.as_deref() != Some(text) {
+                    *recent = Some(Str::new(text));
+                }
+                Ok(recent.as_ref().into())
+            }
+            _ => Some(self.scalar()?).filter(|key| key.as_string().is_some()).ok_or(None),
+        }
+    }
+
     /// Reads pairs, whose keys are ints or strings, and the closing brace.
     fn members(&mut self, count: usize, mut add: impl FnMut(&mut Vm, Value, Value) -> Result<bool>) -> Outcome<()> {
         let Options { most_depth, depth, .. } = self.session.options;
@@ -269,8 +302,7 @@ impl<'a> Reader<'a> {
         self.vm.check_native_stack()?;
         self.session.options.depth += 1;
         for _ in 0..count {
-            let key =
-                Some(self.scalar()?).filter(|key| key.as_int().is_some() || key.as_string().is_some()).ok_or(None)?;
+            let key = self.key()?;
             let value = self.value()?;
             add(self.vm, key, value)?.then_some(()).ok_or(None)?;
         }
@@ -280,7 +312,12 @@ impl<'a> Reader<'a> {
 
     fn elements(&mut self, count: usize) -> Outcome<Value> {
         self.vm.reserve(0)?;
-        let mut array = Array::with_capacity(count.min(1 << 10));
+        let capacity = count.min(1 << 10);
+        let mut array = if self.rest().starts_with(b"s") {
+            Array::hash_with_capacity(capacity)
+        } else {
+            Array::with_capacity(capacity)
+        };
         self.members(count, |_, key, value| {
             array.insert(key.as_string().map_or(KeyRef::Int(key.as_int().unwrap_or(0)), KeyRef::from), value);
             Ok(true)

@@ -21,16 +21,29 @@ impl Vm {
                 (FIRST_LOCAL..).zip(arguments).for_each(|(slot, argument)| frame.put(slot, argument.dereferenced()));
                 self.run_frame(frame, arguments.len() as u64, function.runtime.entry.get())
             }
+            Some(function) if takes_as_they_are(function, arguments) => {
+                let frame = self.open_frame(callable, arguments.len())?;
+                for (slot, argument) in (FIRST_LOCAL..).zip(arguments) {
+                    frame.put(slot, argument.clone());
+                }
+                self.run_frame(frame, arguments.len() as u64, function.runtime.entry.get())
+            }
             _ => self.call_carefully(callable, arguments.iter().cloned().collect()),
         }
     }
 
     /// As `call`, but the arguments move to the callee, which can then change an array or a string without a copy.
-    pub fn call_taking<const COUNT: usize>(&mut self, callable: &Callable, arguments: [Value; COUNT]) -> Result<Value> {
+    pub fn call_taking<const COUNT: usize>(
+        &mut self,
+        callable: &Callable,
+        mut arguments: [Value; COUNT],
+    ) -> Result<Value> {
         let result = match callable.target() {
             Some(function) if !function.runtime.needs_care => {
                 let frame = self.open_frame(callable, COUNT)?;
-                (FIRST_LOCAL..).zip(arguments).for_each(|(slot, value)| frame.put(slot, value.into_dereferenced()));
+                for (position, value) in arguments.iter_mut().enumerate() {
+                    frame.put(FIRST_LOCAL + position as Slot, value.take().into_dereferenced());
+                }
                 self.run_frame(frame, COUNT as u64, function.runtime.entry.get())
             }
             _ => self.call_carefully(callable, arguments.into_iter().collect()),
@@ -133,4 +146,13 @@ impl Vm {
         (self.machine.frame, self.machine.ip) = (link.caller, link.caller_ip);
         link
     }
+}
+
+/// Whether just the arguments for by-reference parameters are references, and there is nothing to warn of.
+fn takes_as_they_are(function: &Function, arguments: &[Value]) -> bool {
+    let fits = |(position, argument): (usize, &Value)| {
+        argument.as_reference().is_some() == (function.runtime.by_reference >> position.min(63) & 1 != 0)
+    };
+    !function.is(crate::FunctionFlags::DEPRECATED | crate::FunctionFlags::NO_DISCARD)
+        && arguments.iter().enumerate().all(fits)
 }

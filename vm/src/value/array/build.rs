@@ -1,6 +1,6 @@
 //! Making arrays.
 
-use super::{Array, Key, KeyRef, Kind};
+use super::{Array, Elements, Key, KeyRef, KeyTable, Kind};
 use crate::Value;
 
 impl Array {
@@ -29,7 +29,7 @@ impl Array {
             Ok(base) if count > 0 => {
                 let header = array.header_mut();
                 header.base = base;
-                (0..count).for_each(|_| header.push(value.clone()));
+                header.extend((0..count).map(|_| value.clone()));
             }
             _ => (first_key..=i64::MAX).take(count).for_each(|key| array.insert_new(KeyRef::Int(key), value.clone())),
         }
@@ -56,9 +56,59 @@ impl Array {
     /// Appends to a plain list the elements at some positions of a dense one.
     pub fn extend_from(&mut self, source: &Array, positions: std::ops::Range<usize>) {
         let header = self.header_mut();
-        if !header.append_unboxed(source.header(), positions.clone()) {
-            positions.for_each(|position| header.push(source.element_at(position)));
+        if let Elements::Values(values) = source.elements() {
+            header.extend(values[positions].iter().map(Value::copied_as_element));
+        } else if !header.append_unboxed(source.header(), positions.clone()) {
+            positions.for_each(|position| header.push(source.value_at(position)));
         }
+    }
+
+    /// A list of values whose number is known.
+    #[inline(always)]
+    pub fn list(length: usize, mut values: impl Iterator<Item = Value>) -> Array {
+        let Some(first) = values.next() else { return Array::new() };
+        let mut array = Array::allocate(Kind::for_tag(first.tag()), length);
+        let header = array.header_mut();
+        header.push(first);
+        header.extend(values);
+        array
+    }
+
+    /// An empty array that is a hash from the start, for keys that are not expected to count up.
+    #[inline]
+    pub fn hash_with_capacity(capacity: usize) -> Array {
+        let mut array = Array::allocate(Kind::Hash, capacity);
+        array.header_mut().keys = Some(KeyTable::with_capacity(capacity));
+        array
+    }
+
+    /// The elements at some distinct positions, with their keys.
+    #[inline]
+    pub fn select(&self, positions: impl ExactSizeIterator<Item = usize>) -> Array {
+        let (Some(source), Elements::Values(values), 1..) = (self.key_table(), self.elements(), positions.len()) else {
+            let mut selected = Array::with_capacity(positions.len());
+            positions.for_each(|position| selected.insert_new(self.key_at(position), self.element_at(position)));
+            return selected;
+        };
+        let (mut selected, keys) =
+            (Array::allocate(Kind::Hash, positions.len()), KeyTable::with_capacity(positions.len()));
+        let (header, entries) = (selected.header_mut(), source.entries());
+        for position in positions {
+            let entry = &entries[position];
+            if let KeyRef::Int(int) = entry.key() {
+                header.floor = header.floor.max(int.saturating_add(1));
+            }
+            keys.push(entry.key(), entry.hash);
+            header.push(values[position].copied_as_element());
+        }
+        header.keys = Some(keys);
+        selected
+    }
+
+    /// Whether it is a hash that has never had an integer key.
+    #[inline]
+    pub fn has_only_string_keys(&self) -> bool {
+        self.kind() == Kind::Hash && self.header().floor == super::NO_FLOOR
     }
 
     /// An array with this one's keys, which it shares, and other values: one for each element, in order.

@@ -116,6 +116,16 @@ impl Array {
     }
 
     fn insert_value(&mut self, key: KeyRef<'_>, value: Value) -> Option<Value> {
+        if self.kind() == Kind::Hash {
+            let header = self.header_mut();
+            match header.keys.as_ref().and_then(|keys| keys.find(key, header.length)) {
+                Some(position) if !header.peek(position).is_undefined() => {
+                    return Some(header.replace(position, value));
+                }
+                _ => header.add_to_hash(key, value),
+            }
+            return None;
+        }
         match self.position(key) {
             Some(position) => Some(self.replace_at(position, value)),
             None => {
@@ -297,7 +307,7 @@ impl Header {
         (self.kind, self.base, self.keys) = (Kind::Hash, 0, Some(keys));
     }
 
-    #[inline]
+    #[inline(always)]
     fn add_to_hash(&mut self, key: KeyRef<'_>, value: Value) {
         if self.length == self.capacity && self.holes > self.length / 4 && !std::mem::take(&mut self.pinned) {
             self.close_holes();

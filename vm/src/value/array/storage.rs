@@ -273,6 +273,42 @@ impl Header {
         unsafe { self.write(self.length as usize - 1, value) };
     }
 
+    /// As `push` for each value, with the header's fields in registers for as long as the values fit.
+    #[inline(always)]
+    pub(super) fn extend(&mut self, mut values: impl Iterator<Item = Value>) {
+        let mut next = values.next();
+        while let Some(value) = next {
+            self.push(value);
+            next = match self.kind {
+                Kind::Mixed | Kind::Hash => self.fill(&mut values, Ok),
+                Kind::Ints => self.fill(&mut values, |value| value.as_int().ok_or(value)),
+                Kind::Floats => self.fill(&mut values, |value| value.as_float().ok_or(value)),
+                Kind::Bools => self.fill(&mut values, |value| value.as_bool().ok_or(value)),
+            };
+        }
+    }
+
+    /// Uses up the capacity, and returns the first value that does not fit. `Element` is the type that the kind stores.
+    #[inline(always)]
+    fn fill<Element>(
+        &mut self,
+        values: &mut impl Iterator<Item = Value>,
+        convert: impl Fn(Value) -> Result<Element, Value>,
+    ) -> Option<Value> {
+        let (data, capacity, mut length) = (self.data.cast::<Element>(), self.capacity, self.length);
+        let misfit = loop {
+            let Some(value) = values.next() else { break None };
+            match if length < capacity { convert(value) } else { Err(value) } {
+                // SAFETY: there is room, of the right kind.
+                Ok(element) => unsafe { data.add(length as usize).write(element) },
+                Err(value) => break Some(value),
+            }
+            length += 1;
+        };
+        self.length = length;
+        misfit
+    }
+
     /// Adds some of another list's elements as one block, if both lists are unboxed alike, and says whether it did.
     pub(super) fn append_unboxed(&mut self, source: &Header, positions: std::ops::Range<usize>) -> bool {
         if self.kind != source.kind || self.kind.is_boxed() || positions.is_empty() {
