@@ -7,6 +7,7 @@ mod arrays;
 mod classes;
 mod clock;
 mod ctype;
+mod date;
 mod encoding;
 mod files;
 mod filter;

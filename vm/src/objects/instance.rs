@@ -183,7 +183,7 @@ impl Vm {
     }
 }
 
-fn shallow_copy(vm: &mut Vm, original: &Object) -> Object {
+pub fn shallow_copy(vm: &mut Vm, original: &Object) -> Object {
     let class = original.class();
     let slots: smallvec::SmallVec<[Value; 16]> =
         (0..original.slot_count()).map(|slot| original.slot_as_element(slot)).collect();

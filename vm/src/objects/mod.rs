@@ -27,6 +27,7 @@ mod weak;
 pub use constant::case_slot;
 pub use exception::exception_slot;
 pub use fiber::{Fiber, FiberStatus};
+pub use instance::shallow_copy;
 pub use internal_iterator::EntryFinder;
 pub use listing::Purpose;
 pub use method::ResolvedMethod;
