@@ -21,7 +21,9 @@ mod password;
 mod pcre;
 mod random;
 mod runtime;
+mod spl;
 mod strings;
+mod tokenizer;
 mod url;
 mod variables;
 

@@ -33,6 +33,8 @@ pub struct Program<'a> {
     pub statements: Block<'a>,
     /// What the lexer and parser had to say, in source order.
     pub warnings: &'a [Warning<'a>],
+    /// The offsets of the keywords that stand for names, as in `Task::list()`.
+    pub keywords_as_names: &'a [usize],
     /// The line on which the source ends.
     pub end_line: u32,
 }

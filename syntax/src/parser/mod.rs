@@ -41,10 +41,10 @@ pub fn parse_tokens<'a>(arena: &'a Bump, lexer: Lexer<'a>) -> Result<Program<'a>
     let token = stream.tokens[0];
     let warnings = ArenaVec::new_in(arena);
     let mut parser =
-        Parser { arena, source, stream, position: 0, token, next_doc_comment: 0, depth: 0, saw_yield: false, warnings };
+        Parser { arena, source, stream, position: 0, token, next_doc_comment: 0, depth: 0, saw_yield: false, warnings, keywords_as_names: ArenaVec::new_in(arena) };
     match parser.program() {
         Ok(statements) => {
-            Ok(Program { statements, warnings: parser.warnings.into_bump_slice(), end_line: parser.token.line })
+            Ok(Program { statements, keywords_as_names: parser.keywords_as_names.into_bump_slice(), warnings: parser.warnings.into_bump_slice(), end_line: parser.token.line })
         }
         Err(error) => {
             let owned = |warning: &Warning<'_>| (warning.level, warning.message.to_owned(), warning.line);
@@ -65,6 +65,7 @@ struct Parser<'a> {
     /// Whether the innermost function has a `yield` so far.
     saw_yield: bool,
     warnings: ArenaVec<'a, Warning<'a>>,
+    keywords_as_names: ArenaVec<'a, usize>,
 }
 
 impl<'a> Parser<'a> {
@@ -193,6 +194,9 @@ impl<'a> Parser<'a> {
             return Err(self.unexpected(&[]));
         }
         let token = self.advance();
+        if token.kind != TokenKind::Identifier {
+            self.keywords_as_names.push(token.start);
+        }
         match self.text(token) {
             b"<?=" => Err(diagnostic::parse_error("Cannot use \"<?=\" as an identifier", token.line)),
             text => Ok(text),

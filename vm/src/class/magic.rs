@@ -2,7 +2,7 @@
 
 use super::link::Linker;
 use super::{ArrayAccessMethods, IteratorMethods, Magic};
-use crate::ClassFlags;
+use crate::{ClassFlags, FunctionFlags};
 
 const INHERITED: ClassFlags = ClassFlags::ALLOWS_DYNAMIC_PROPERTIES
     .union(ClassFlags::FORBIDS_DYNAMIC_PROPERTIES)
@@ -47,11 +47,15 @@ impl Linker<'_> {
             *slot = Some(method);
         }
         let method = |name: &str| self.members.methods.get(name.as_bytes()).copied();
+        // The hooks that `symbols::embedded` lists. Each gives way when a program overrides what it stands in for.
+        let is_builtin = |name: &&str| method(name).is_some_and(|method| method.is(FunctionFlags::INTERNAL));
+        let hook = |name: &str, replaced: &[&str]| method(name).filter(|_| replaced.iter().all(is_builtin));
         let array_access = || {
             Some(ArrayAccessMethods {
                 get: method("offsetget")?,
+                place: hook("\0offsetreference", &["offsetget"]).or(method("offsetget"))?,
                 set: method("offsetset")?,
-                exists: method("offsetexists")?,
+                exists: hook("\0offsetisset", &["offsetexists"]).or(method("offsetexists"))?,
                 unset: method("offsetunset")?,
             })
         };
@@ -60,13 +64,17 @@ impl Linker<'_> {
                 rewind: method("rewind")?,
                 valid: method("valid")?,
                 current: method("current")?,
+                current_reference: hook("\0currentreference", &["current"]),
                 key: method("key")?,
                 next: method("next")?,
             })
         };
+        let own_iterator = || hook("\0newcursor", &["rewind", "valid", "current", "key", "next"]);
         Magic {
+            call: magic.call.or_else(|| method("\0forward")),
+            has_elements_as_properties: method("\0haselementsasproperties"),
             count: self.implements("Countable").then(|| method("count")).flatten(),
-            get_iterator: self.implements("IteratorAggregate").then(|| method("getiterator")).flatten(),
+            get_iterator: self.implements("IteratorAggregate").then(|| method("getiterator")).unwrap_or_else(own_iterator),
             array_access: self.implements("ArrayAccess").then(array_access).flatten(),
             iterator: self.implements("Iterator").then(iterator).flatten(),
             ..magic

@@ -86,11 +86,15 @@ pub struct Magic {
     pub get_iterator: Option<&'static Function>,
     pub array_access: Option<ArrayAccessMethods>,
     pub iterator: Option<IteratorMethods>,
+    /// Whether an object's missing properties are its elements just now.
+    pub has_elements_as_properties: Option<&'static Function>,
 }
 
 #[derive(Clone, Copy)]
 pub struct ArrayAccessMethods {
     pub get: &'static Function,
+    /// Stands in for `get` on the way to a write.
+    pub place: &'static Function,
     pub set: &'static Function,
     pub exists: &'static Function,
     pub unset: &'static Function,
@@ -101,6 +105,8 @@ pub struct IteratorMethods {
     pub rewind: &'static Function,
     pub valid: &'static Function,
     pub current: &'static Function,
+    /// Stands in for `current` in a loop by reference. Only builtin iterators have one.
+    pub current_reference: Option<&'static Function>,
     pub key: &'static Function,
     pub next: &'static Function,
 }
@@ -183,6 +189,20 @@ impl Class {
 
     pub fn method(&self, lowercase_name: &[u8]) -> Option<&'static Function> {
         self.members().methods.get(lowercase_name).copied()
+    }
+
+    /// Where `Members::methods` has a method that only the engine sees.
+    pub(crate) fn hidden_key(lowercase_name: &[u8]) -> Str {
+        Str::concatenate(&[b"\0", lowercase_name])
+    }
+
+    pub fn hidden_method(&self, lowercase_name: &[u8]) -> Option<&'static Function> {
+        self.method(&Class::hidden_key(lowercase_name))
+    }
+
+    /// The methods that programs know of.
+    pub fn listed_methods(&self) -> impl Iterator<Item = &'static Function> {
+        self.members().methods.iter().filter(|(key, _)| key.first() != Some(&0)).map(|(_, &method)| method)
     }
 
     /// The slots of a new object, if one has been made and making one is no more than copying them.

@@ -9,7 +9,7 @@ use super::body;
 use super::{EnclosingFunction, Unit, reject};
 use crate::symbols::lowercase;
 use crate::types::TypeFlags;
-use crate::{
+use crate::{Class, 
     Attribute, Body, Builtin, Bytes, ClassFlags, ClassKind, FunctionFlags, Level, Modifiers, Prototype, Result, Str,
     Tag, Type,
 };
@@ -153,6 +153,7 @@ impl Unit<'_> {
             };
             prototype.body = Body::Native(builtin);
         }
+        let key = if self.has_marker(function.attributes, "Hidden") { Class::hidden_key(&key) } else { key };
         self.current_class().methods.insert(key, Box::leak(Box::new(prototype)));
         Ok(())
     }

@@ -51,6 +51,11 @@ impl Vm {
         if class.is(ClassFlags::CLOSURE) && lowercase == *"__invoke" {
             return ResolvedMethod::once(Callable::closure(object));
         }
+        if scope.is_some_and(|scope| scope.is(ClassFlags::INTERNAL))
+            && let Some(method) = class.hidden_method(&lowercase)
+        {
+            return Ok(ResolvedMethod { callable: Callable::method(method, object), cacheable: true });
+        }
         match class.method_from(&lowercase, scope) {
             Some(method) if method.is_visible_from(scope) => {
                 Ok(ResolvedMethod { callable: Callable::method(method, object), cacheable: true })

@@ -2,7 +2,7 @@
 
 use super::guard::Overload;
 use super::property::Route;
-use crate::{Accessor, KeyRef, Object, Property, Reference, Result, Str, Tag, Value, Vm};
+use crate::{Callable, Accessor, KeyRef, Object, Property, Reference, Result, Str, Tag, Value, Vm};
 
 /// Why a property is wanted in place.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -41,6 +41,10 @@ impl Vm {
     ) -> Result<PropertyPlace> {
         let class = object.class();
         let route = self.route(object, name, accessor, Overload::Get.method(object).is_some())?;
+        if let Some(methods) = self.as_element(object, name, route)? {
+            let element = self.call_for_reference(&Callable::method(methods.place, object), &[name.into()])?;
+            return Ok(PropertyPlace::Temporary(element));
+        }
         let is_missing = match route {
             Route::Slot(_, slot) => object.slot(slot).is_unset(),
             Route::Hooks(_) => false,

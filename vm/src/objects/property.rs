@@ -2,6 +2,7 @@
 
 use super::guard::Overload;
 use super::visibility::Lookup;
+use crate::class::ArrayAccessMethods;
 use crate::{
     Accessor, Array, Body, ClassFlags, Fetch, KeyRef, Object, ObjectFlags, Probe, Property, Result, Str, Value, Vm,
 };
@@ -65,6 +66,14 @@ impl Vm {
         }
     }
 
+    /// The methods to go through instead, where a property is an element, as under `ArrayObject::ARRAY_AS_PROPS`.
+    pub(super) fn as_element(&mut self, object: &Object, name: &Str, route: Route) -> Result<Option<ArrayAccessMethods>> {
+        let magic = &object.class().members().magic;
+        let Some(test) = magic.has_elements_as_properties else { return Ok(None) };
+        let is_missing = matches!(route, Route::Dynamic | Route::Denied(_)) && object.dynamic_property(name).is_none();
+        Ok(if is_missing && self.call_method(test, object, &[])?.to_bool() { magic.array_access } else { None })
+    }
+
     fn is_in_hook(&self, object: &Object, name: &Str, accessor: Accessor) -> Result<bool> {
         if accessor.hooked_property != Some(name) {
             return Ok(false);
@@ -86,6 +95,9 @@ impl Vm {
         };
         if !stored.is_undefined() {
             return Ok(stored.into_dereferenced());
+        }
+        if self.as_element(object, name, route)?.is_some() {
+            return self.read_element(&object.into(), &name.into(), fetch);
         }
         if stored.is_unset() {
             if quiet
@@ -166,6 +178,9 @@ impl Vm {
                 }
             }
             Route::Slot(..) | Route::Denied(_) => {}
+        }
+        if let Some(methods) = self.as_element(object, name, route)? {
+            return self.call_method(methods.set, object, &[name.into(), value.clone()]).map(|_| value);
         }
         if self.overload(Overload::Set, object, name, Some(&value))?.is_some() {
             return Ok(value);
@@ -258,7 +273,11 @@ impl Vm {
     }
 
     pub fn has_property(&mut self, object: &Object, name: &Str, accessor: Accessor, probe: Probe) -> Result<bool> {
-        let stored = match self.route(object, name, accessor, true)? {
+        let route = self.route(object, name, accessor, true)?;
+        if self.as_element(object, name, route)?.is_some() {
+            return self.has_element(&object.into(), &name.into(), probe);
+        }
+        let stored = match route {
             Route::Slot(_, slot) => object.slot(slot),
             Route::Hooks(Property { get_hook: Some(_), .. }) if probe == Probe::Exists => return Ok(true),
             Route::Hooks(property) => self.read_through_hook(object, property, accessor)?,
@@ -275,6 +294,9 @@ impl Vm {
 
     pub fn unset_property(&mut self, object: &Object, name: &Str, accessor: Accessor) -> Result {
         let route = self.route(object, name, accessor, Overload::Unset.method(object).is_some())?;
+        if let Some(methods) = self.as_element(object, name, route)? {
+            return self.call_method(methods.unset, object, &[name.into()]).map(drop);
+        }
         match route {
             Route::Slot(property, _) | Route::Hooks(property) if property.is_hooked() => {
                 return throw!(self, Error, "Cannot unset hooked property {}::${name}", object.class());

@@ -111,9 +111,14 @@ impl Class {
         {
             return Lookup::Declared(own);
         }
+        // So does the engine's mean a hidden one.
+        if scope.is_some_and(|scope| scope.is(ClassFlags::INTERNAL))
+            && let Some(hidden) = self.members().slots.iter().find(|slot| slot.hidden && slot.name == *name)
+        {
+            return Lookup::Declared(hidden);
+        }
         if property.hidden {
-            let is_engine = scope.is_some_and(|scope| scope.is(ClassFlags::INTERNAL));
-            if is_engine { Lookup::Declared(property) } else { Lookup::Dynamic }
+            Lookup::Dynamic
         } else if property.is_visible_from(scope) {
             Lookup::Declared(property)
         } else if property.modifiers.has(Modifiers::PRIVATE) && property.class != self {

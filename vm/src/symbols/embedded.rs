@@ -32,9 +32,21 @@
 //! | Marker | On | Meaning |
 //! |---|---|---|
 //! | `#[Hidden]` | a property | [`Property::hidden`](crate::Property::hidden) |
+//! | `#[Hidden]` | a private method | only the engine's PHP can call it, from any class, and builtin heirs can override it |
 //! | `#[Tentative]` | a method | an override that breaks the return type gets only a deprecation |
 //! | `#[PreferReference]` | a parameter | [`Passing::PreferReference`](crate::Passing::PreferReference) |
 //! | `#[NotCloneable]`, `#[NotSerializable]`, `#[NoDynamicProperties]` | a class | the [`ClassFlags`](crate::ClassFlags), which subclasses inherit |
+//!
+//! Some hidden methods are hooks, for what PHP's classes do through object handlers:
+//!
+//! | Hook | Used for |
+//! |---|---|
+//! | `offsetIsset($key)` | `isset($object[$key])`, in place of `offsetExists` |
+//! | `&offsetReference($key)` | `$object[$key][] = 1`, in place of `offsetGet` |
+//! | `&currentReference()` | `foreach` by reference, in place of `current` |
+//! | `newCursor()` | an `Iterator` that gives each `foreach` a position of its own |
+//! | `forward($name, $arguments)` | as `__call` |
+//! | `hasElementsAsProperties()` | whether `$object->missing` means `$object['missing']` |
 //!
 //! PHP's own attributes, such as `#[AllowDynamicProperties]` and `#[Deprecated]`, work as usual.
 

@@ -105,7 +105,8 @@ impl Step<'_> {
         if !self.vm.call_method(methods.valid, object, &[])?.to_bool() {
             return Ok(None);
         }
-        let mut value = self.vm.call_for_reference(&crate::Callable::method(methods.current, object), &[])?;
+        let current = methods.current_reference.filter(|_| flag != 0).unwrap_or(methods.current);
+        let mut value = self.vm.call_for_reference(&crate::Callable::method(current, object), &[])?;
         Ok(Some((flag | 1, if flag != 0 { value.make_reference().into() } else { value.into_dereferenced() })))
     }
 

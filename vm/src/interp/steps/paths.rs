@@ -184,7 +184,7 @@ impl Walk<'_, '_> {
                 self.step.vm.binary(op, &old, &operand)?
             }
             _ => {
-                let element = self.step.vm.call_for_reference(&Callable::method(methods.get, object), &[key])?;
+                let element = self.step.vm.call_for_reference(&Callable::method(methods.place, object), &[key])?;
                 if !matches!(element.tag(), Tag::Reference | Tag::Object) {
                     notice!(
                         self.step.vm,
