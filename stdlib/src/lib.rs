@@ -20,6 +20,7 @@ mod mbstring;
 mod password;
 mod pcre;
 mod random;
+mod reflection;
 mod runtime;
 mod spl;
 mod strings;

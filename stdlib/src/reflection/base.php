@@ -1,0 +1,15 @@
+<?php
+
+class Reflection
+{
+    #[Tentative]
+    public static function getModifierNames(int $modifiers): array;
+}
+
+interface Reflector extends Stringable
+{
+}
+
+class ReflectionException extends Exception
+{
+}
