@@ -192,7 +192,11 @@ fn is_subclass_of(vm: &mut Vm, this: &Object, #[php("ReflectionClass|string")] c
 }
 
 #[builtin(name = "ReflectionClass::implementsInterface")]
-fn implements_interface(vm: &mut Vm, this: &Object, #[php("ReflectionClass|string")] interface: &Value) -> Result<bool> {
+fn implements_interface(
+    vm: &mut Vm,
+    this: &Object,
+    #[php("ReflectionClass|string")] interface: &Value,
+) -> Result<bool> {
     let other = match interface.as_object() {
         Some(reflector) => ClassSubject::of(vm, reflector)?.class,
         None => {
@@ -224,7 +228,9 @@ fn new_instance_with_array(vm: &mut Vm, this: &Object, #[default([])] arguments:
             ReflectionException,
             "Class {class} does not have a constructor, so you cannot pass any constructor arguments"
         ),
-        found if !is_public(found) => throw!(vm, ReflectionException, "Access to non-public constructor of class {class}"),
+        found if !is_public(found) => {
+            throw!(vm, ReflectionException, "Access to non-public constructor of class {class}")
+        }
         Some(constructor) => vm.call_with_array(&Callable::method(constructor, &object), arguments).map(drop),
     };
     outcome.inspect_err(|_| object.set_flag(spoor_vm::ObjectFlags::DESTRUCTIBLE, false)).map(|()| object)
@@ -234,7 +240,8 @@ fn new_instance_with_array(vm: &mut Vm, this: &Object, #[default([])] arguments:
 fn new_instance_without_constructor(vm: &mut Vm, this: &Object) -> Result<Object> {
     let class = ClassSubject::of(vm, this)?.class;
     if class.is(ClassFlags::INTERNAL) && class.modifiers.has(Modifiers::FINAL) && !class.is(ClassFlags::THROWABLE) {
-        let reason = "is an internal class marked as final that cannot be instantiated without invoking its constructor";
+        let reason =
+            "is an internal class marked as final that cannot be instantiated without invoking its constructor";
         return throw!(vm, ReflectionException, "Class {class} {reason}");
     }
     vm.instantiate(class)

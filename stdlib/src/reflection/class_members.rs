@@ -39,7 +39,9 @@ fn get_methods(vm: &mut Vm, this: &Object, filter: Option<i64>) -> Result<Array>
     let ClassSubject { class, object } = ClassSubject::of(vm, this)?;
     let methods = class.listed_methods().filter(|method| passes(filter, method.modifiers.bits()));
     let methods = methods.filter(|method| method.scope == Some(class) || !method.modifiers.has(Modifiers::PRIVATE));
-    methods.map(|found| Ok(Value::from(method::find(vm, class, &object, &found.name)?.reflect_as(vm, "ReflectionMethod")))).collect()
+    methods
+        .map(|found| Ok(Value::from(method::find(vm, class, &object, &found.name)?.reflect_as(vm, "ReflectionMethod"))))
+        .collect()
 }
 
 #[builtin(name = "ReflectionClass::hasProperty")]
@@ -56,7 +58,9 @@ fn get_property(vm: &mut Vm, this: &Object, name: &Str) -> Result<Object> {
         let ancestor = class_named(vm, &Str::new(&name[..colons]).lowercase(), -1)?;
         name = Str::new(&name[colons + 2..]);
         if !class.is_a(ancestor) {
-            let message = format_args!("Fully qualified property name {ancestor}::${name} does not specify a base class of {class}");
+            let message = format_args!(
+                "Fully qualified property name {ancestor}::${name} does not specify a base class of {class}"
+            );
             return Err(vm.throw_with_code("ReflectionException", Str::message(message), -1));
         }
         (class, found) = (ancestor, PropertySubject::find(ancestor, &Value::NULL, &name));
@@ -71,7 +75,9 @@ fn get_property(vm: &mut Vm, this: &Object, name: &Str) -> Result<Object> {
 fn get_properties(vm: &mut Vm, this: &Object, filter: Option<i64>) -> Result<Array> {
     let ClassSubject { class, object } = ClassSubject::of(vm, this)?;
     let declared = property::listed(class).map(|property| property.name.clone());
-    let properties = declared.chain(property::dynamic_names(&object)).filter_map(|name| PropertySubject::find(class, &object, &name));
+    let properties = declared
+        .chain(property::dynamic_names(&object))
+        .filter_map(|name| PropertySubject::find(class, &object, &name));
     let properties = properties.filter(|property| passes(filter, property.modifier_bits()));
     Ok(list(properties.map(|property| property.reflect_as(vm, "ReflectionProperty"))))
 }
@@ -85,7 +91,8 @@ fn get_static_properties(vm: &mut Vm, this: &Object) -> Result<Array> {
     let class = reflected_class(vm, this)?;
     vm.evaluate_constants(class)?;
     vm.initialize_static_properties(class)?;
-    let values = property::listed(class).filter_map(|property| Some((property.name.clone(), property.static_reference()?.get())));
+    let values = property::listed(class)
+        .filter_map(|property| Some((property.name.clone(), property.static_reference()?.get())));
     Ok(values.filter(|(_, value)| !value.is_undefined()).collect())
 }
 
@@ -96,7 +103,12 @@ fn static_variable(vm: &mut Vm, class: &'static Class, name: &Str) -> Result<Opt
 }
 
 #[builtin(name = "ReflectionClass::getStaticPropertyValue")]
-fn get_static_property_value(vm: &mut Vm, this: &Object, name: &Str, #[optional] default: Option<&Value>) -> Result<Value> {
+fn get_static_property_value(
+    vm: &mut Vm,
+    this: &Object,
+    name: &Str,
+    #[optional] default: Option<&Value>,
+) -> Result<Value> {
     let class = reflected_class(vm, this)?;
     match (static_variable(vm, class, name)?, default) {
         (Some((_, variable)), _) if !variable.get().is_undefined() => Ok(variable.get()),
@@ -127,7 +139,12 @@ fn get_default_properties(vm: &mut Vm, this: &Object) -> Result<Array> {
 }
 
 fn constants(class: &'static Class, filter: Option<i64>) -> impl Iterator<Item = &'static ClassConstant> {
-    class.members().constants.values().copied().filter(move |constant| passes(filter, constant::modifier_bits(constant)))
+    class
+        .members()
+        .constants
+        .values()
+        .copied()
+        .filter(move |constant| passes(filter, constant::modifier_bits(constant)))
 }
 
 fn constant_named(vm: &mut Vm, this: &Object, name: &Str) -> Result<Option<&'static ClassConstant>> {

@@ -112,7 +112,8 @@ impl Subject for Global {
 
 impl Global {
     fn is_deprecated(&self) -> bool {
-        self.builtin.is_some_and(|builtin| builtin.deprecation.is_some()) || Attribute::is_among(&self.attributes, "Deprecated")
+        self.builtin.is_some_and(|builtin| builtin.deprecation.is_some())
+            || Attribute::is_among(&self.attributes, "Deprecated")
     }
 
     fn extension(&self) -> Option<&'static str> {
@@ -136,7 +137,13 @@ fn construct_global(vm: &mut Vm, this: &Object, name: &Str) -> Result {
         let (name, value, file) = (own.name.clone(), own.value.clone(), Some(own.file.clone()));
         Global { name, value, attributes: own.attributes.clone(), file, builtin: None }
     } else if let Some(found) = find_constant(unrooted(name)) {
-        Global { name: found.name.into(), value: found.evaluate(vm), attributes: Vec::new(), file: None, builtin: Some(found) }
+        Global {
+            name: found.name.into(),
+            value: found.evaluate(vm),
+            attributes: Vec::new(),
+            file: None,
+            builtin: Some(found),
+        }
     } else {
         return throw!(vm, ReflectionException, "Constant \"{name}\" does not exist");
     };

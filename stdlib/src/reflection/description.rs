@@ -3,8 +3,8 @@
 use spoor_vm::class::ClassConstant;
 use spoor_vm::prelude::*;
 use spoor_vm::{
-    Attribute, Class, ClassFlags, ClassKind, Function, FunctionFlags, Initializer, Modifiers, Passing, Property, Prototype,
-    case_slot,
+    Attribute, Class, ClassFlags, ClassKind, Function, FunctionFlags, Initializer, Modifiers, Passing, Property,
+    Prototype, case_slot,
 };
 
 use super::class::ClassSubject;
@@ -75,7 +75,9 @@ pub fn of_attribute(attribute: &Attribute) -> Str {
     });
     match attribute.arguments.len() {
         0 => text!("Attribute [ {} ]\n", attribute.name),
-        count => text!("Attribute [ {} ] {{\n  - Arguments [{count}] {{\n{}  }}\n}}\n", attribute.name, join(arguments, "")),
+        count => {
+            text!("Attribute [ {} ] {{\n  - Arguments [{count}] {{\n{}  }}\n}}\n", attribute.name, join(arguments, ""))
+        }
     }
 }
 
@@ -147,7 +149,11 @@ pub fn of_function(subject: &FunctionSubject, indent: &str) -> Str {
     if is_closure && !variables.is_empty() {
         let names = variables.keys().filter_map(|name| Value::from(name).into_string());
         let lines = names.enumerate().map(|(position, name)| text!("{indent}      Variable #{position} [ ${name} ]\n"));
-        text.append(&text!("\n{indent}  - Bound Variables [{}] {{\n{}{indent}  }}\n", variables.len(), join(lines, "")));
+        text.append(&text!(
+            "\n{indent}  - Bound Variables [{}] {{\n{}{indent}  }}\n",
+            variables.len(),
+            join(lines, "")
+        ));
     }
     let count = prototype.parameters.len();
     if count > 0 || prototype.return_type.is_some() || subject.source().is_none() {
@@ -202,14 +208,16 @@ pub fn of_constant(vm: &mut Vm, heading: &Str, value: &Value) -> Result<Str> {
 
 pub fn of_class_constant(vm: &mut Vm, constant: &'static ClassConstant, indent: &str) -> Result<Str> {
     let (value, modifiers) = (vm.constant_value(constant)?, constant.modifiers);
-    let declared = constant.declared_type.as_ref().map_or_else(|| value.type_name(), |declared| types::text(declared).into());
+    let declared =
+        constant.declared_type.as_ref().map_or_else(|| value.type_name(), |declared| types::text(declared).into());
     let heading = text!("{}{} {declared} {}", keywords(modifiers), modifiers.visibility_keyword(), constant.name);
     Ok(text!("{}{indent}{}", of_doc_comment(constant.doc_comment.as_ref(), indent), of_constant(vm, &heading, &value)?))
 }
 
 fn of_case(vm: &mut Vm, case: &ClassConstant) -> Result<Str> {
     let value = case.initializer.as_ref().map(|initializer| vm.evaluate(initializer, Some(case.class))).transpose()?;
-    let value = value.map(|value| vm.to_string(&value)).transpose()?.map(|value| text!(" = {value}")).unwrap_or_default();
+    let value =
+        value.map(|value| vm.to_string(&value)).transpose()?.map(|value| text!(" = {value}")).unwrap_or_default();
     Ok(text!("{}{MEMBER_INDENT}Case {}{value}\n", of_doc_comment(case.doc_comment.as_ref(), MEMBER_INDENT), case.name))
 }
 
@@ -220,7 +228,10 @@ fn class_heading(class: &Class, is_object: bool) -> Str {
         of_doc_comment(declaration.doc_comment.as_ref(), ""),
         if is_object { "Object of class" } else { declaration.title() },
         class::extension_of(class).map_or("user".to_owned(), |extension| format!("internal:{extension}")),
-        when(class.is(ClassFlags::HAS_HOOKS) || class.is(ClassFlags::TRAVERSABLE) && class.kind != ClassKind::Interface, "<iterateable> "),
+        when(
+            class.is(ClassFlags::HAS_HOOKS) || class.is(ClassFlags::TRAVERSABLE) && class.kind != ClassKind::Interface,
+            "<iterateable> "
+        ),
     );
     if class.kind == ClassKind::Class {
         let keywords = [
@@ -258,11 +269,14 @@ pub fn of_class(vm: &mut Vm, subject: &ClassSubject) -> Result<Str> {
         chosen.map(|property| of_property(Some(property), &property.name, MEMBER_INDENT)).collect()
     };
     let methods = |is_static: bool| {
-        let own = class.listed_methods().filter(|method| method.scope == Some(class) || !method.modifiers.has(Modifiers::PRIVATE));
+        let own = class
+            .listed_methods()
+            .filter(|method| method.scope == Some(class) || !method.modifiers.has(Modifiers::PRIVATE));
         let chosen = own.filter(|method| method.is_static() == is_static);
         chosen.map(|method| of_function(&FunctionSubject::method(class, method), MEMBER_INDENT)).collect()
     };
-    let constants = |is_case: bool| class.members().constants.values().filter(move |constant| constant.is_case == is_case);
+    let constants =
+        |is_case: bool| class.members().constants.values().filter(move |constant| constant.is_case == is_case);
     if constants(true).next().is_some() {
         add_section("Enum cases", constants(true).map(|case| of_case(vm, case)).collect::<Result<_>>()?, "");
     }
@@ -273,7 +287,11 @@ pub fn of_class(vm: &mut Vm, subject: &ClassSubject) -> Result<Str> {
     add_section("Properties", properties(false), "");
     if is_object {
         let names = property::dynamic_names(&subject.object);
-        add_section("Dynamic properties", names.iter().map(|name| of_property(None, name, MEMBER_INDENT)).collect(), "");
+        add_section(
+            "Dynamic properties",
+            names.iter().map(|name| of_property(None, name, MEMBER_INDENT)).collect(),
+            "",
+        );
     }
     add_section("Methods", methods(false), "\n");
     Ok(text!("{text}}}\n"))

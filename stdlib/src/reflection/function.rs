@@ -45,9 +45,17 @@ fn overloaded_method(vm: &mut Vm, closure: &Object) -> &'static Function {
     let key = (class.map_or(std::ptr::null(), std::ptr::from_ref), name.to_vec());
     vm.state::<OverloadedMethods>().0.entry(key).or_insert_with(|| {
         let mixed = Type { tags: spoor_vm::TagSet::MIXED, ..Type::default() };
-        let arguments = Parameter { name: "arguments".into(), variadic: true, declared_type: Some(mixed), ..Parameter::default() };
-        let modifiers = Modifiers::PUBLIC | if context.as_class().is_some() { Modifiers::STATIC } else { Modifiers::NONE };
-        let prototype = Prototype { name, modifiers, flags: FunctionFlags::INTERNAL, parameters: vec![arguments], ..Prototype::default() };
+        let arguments =
+            Parameter { name: "arguments".into(), variadic: true, declared_type: Some(mixed), ..Parameter::default() };
+        let modifiers =
+            Modifiers::PUBLIC | if context.as_class().is_some() { Modifiers::STATIC } else { Modifiers::NONE };
+        let prototype = Prototype {
+            name,
+            modifiers,
+            flags: FunctionFlags::INTERNAL,
+            parameters: vec![arguments],
+            ..Prototype::default()
+        };
         Function::new(Box::leak(Box::new(prototype)), class)
     })
 }
@@ -72,7 +80,8 @@ impl FunctionSubject {
     /// As a method if it has a class.
     pub fn reflect(self, vm: &mut Vm) -> Object {
         let class = self.class.or(self.function.scope);
-        FunctionSubject { class, ..self }.reflect_as(vm, if class.is_some() { "ReflectionMethod" } else { "ReflectionFunction" })
+        FunctionSubject { class, ..self }
+            .reflect_as(vm, if class.is_some() { "ReflectionMethod" } else { "ReflectionFunction" })
     }
 
     pub fn prototype(&self) -> &'static Prototype {
@@ -81,11 +90,13 @@ impl FunctionSubject {
 
     /// Its prototype, if a program wrote that.
     pub fn source(&self) -> Option<&'static Prototype> {
-        Some(self.prototype()).filter(|prototype| !prototype.is(FunctionFlags::INTERNAL) && !self.is_closure_invocation())
+        Some(self.prototype())
+            .filter(|prototype| !prototype.is(FunctionFlags::INTERNAL) && !self.is_closure_invocation())
     }
 
     pub fn is_closure_invocation(&self) -> bool {
-        self.function.scope.is_some_and(|scope| scope.is(spoor_vm::ClassFlags::CLOSURE)) && self.function.name == *"__invoke"
+        self.function.scope.is_some_and(|scope| scope.is(spoor_vm::ClassFlags::CLOSURE))
+            && self.function.name == *"__invoke"
     }
 
     pub fn extension(&self) -> Option<&'static str> {
@@ -213,7 +224,8 @@ fn get_extension(vm: &mut Vm, this: &Object) -> Result<Option<Object>> {
 #[builtin(name = "ReflectionFunctionAbstract::getParameters")]
 fn get_parameters(vm: &mut Vm, this: &Object) -> Result<Array> {
     let owner = FunctionSubject::of(vm, this)?;
-    let parameters = (0..owner.prototype().parameters.len()).map(|position| ParameterSubject { owner: owner.clone(), position });
+    let parameters =
+        (0..owner.prototype().parameters.len()).map(|position| ParameterSubject { owner: owner.clone(), position });
     Ok(list(parameters.map(|parameter| parameter.reflect_as(vm, "ReflectionParameter"))))
 }
 

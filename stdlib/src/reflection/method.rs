@@ -43,7 +43,12 @@ fn construct(vm: &mut Vm, this: &Object, #[php("object|string")] owner: &Value, 
         (_, Some(name)) => class_of(vm, owner, 0).and_then(|class| find(vm, class, owner, name))?,
         (Some(name), None) => find_qualified(vm, name)?,
         (None, None) => {
-            return argument_error!(vm, ValueError, 2, "cannot be null when argument #1 ($objectOrMethod) is an object");
+            return argument_error!(
+                vm,
+                ValueError,
+                2,
+                "cannot be null when argument #1 ($objectOrMethod) is an object"
+            );
         }
     };
     subject.store_in(this);
@@ -110,7 +115,11 @@ fn bind(vm: &mut Vm, subject: &FunctionSubject, object: Option<&Object>) -> Resu
     }
     let Some(object) = object else { return Ok(None) };
     if !method.scope.is_some_and(|scope| object.class().is_a(scope)) {
-        return throw!(vm, ReflectionException, "Given object is not an instance of the class this method was declared in");
+        return throw!(
+            vm,
+            ReflectionException,
+            "Given object is not an instance of the class this method was declared in"
+        );
     }
     Ok(Some(match subject.closure.as_object() {
         _ if subject.is_closure_invocation() => Callable::closure(object),
@@ -135,7 +144,12 @@ fn invoke(vm: &mut Vm, this: &Object, #[required] object: Option<&Object>, argum
 }
 
 #[builtin(name = "ReflectionMethod::invokeArgs")]
-fn invoke_with_array(vm: &mut Vm, this: &Object, object: Option<&Object>, #[default([])] arguments: &Array) -> Result<Value> {
+fn invoke_with_array(
+    vm: &mut Vm,
+    this: &Object,
+    object: Option<&Object>,
+    #[default([])] arguments: &Array,
+) -> Result<Value> {
     let subject = FunctionSubject::of(vm, this)?;
     let name = || subject.function.qualified_name();
     if subject.function.modifiers.has(Modifiers::ABSTRACT) {

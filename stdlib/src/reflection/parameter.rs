@@ -33,12 +33,16 @@ impl ParameterSubject {
     }
 
     fn has_type(&self, name: &str) -> bool {
-        self.parameter().declared_type.as_ref().is_some_and(|declared| declared.to_string().trim_start_matches('?') == name)
+        self.parameter()
+            .declared_type
+            .as_ref()
+            .is_some_and(|declared| declared.to_string().trim_start_matches('?') == name)
     }
 
     fn default(&self, vm: &mut Vm) -> Result<&'static Initializer> {
         let default = self.parameter().default.as_ref();
-        default.map_or_else(|| throw!(vm, ReflectionException, "Internal error: Failed to retrieve the default value"), Ok)
+        default
+            .map_or_else(|| throw!(vm, ReflectionException, "Internal error: Failed to retrieve the default value"), Ok)
     }
 }
 
@@ -66,7 +70,11 @@ fn find_owner(vm: &mut Vm, function: &Value) -> Result<FunctionSubject> {
         View::Object(object) => method::find(vm, object.class(), function, &"__invoke".into()),
         View::Array(pair) => {
             let Some((owner, name)) = pair.get(0).zip(pair.get(1)) else {
-                return throw!(vm, ReflectionException, "Expected array($object, $method) or array($classname, $method)");
+                return throw!(
+                    vm,
+                    ReflectionException,
+                    "Expected array($object, $method) or array($classname, $method)"
+                );
             };
             let (class, name) = (class_of(vm, &owner, 0)?, vm.to_string(&name)?);
             method::find(vm, class, &owner, &name)

@@ -54,7 +54,11 @@ pub fn is_virtual(property: &Property) -> bool {
 }
 
 pub fn assign_static(vm: &mut Vm, property: &'static Property, value: &Value) -> Result {
-    let value = if property.declared_type.is_some() { vm.check_property(property, value.clone(), false)? } else { value.clone() };
+    let value = if property.declared_type.is_some() {
+        vm.check_property(property, value.clone(), false)?
+    } else {
+        value.clone()
+    };
     property.static_reference().map_or(Ok(()), |variable| vm.assign_reference(&variable, value, false).map(drop))
 }
 
@@ -102,7 +106,11 @@ impl PropertySubject {
     fn instance<'a>(&self, vm: &mut Vm, object: Option<&'a Object>) -> Result<&'a Object> {
         match object {
             Some(object) if object.class().is_a(self.owner()) => Ok(object),
-            Some(_) => throw!(vm, ReflectionException, "Given object is not an instance of the class this property was declared in"),
+            Some(_) => throw!(
+                vm,
+                ReflectionException,
+                "Given object is not an instance of the class this property was declared in"
+            ),
             None => argument_error!(vm, TypeError, 1, "must be provided for instance properties"),
         }
     }
@@ -178,9 +186,13 @@ fn set_value(vm: &mut Vm, this: &Object, first: &Value, #[optional] value: Optio
         return assign_static(vm, property, value.unwrap_or(first));
     }
     match (first.as_object(), value) {
-        (_, None) => throw!(vm, ArgumentCountError, "ReflectionProperty::setValue() expects exactly 2 arguments, 1 given"),
+        (_, None) => {
+            throw!(vm, ArgumentCountError, "ReflectionProperty::setValue() expects exactly 2 arguments, 1 given")
+        }
         (None, _) => Err(vm.argument_type_error(1, "object", first)),
-        (Some(object), Some(value)) => vm.write_property(object, &subject.name, value.clone(), subject.accessor()).map(drop),
+        (Some(object), Some(value)) => {
+            vm.write_property(object, &subject.name, value.clone(), subject.accessor()).map(drop)
+        }
     }
 }
 
@@ -267,7 +279,9 @@ fn get_attributes(vm: &mut Vm, this: &Object, name: Option<&Str>, #[default(0)] 
 fn get_hooks(vm: &mut Vm, this: &Object) -> Result<Array> {
     let Some(property) = PropertySubject::of(vm, this)?.declared else { return Ok(Array::new()) };
     let hooks = [("get", property.get_hook), ("set", property.set_hook)].into_iter();
-    Ok(hooks.filter_map(|(kind, hook)| Some((kind, FunctionSubject::method(property.class, hook?).reflect(vm).into()))).collect())
+    Ok(hooks
+        .filter_map(|(kind, hook)| Some((kind, FunctionSubject::method(property.class, hook?).reflect(vm).into())))
+        .collect())
 }
 
 #[builtin(name = "ReflectionProperty::hasHook")]

@@ -65,9 +65,15 @@ fn get_executing_generator(vm: &mut Vm, this: &Object) -> Result<Value> {
 
 #[builtin(name = "ReflectionGenerator::getFunction")]
 fn get_function(vm: &mut Vm, this: &Object) -> Result<Option<Object>> {
-    let Some(function) = Running::of(vm, this)?.generator().map(|generator| generator.function) else { return Ok(None) };
+    let Some(function) = Running::of(vm, this)?.generator().map(|generator| generator.function) else {
+        return Ok(None);
+    };
     let subject = FunctionSubject { function, class: None, closure: Value::NULL };
-    Ok(Some(if function.is(FunctionFlags::CLOSURE) { subject.reflect_as(vm, "ReflectionFunction") } else { subject.reflect(vm) }))
+    Ok(Some(if function.is(FunctionFlags::CLOSURE) {
+        subject.reflect_as(vm, "ReflectionFunction")
+    } else {
+        subject.reflect(vm)
+    }))
 }
 
 /// The `yield from`s that it is suspended in, innermost first.

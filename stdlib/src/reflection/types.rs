@@ -1,8 +1,8 @@
 //! `ReflectionType` and its three kinds.
 
+use spoor_vm::Type;
 use spoor_vm::prelude::*;
 use spoor_vm::types::TypeFlags;
-use spoor_vm::Type;
 
 use super::{Subject, list};
 

@@ -107,7 +107,11 @@ fn to_index(vm: &mut Vm, index: &Value) -> Result<i64> {
 #[builtin(name = "SplFixedArray::checkIndex")]
 fn check_index(vm: &mut Vm, this: &Object, index: &Value) -> Result<i64> {
     let index = to_index(vm, index)?;
-    if items(this).contains(index) { Ok(index) } else { throw!(vm, OutOfBoundsException, "Index invalid or out of range") }
+    if items(this).contains(index) {
+        Ok(index)
+    } else {
+        throw!(vm, OutOfBoundsException, "Index invalid or out of range")
+    }
 }
 
 #[builtin(name = "SplFixedArray::getIterator")]

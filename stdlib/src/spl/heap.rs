@@ -167,7 +167,8 @@ impl Heap {
         let is_below = |entries: &&mut [Entry], lower: usize, upper: usize| {
             compare_plainly(&entries[lower].priority, &entries[upper].priority).map(|found| found == below).ok_or(())
         };
-        let Err((reached, ())) = sift(&mut &mut entries[..], (index, length), is_below, |all, from, to| all.swap(from, to))
+        let Err((reached, ())) =
+            sift(&mut &mut entries[..], (index, length), is_below, |all, from, to| all.swap(from, to))
         else {
             return Ok(());
         };
@@ -198,7 +199,8 @@ impl Heap {
         };
         let length = self.entries.borrow().len();
         self.is_changing.set(true);
-        let outcome = sift(&mut &*self, (index, length), is_below, |heap, from, to| heap.entries.borrow_mut().swap(from, to));
+        let outcome =
+            sift(&mut &*self, (index, length), is_below, |heap, from, to| heap.entries.borrow_mut().swap(from, to));
         self.is_changing.set(false);
         outcome.map_err(|(_, throw)| {
             self.is_corrupted.set(true);
@@ -333,8 +335,11 @@ fn get_extract_flags(this: &Object) -> i64 {
 #[builtin(name = "SplHeap::__debugInfo", alias = "SplPriorityQueue::__debugInfo")]
 fn debug_info(this: &Object) -> Array {
     let heap = Heap::of(this);
-    let state =
-        [("flags", heap.flags.get().into()), ("isCorrupted", heap.is_corrupted.get().into()), ("heap", heap.elements())];
+    let state = [
+        ("flags", heap.flags.get().into()),
+        ("isCorrupted", heap.is_corrupted.get().into()),
+        ("heap", heap.elements()),
+    ];
     members::debug_info(this, if heap.is_queue { "SplPriorityQueue" } else { "SplHeap" }, state)
 }
 

@@ -34,7 +34,9 @@ struct Cursor {
     key: Cell<i64>,
 }
 
-impl Native for Rc<Cursor> {}
+struct LoopCursor(Rc<Cursor>);
+
+impl Native for LoopCursor {}
 
 #[derive(Default)]
 struct List {
@@ -165,8 +167,8 @@ impl List {
 
 /// For the methods that a list shares with the cursor of a loop.
 fn with_cursor<Outcome>(this: &Object, action: impl FnOnce(&List, &Cursor) -> Outcome) -> Outcome {
-    match this.native::<Rc<Cursor>>().and_then(|cursor| Some((this.slot(0).into_object()?, cursor))) {
-        Some((list, cursor)) => action(List::of(&list), cursor),
+    match this.native::<LoopCursor>().and_then(|cursor| Some((this.slot(0).into_object()?, cursor))) {
+        Some((list, cursor)) => action(List::of(&list), &cursor.0),
         None => action(List::of(this), &List::of(this).own_cursor),
     }
 }
@@ -283,7 +285,7 @@ fn new_cursor(vm: &mut Vm, this: &Object) -> Object {
     cursors.retain(|cursor| cursor.strong_count() > 0);
     cursors.push(Rc::downgrade(&cursor));
     let object = Object::new(vm.builtin_class("Spoor\\ListCursor"), &[this.into()]);
-    object.attach(Box::new(cursor));
+    object.attach(Box::new(LoopCursor(cursor)));
     object
 }
 

@@ -153,7 +153,11 @@ fn offset_get(vm: &mut Vm, this: &Object, object: &Object) -> Result<Value> {
     let storage = Storage::of(this);
     let key = storage.key_for(vm, this, object)?;
     let info = storage.info(&key);
-    if info.is_null() && !storage.contains(&key) { throw!(vm, UnexpectedValueException, "Object not found") } else { Ok(info) }
+    if info.is_null() && !storage.contains(&key) {
+        throw!(vm, UnexpectedValueException, "Object not found")
+    } else {
+        Ok(info)
+    }
 }
 
 #[builtin(name = "SplObjectStorage::addAll")]

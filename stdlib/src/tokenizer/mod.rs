@@ -3,8 +3,8 @@
 use spoor_syntax::{Bump, ErrorKind, Lexer, Start, Token, TokenKind};
 use spoor_vm::builtin::support::{CONSTANTS, Origin};
 use spoor_vm::builtin::{Constant, ConstantValue};
-use spoor_vm::prelude::*;
 use spoor_vm::exception_slot;
+use spoor_vm::prelude::*;
 
 classes!("token.php": "PhpToken");
 
@@ -12,7 +12,12 @@ constants! { TOKEN_PARSE = 1, T_PAAMAYIM_NEKUDOTAYIM = TokenKind::DoubleColon as
 
 const fn token_constant(index: usize) -> Constant {
     let (kind, name) = TokenKind::NAMED[index];
-    Constant { name, value: ConstantValue::Int(kind as i64), deprecation: None, origin: Origin::new(name, module_path!()) }
+    Constant {
+        name,
+        value: ConstantValue::Int(kind as i64),
+        deprecation: None,
+        origin: Origin::new(name, module_path!()),
+    }
 }
 
 #[allow(unsafe_code)] // For the linker section.

@@ -21,10 +21,18 @@ struct Lent(Option<Numbering>);
 
 #[builtin]
 fn serialize(vm: &mut Vm, value: &Value) -> Result<Str> {
+    serialize_parts(vm, [("", value.clone())])
+}
+
+/// Values that may refer to each other, each after a text of its own.
+pub fn serialize_parts(vm: &mut Vm, parts: impl IntoIterator<Item = (&'static str, Value)>) -> Result<Str> {
     let lent = vm.state::<Lent>().0.take();
     let is_nested = lent.is_some();
     let mut writer = Writer { vm, text: Str::with_capacity(40), numbering: lent.unwrap_or_default() };
-    let outcome = writer.value(value);
+    let outcome = parts.into_iter().try_for_each(|(before, value)| {
+        put!(writer.text, before);
+        writer.value(&value)
+    });
     if is_nested {
         writer.vm.state::<Lent>().0 = Some(writer.numbering);
     }

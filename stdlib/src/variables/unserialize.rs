@@ -22,7 +22,7 @@ struct Options {
 }
 
 #[derive(Default)]
-struct Session {
+pub struct Session {
     options: Options,
     /// For each value in turn: its reference, if it needs one; or else itself, if it is an object; or else null.
     numbered: Vec<Value>,
@@ -38,6 +38,44 @@ struct Lent(Option<Session>);
 
 #[builtin]
 fn unserialize(vm: &mut Vm, data: &[u8], #[default([])] options: &Array) -> Result<Value> {
+    in_session(vm, data, options, |vm, session| {
+        let (mut position, length) = (0, data.len());
+        match session.read(vm, data, &mut position)? {
+            Some(value) if position == length => Ok(value),
+            Some(value) => {
+                builtin_warning!(vm, "Extra data starting at offset {position} of {length} bytes").map(|()| value)
+            }
+            None if data.is_empty() => Ok(Value::FALSE),
+            None => builtin_warning!(vm, "Error at offset {position} of {length} bytes").map(|()| Value::FALSE),
+        }
+    })
+}
+
+impl Session {
+    /// The value at a position, which moves past it. Or else nothing, and the position is where the text is malformed.
+    pub fn read(&mut self, vm: &mut Vm, text: &[u8], position: &mut usize) -> Result<Option<Value>> {
+        let first = self.numbered.len();
+        let mut reader = Reader { vm, text, position: *position, session: std::mem::take(self), recent_keys: Default::default() };
+        let outcome = reader.value();
+        (*position, *self) = (reader.position, reader.session);
+        match outcome {
+            Ok(value) => Ok(Some(value)),
+            Err(Some(throw)) => Err(throw),
+            Err(None) => {
+                self.numbered[first..].fill(Value::UNDEFINED);
+                Ok(None)
+            }
+        }
+    }
+}
+
+/// Has `read` take values from `data` that may refer to each other, and then wakes their objects.
+pub fn in_session(
+    vm: &mut Vm,
+    data: &[u8],
+    options: &Array,
+    read: impl FnOnce(&mut Vm, &mut Session) -> Result<Value>,
+) -> Result<Value> {
     let outer_options = vm.state::<Lent>().0.as_ref().map(|session| session.options.clone());
     let defaults = outer_options
         .clone()
@@ -46,21 +84,7 @@ fn unserialize(vm: &mut Vm, data: &[u8], #[default([])] options: &Array) -> Resu
     let mut session = Session { options, ..vm.state::<Lent>().0.take().unwrap_or_default() };
     let markers = memchr::memchr_iter(b'R', data).filter_map(|start| data[start + 1..].strip_prefix(b":"));
     session.referenced.extend(markers.map(string_to_int));
-    let first = session.numbered.len();
-    let mut reader = Reader { vm, text: data, position: 0, session, recent_keys: Default::default() };
-    let outcome = reader.value();
-    let Reader { position, mut session, .. } = reader;
-    let length = data.len();
-    let result = match outcome {
-        Ok(value) if position == length => Ok(value),
-        Ok(value) => builtin_warning!(vm, "Extra data starting at offset {position} of {length} bytes").map(|()| value),
-        Err(None) if data.is_empty() => Ok(Value::FALSE),
-        Err(None) => {
-            session.numbered[first..].fill(Value::UNDEFINED);
-            builtin_warning!(vm, "Error at offset {position} of {length} bytes").map(|()| Value::FALSE)
-        }
-        Err(Some(throw)) => Err(throw),
-    };
+    let result = read(vm, &mut session);
     match outer_options {
         Some(options) => {
             vm.state::<Lent>().0 = Some(Session { options, ..session });

@@ -40,12 +40,25 @@ pub fn parse_tokens<'a>(arena: &'a Bump, lexer: Lexer<'a>) -> Result<Program<'a>
     let stream = Stream::new(lexer);
     let token = stream.tokens[0];
     let warnings = ArenaVec::new_in(arena);
-    let mut parser =
-        Parser { arena, source, stream, position: 0, token, next_doc_comment: 0, depth: 0, saw_yield: false, warnings, keywords_as_names: ArenaVec::new_in(arena) };
+    let mut parser = Parser {
+        arena,
+        source,
+        stream,
+        position: 0,
+        token,
+        next_doc_comment: 0,
+        depth: 0,
+        saw_yield: false,
+        warnings,
+        keywords_as_names: ArenaVec::new_in(arena),
+    };
     match parser.program() {
-        Ok(statements) => {
-            Ok(Program { statements, keywords_as_names: parser.keywords_as_names.into_bump_slice(), warnings: parser.warnings.into_bump_slice(), end_line: parser.token.line })
-        }
+        Ok(statements) => Ok(Program {
+            statements,
+            keywords_as_names: parser.keywords_as_names.into_bump_slice(),
+            warnings: parser.warnings.into_bump_slice(),
+            end_line: parser.token.line,
+        }),
         Err(error) => {
             let owned = |warning: &Warning<'_>| (warning.level, warning.message.to_owned(), warning.line);
             Err(SyntaxError { warnings: parser.warnings.iter().map(owned).collect(), ..*error })

@@ -9,9 +9,9 @@ use super::body;
 use super::{EnclosingFunction, Unit, reject};
 use crate::symbols::lowercase;
 use crate::types::TypeFlags;
-use crate::{Class, 
-    Attribute, Body, Builtin, Bytes, ClassFlags, ClassKind, FunctionFlags, Level, Modifiers, Prototype, Result, Str,
-    Tag, Type,
+use crate::{
+    Attribute, Body, Builtin, Bytes, Class, ClassFlags, ClassKind, FunctionFlags, Level, Modifiers, Prototype, Result,
+    Str, Tag, Type,
 };
 
 impl Unit<'_> {

@@ -3,10 +3,13 @@
 use crate::{Class, ClassFlags, FunctionFlags, Object, Result, Value, View, Vm};
 
 impl Class {
-    /// Only a builtin iterator can, by returning a reference from `current`.
+    /// Only a builtin iterator can, by returning a reference from `current` or through a hook.
     pub fn iterates_by_reference(&self) -> bool {
         let flags = FunctionFlags::INTERNAL | FunctionFlags::RETURNS_REFERENCE;
-        self.members().magic.iterator.is_some_and(|methods| methods.current.prototype.flags.contains(flags))
+        self.members()
+            .magic
+            .iterator
+            .is_some_and(|methods| methods.current_reference.unwrap_or(methods.current).prototype.flags.contains(flags))
     }
 }
 

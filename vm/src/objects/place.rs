@@ -2,7 +2,7 @@
 
 use super::guard::Overload;
 use super::property::Route;
-use crate::{Callable, Accessor, KeyRef, Object, Property, Reference, Result, Str, Tag, Value, Vm};
+use crate::{Accessor, Callable, KeyRef, Object, Property, Reference, Result, Str, Tag, Value, Vm};
 
 /// Why a property is wanted in place.
 #[derive(Clone, Copy, PartialEq, Eq)]

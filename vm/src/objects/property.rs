@@ -67,7 +67,12 @@ impl Vm {
     }
 
     /// The methods to go through instead, where a property is an element, as under `ArrayObject::ARRAY_AS_PROPS`.
-    pub(super) fn as_element(&mut self, object: &Object, name: &Str, route: Route) -> Result<Option<ArrayAccessMethods>> {
+    pub(super) fn as_element(
+        &mut self,
+        object: &Object,
+        name: &Str,
+        route: Route,
+    ) -> Result<Option<ArrayAccessMethods>> {
         let magic = &object.class().members().magic;
         let Some(test) = magic.has_elements_as_properties else { return Ok(None) };
         let is_missing = matches!(route, Route::Dynamic | Route::Denied(_)) && object.dynamic_property(name).is_none();

@@ -11,7 +11,13 @@ fn to_key(vm: &mut Vm, this: &Object, key: &Value, usage: KeyUse) -> Result<Key>
         View::Int(int) => Ok(Key::Int(int)),
         View::Array(_) | View::Object(_) if usage != KeyUse::Isset => {
             let verb = if usage == KeyUse::Unset { "unset" } else { "access" };
-            throw!(vm, TypeError, "Cannot {verb} offset of type {} on {}", key.type_name(), Wrapper::of(this).base_name())
+            throw!(
+                vm,
+                TypeError,
+                "Cannot {verb} offset of type {} on {}",
+                key.type_name(),
+                Wrapper::of(this).base_name()
+            )
         }
         _ => vm.to_key(key, usage),
     }
@@ -58,7 +64,9 @@ impl Backing<'_> {
     fn remove(self, key: &Key) {
         match self {
             Backing::Array(array) => drop(array.remove(key)),
-            Backing::Properties(object) if slot_named(object, &property_name(key)).is_some() => self.set(key, Value::UNSET),
+            Backing::Properties(object) if slot_named(object, &property_name(key)).is_some() => {
+                self.set(key, Value::UNSET)
+            }
             Backing::Properties(object) => {
                 if let Some(properties) = &mut *object.extra_or_new().dynamic.borrow_mut() {
                     properties.remove(KeyRef::String(&property_name(key)));
@@ -89,7 +97,13 @@ pub(super) fn reference_to(vm: &mut Vm, this: &Object, key: &Key) -> Result<Refe
     if let Some((object, property, _)) = declared_property(this, key) {
         let accessor = spoor_vm::Accessor { scope: Some(property.class), ..Default::default() };
         if property.is_readonly() {
-            return throw!(vm, Error, "Cannot acquire reference to readonly property {}::${}", property.class, property.name);
+            return throw!(
+                vm,
+                Error,
+                "Cannot acquire reference to readonly property {}::${}",
+                property.class,
+                property.name
+            );
         }
         return vm.property_reference(&object, &property.name, accessor);
     }

@@ -97,7 +97,8 @@ fn seek(vm: &mut Vm, this: &Object, offset: i64) -> Result {
 #[builtin(name = "RecursiveArrayIterator::hasChildren")]
 fn has_children(this: &Object) -> bool {
     let element = current(this);
-    element.as_array().is_some() || element.as_object().is_some() && Wrapper::of(this).flags.get() & CHILD_ARRAYS_ONLY == 0
+    element.as_array().is_some()
+        || element.as_object().is_some() && Wrapper::of(this).flags.get() & CHILD_ARRAYS_ONLY == 0
 }
 
 #[builtin(name = "RecursiveArrayIterator::getChildren")]

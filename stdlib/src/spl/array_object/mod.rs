@@ -75,12 +75,15 @@ fn descends_from(object: &Object, name: &str) -> bool {
 }
 
 fn is_wrapper(object: &Object) -> bool {
-    object.native::<Wrapper>().is_some() || descends_from(object, "ArrayObject") || descends_from(object, "ArrayIterator")
+    object.native::<Wrapper>().is_some()
+        || descends_from(object, "ArrayObject")
+        || descends_from(object, "ArrayIterator")
 }
 
 /// What `this` wraps, and so on, through the other wrappers.
 fn wrapped_wrappers(this: &Object) -> impl Iterator<Item = Object> {
-    let inner = |object: &Object| Wrapper::of(object).storage.borrow().as_object().filter(|inner| is_wrapper(inner)).cloned();
+    let inner =
+        |object: &Object| Wrapper::of(object).storage.borrow().as_object().filter(|inner| is_wrapper(inner)).cloned();
     std::iter::successors(inner(this), inner)
 }
 
@@ -155,7 +158,11 @@ fn wrap(vm: &mut Vm, this: &Object, source: &Value, inherits_flags: bool) -> Res
         if !is_wrapper(object) {
             if class.is(ClassFlags::HAS_HOOKS) || descends_from(object, "SplFixedArray") {
                 let own = this.class();
-                return throw!(vm, InvalidArgumentException, "Overloaded object of type {class} is not compatible with {own}");
+                return throw!(
+                    vm,
+                    InvalidArgumentException,
+                    "Overloaded object of type {class} is not compatible with {own}"
+                );
             }
         } else if inherits_flags {
             wrapper.flags.update(|flags| flags | Wrapper::of(object).flags.get());

@@ -39,7 +39,8 @@ fn debug_info(this: &Object) -> Array {
 #[builtin(name = "ArrayObject::__serialize", alias = "ArrayIterator::__serialize")]
 fn to_data(this: &Object) -> Array {
     let (flags, storage) = flags_and_storage(this);
-    let class = Wrapper::of(this).iterator_class.get().map(|class| &class.name).filter(|name| **name != *"ArrayIterator");
+    let class =
+        Wrapper::of(this).iterator_class.get().map(|class| &class.name).filter(|name| **name != *"ArrayIterator");
     Array::from_iter([flags, storage, this.stored_properties().into(), class.into()])
 }
 
@@ -55,7 +56,9 @@ fn from_data(vm: &mut Vm, this: &Object, data: &Array) -> Result {
     let Some(name) = class.flatten() else { return Ok(()) };
     let problem = match vm.load_class(&name)? {
         None => "no such class exists",
-        Some(class) if !class.is_a(vm.builtin_class("ArrayIterator")) => "this class does not implement the Iterator interface",
+        Some(class) if !class.is_a(vm.builtin_class("ArrayIterator")) => {
+            "this class does not implement the Iterator interface"
+        }
         class => {
             Wrapper::of(this).iterator_class.set(class);
             return Ok(());

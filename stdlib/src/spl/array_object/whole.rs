@@ -121,7 +121,12 @@ fn sort(vm: &mut Vm, this: &Object, argument: Option<Value>) -> Result<bool> {
     outcome.map(|_| true)
 }
 
-#[builtin(name = "ArrayObject::asort", alias = "ArrayObject::ksort", alias = "ArrayIterator::asort", alias = "ArrayIterator::ksort")]
+#[builtin(
+    name = "ArrayObject::asort",
+    alias = "ArrayObject::ksort",
+    alias = "ArrayIterator::asort",
+    alias = "ArrayIterator::ksort"
+)]
 fn sort_with_flags(vm: &mut Vm, this: &Object, #[default(0)] flags: i64) -> Result<bool> {
     sort(vm, this, Some(flags.into()))
 }

@@ -115,7 +115,14 @@ impl Generator {
         self.held.borrow().result.clone()
     }
 
-    fn inner(&self) -> Option<Object> {
+    /// What its parameters hold now.
+    pub fn parameter_values(&self) -> crate::Array {
+        let (held, count) = (self.held.borrow(), self.function.prototype.parameters.len());
+        (FIRST_LOCAL..).take(count).filter_map(|slot| Some(held.frame.slot(slot)?.dereferenced().or_null())).collect()
+    }
+
+    /// The generator that it yields from.
+    pub fn inner(&self) -> Option<Object> {
         self.held.borrow().delegate.as_object().filter(|object| object.class().is(ClassFlags::GENERATOR)).cloned()
     }
 
