@@ -74,10 +74,7 @@ impl Linker<'_> {
             call: magic.call.or_else(|| method("\0forward")),
             has_elements_as_properties: method("\0haselementsasproperties"),
             count: self.implements("Countable").then(|| method("count")).flatten(),
-            get_iterator: self
-                .implements("IteratorAggregate")
-                .then(|| method("getiterator"))
-                .unwrap_or_else(own_iterator),
+            get_iterator: if self.implements("IteratorAggregate") { method("getiterator") } else { own_iterator() },
             array_access: self.implements("ArrayAccess").then(array_access).flatten(),
             iterator: self.implements("Iterator").then(iterator).flatten(),
             ..magic
