@@ -15,5 +15,8 @@ class ReflectionAttribute implements Reflector
     public function newInstance(): object;
     public function __toString(): string;
     private function __clone(): void {}
-    private function __construct() {}
+    private function __construct()
+    {
+        throw new ReflectionException('Cannot directly instantiate ReflectionAttribute');
+    }
 }

@@ -55,7 +55,8 @@ impl Session {
     /// The value at a position, which moves past it. Or else nothing, and the position is where the text is malformed.
     pub fn read(&mut self, vm: &mut Vm, text: &[u8], position: &mut usize) -> Result<Option<Value>> {
         let first = self.numbered.len();
-        let mut reader = Reader { vm, text, position: *position, session: std::mem::take(self), recent_keys: Default::default() };
+        let mut reader =
+            Reader { vm, text, position: *position, session: std::mem::take(self), recent_keys: Default::default() };
         let outcome = reader.value();
         (*position, *self) = (reader.position, reader.session);
         match outcome {

@@ -75,7 +75,11 @@ impl Vm {
     ) -> Result<Option<ArrayAccessMethods>> {
         let magic = &object.class().members().magic;
         let Some(test) = magic.has_elements_as_properties else { return Ok(None) };
-        let is_missing = matches!(route, Route::Dynamic | Route::Denied(_)) && object.dynamic_property(name).is_none();
+        let is_missing = match route {
+            Route::Slot(_, slot) => object.slot(slot).is_unset(),
+            Route::Hooks(_) => false,
+            Route::Dynamic | Route::Denied(_) => object.dynamic_property(name).is_none(),
+        };
         Ok(if is_missing && self.call_method(test, object, &[])?.to_bool() { magic.array_access } else { None })
     }
 
@@ -280,7 +284,10 @@ impl Vm {
     pub fn has_property(&mut self, object: &Object, name: &Str, accessor: Accessor, probe: Probe) -> Result<bool> {
         let route = self.route(object, name, accessor, true)?;
         if self.as_element(object, name, route)?.is_some() {
-            return self.has_element(&object.into(), &name.into(), probe);
+            return match object.class().method(b"offsetexists").filter(|_| probe == Probe::Exists) {
+                Some(method) => Ok(self.call_method(method, object, &[name.into()])?.to_bool()),
+                None => self.has_element(&object.into(), &name.into(), probe),
+            };
         }
         let stored = match route {
             Route::Slot(_, slot) => object.slot(slot),

@@ -26,17 +26,19 @@ fn at_current<Outcome>(this: &Object, look: impl FnOnce(&Array, usize) -> Outcom
         };
         let (mut key, mut position) = (wrapper.key.borrow_mut(), wrapper.position.get());
         if let Some(key) = &*key {
-            if position < array.end() && array.is_occupied(position) && array.key_at(position) == key.into() {
+            if position >= array.end() || !array.is_occupied(position) || array.key_at(position) != key.into() {
+                position = array.position(key).unwrap_or(position);
+            } else if !wrapper.has_moved_on.get() {
                 return Some(look(array, position));
             }
-            position = array.position(key).unwrap_or(position);
         }
-        position = array.next_position(position)?;
+        position = array.next_position(position + usize::from(wrapper.has_moved_on.get()))?;
         while is_object && is_mangled(array.key_at(position)) {
             position = array.next_position(position + 1)?;
         }
         *key = Some(array.key_at(position).to_key());
         wrapper.position.set(position);
+        wrapper.has_moved_on.set(false);
         Some(look(array, position))
     })
 }
@@ -69,10 +71,8 @@ fn key(this: &Object) -> Value {
 
 #[builtin(name = "ArrayIterator::next")]
 fn next(this: &Object) {
-    if let Some(position) = at_current(this, |_, position| position) {
-        let wrapper = Wrapper::of(this);
-        wrapper.position.set(position + 1);
-        wrapper.key.take();
+    if valid(this) {
+        Wrapper::of(this).has_moved_on.set(true);
     }
 }
 
@@ -80,12 +80,13 @@ fn next(this: &Object) {
 fn seek(vm: &mut Vm, this: &Object, offset: i64) -> Result {
     if offset >= 0 {
         rewind(this);
-        if at_current(this, |array, _| array.is_list()) == Some(true) {
-            let (start, length) = at_current(this, |array, position| (position, array.len())).unwrap_or_default();
-            rewind(this);
-            Wrapper::of(this).position.set(start + length.min(offset as usize));
-        } else {
-            (0..offset).take_while(|_| valid(this)).for_each(|_| next(this));
+        let dense_length = with_backing(this, |backing| match backing {
+            Backing::Array(array) if array.end() == array.len() => Some(array.len()),
+            _ => None,
+        });
+        match dense_length {
+            Some(length) => Wrapper::of(this).position.set(length.min(offset as usize)),
+            None => (0..offset).take_while(|_| valid(this)).for_each(|_| next(this)),
         }
         if valid(this) {
             return Ok(());

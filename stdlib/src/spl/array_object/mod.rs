@@ -28,6 +28,8 @@ struct Wrapper {
     position: Cell<usize>,
     /// The key last seen at the position, by which it is found again after the array has been rearranged.
     key: RefCell<Option<Key>>,
+    /// The iterator is at whatever follows that key.
+    has_moved_on: Cell<bool>,
 }
 
 /// Where the elements are, at the end of a chain of wrappers.
@@ -124,6 +126,7 @@ impl Wrapper {
             is_iterator: object.class().members().magic.iterator.is_some(),
             position: Cell::new(0),
             key: RefCell::new(None),
+            has_moved_on: Cell::new(false),
         }));
         object.native().expect("a wrapper has no other native data")
     }
@@ -131,6 +134,7 @@ impl Wrapper {
     fn rewind(&self) {
         self.position.set(0);
         self.key.take();
+        self.has_moved_on.set(false);
     }
 
     fn require_idle(&self, vm: &mut Vm) -> Result {

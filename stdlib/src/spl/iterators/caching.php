@@ -92,7 +92,7 @@ class CachingIterator extends IteratorIterator implements ArrayAccess, Countable
             throw new InvalidArgumentException('Unsetting flag CALL_TO_STRING is not possible');
         }
         if ($this->flags & ~$flags & self::TOSTRING_USE_INNER) {
-            throw new InvalidArgumentException('Unsetting flag USE_INNER is not possible');
+            throw new InvalidArgumentException('Unsetting flag TOSTRING_USE_INNER is not possible');
         }
         if ($flags & ~$this->flags & self::FULL_CACHE) {
             $this->cache = [];

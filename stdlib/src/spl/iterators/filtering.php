@@ -178,7 +178,7 @@ class RegexIterator extends FilterIterator
                 $this->entryValue = $matches;
                 break;
             case self::ALL_MATCHES:
-                $count = preg_match_all($this->pattern, $subject, $matches, $this->pregFlags) + 1;
+                $count = preg_match_all($this->pattern, $subject, $matches, $this->pregFlags);
                 $this->entryValue = $matches;
                 break;
             case self::SPLIT:

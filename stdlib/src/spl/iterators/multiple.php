@@ -104,7 +104,7 @@ class MultipleIterator implements Iterator
     #[Hidden] private function gather(string $method): array
     {
         if (!$this->attached) {
-            throw new RuntimeException("Called $method() on invalid iterator");
+            throw new RuntimeException("Called $method() on an invalid iterator");
         }
         $results = [];
         foreach ($this->attached as ['obj' => $iterator, 'inf' => $info]) {

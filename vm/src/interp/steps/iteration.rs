@@ -106,8 +106,11 @@ impl Step<'_> {
             return Ok(None);
         }
         let current = methods.current_reference.filter(|_| flag != 0).unwrap_or(methods.current);
-        let mut value = self.vm.call_for_reference(&crate::Callable::method(current, object), &[])?;
-        Ok(Some((flag | 1, if flag != 0 { value.make_reference().into() } else { value.into_dereferenced() })))
+        let value = self.vm.call_for_reference(&crate::Callable::method(current, object), &[])?;
+        if flag != 0 && value.as_reference().is_none() {
+            return throw!(self.vm, Error, "An iterator cannot be used with foreach by reference");
+        }
+        Ok(Some((flag | 1, if flag != 0 { value } else { value.into_dereferenced() })))
     }
 
     pub(super) fn iteration_key(&mut self) -> Result<Value> {
