@@ -16,7 +16,7 @@ use spoor_vm::lifecycle::{Origin, Program};
 use spoor_vm::output::{flush_stdout, write_stderr, write_stdout};
 use spoor_vm::{ClassFlags, FunctionFlags, Str, Value, Vm};
 
-use options::{Action, Options, Script, USAGE};
+use options::{Action, JitMode, Options, Script, Stage, USAGE};
 
 /// What PHP calls a script that is not in a file.
 const UNNAMED: &str = "Standard input code";
@@ -37,6 +37,25 @@ fn act(vm: &mut Vm, options: Options) -> i32 {
         let (name, value) = (parts.next().unwrap_or_default(), parts.next().unwrap_or(b"1"));
         vm.at_top_level(|vm| vm.configure(name.trim_ascii(), value));
     }
+    if options.jit.mode == JitMode::Tracing {
+        let dumps = |stage: Stage| options.jit.dumps.contains(&stage);
+        let settings = spoor_jit::Settings {
+            threshold: options.jit.hot_threshold,
+            dumps_trace: dumps(Stage::Trace),
+            dumps_ir: dumps(Stage::Ir),
+            dumps_assembly: dumps(Stage::Assembly),
+        };
+        let jit = spoor_jit::install(vm, settings);
+        let status = perform(vm, &options);
+        if let Some(jit) = jit.filter(|_| options.jit.stats) {
+            write_stderr(jit.statistics().to_string().as_bytes());
+        }
+        return status;
+    }
+    perform(vm, &options)
+}
+
+fn perform(vm: &mut Vm, options: &Options) -> i32 {
     match options.action {
         Action::Help => print(USAGE.as_bytes()),
         Action::Version => {
@@ -44,8 +63,8 @@ fn act(vm: &mut Vm, options: Options) -> i32 {
         }
         Action::Run => run(vm, &options.script, &options.arguments),
         Action::Lint => {
-            let scripts = iter::once(options.script).chain(options.arguments.into_iter().map(Script::File));
-            scripts.map(|script| lint(vm, &script)).max().unwrap_or(0)
+            let others: Vec<Script> = options.arguments.iter().cloned().map(Script::File).collect();
+            iter::once(&options.script).chain(&others).map(|script| lint(vm, script)).max().unwrap_or(0)
         }
     }
 }

@@ -19,6 +19,7 @@ mod function;
 pub mod heap;
 pub mod include;
 pub mod interp;
+pub mod layout;
 pub mod lifecycle;
 mod objects;
 pub mod operations;

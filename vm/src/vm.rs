@@ -68,6 +68,11 @@ impl Vm {
         Throw(())
     }
 
+    /// The `Throw` of a reason that is already waiting, for code that has had to let go of it.
+    pub fn keep_throwing<T>(&self) -> Result<T> {
+        Err(Throw(()))
+    }
+
     /// Takes the exception that a `Throw` stands for. Any other reason goes on.
     pub fn catch(&mut self, throw: Throw) -> Result<Object> {
         match self.abrupt.take() {

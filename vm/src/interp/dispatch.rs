@@ -159,11 +159,14 @@ stepping_handler! {
 }
 
 stepping_handler! {
-    fn run_compiled(vm) { jit(vm).run(vm, vm.machine.ip.cache[0].get()) }
+    fn run_compiled(vm) { jit(vm).run(vm, vm.machine.ip.cache[0].get(), vm.machine.current_frame()) }
 }
 
 stepping_handler! {
-    fn resume_compiled(vm) { jit(vm).run(vm, vm.machine.resume_address) }
+    fn resume_compiled(vm) {
+        let (address, frame) = vm.machine.resumption.expect("a frame has returned to compiled code");
+        jit(vm).run(vm, address, frame)
+    }
 }
 
 stepping_handler! {

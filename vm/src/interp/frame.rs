@@ -37,6 +37,13 @@ pub const NAMED_ARGUMENTS: u64 = 1 << 32;
 pub struct Frame(NonNull<Raw>);
 
 impl Frame {
+    /// # Safety
+    /// There is a frame at that address.
+    pub unsafe fn from_address(address: usize) -> Frame {
+        // SAFETY: as promised.
+        Frame(unsafe { NonNull::new_unchecked(address as *mut Raw) })
+    }
+
     pub(super) fn at(address: NonNull<u8>) -> Frame {
         Frame(address.cast())
     }
@@ -70,7 +77,7 @@ impl Frame {
     }
 
     #[inline(always)]
-    pub(super) fn set_link(self, link: Link) {
+    pub fn set_link(self, link: Link) {
         // SAFETY: those slots hold no values.
         unsafe { self.0.cast().write(link) }
     }
@@ -95,7 +102,7 @@ impl Frame {
 
     /// Fills a slot that holds no value.
     #[inline(always)]
-    pub(crate) fn put(self, slot: Slot, value: impl Into<Value>) {
+    pub fn put(self, slot: Slot, value: impl Into<Value>) {
         // SAFETY: see the type.
         unsafe { self.pointer(slot).write(Raw::new(value)) }
     }
@@ -108,7 +115,7 @@ impl Frame {
 
     /// Leaves the slot undefined, so that unwinding may free it again.
     #[inline(always)]
-    pub(crate) fn take(self, slot: Slot) -> Value {
+    pub fn take(self, slot: Slot) -> Value {
         self.replace(slot, Value::UNDEFINED)
     }
 

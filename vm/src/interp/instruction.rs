@@ -80,6 +80,13 @@ impl Ip {
     /// Goes on with the compiled code that called the frame that has returned.
     pub const RESUME_COMPILED: Ip = lone_instruction!(Link, dispatch::resume_compiled);
 
+    /// # Safety
+    /// It is the address of an instruction.
+    pub unsafe fn from_address(address: usize) -> Ip {
+        // SAFETY: as promised.
+        Ip(unsafe { NonNull::new_unchecked(address as *mut Instruction) })
+    }
+
     #[inline(always)]
     pub fn address(self) -> usize {
         self.0.as_ptr() as usize

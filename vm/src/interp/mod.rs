@@ -30,7 +30,7 @@ pub use frame::Frame;
 pub use generator::Generator;
 pub use instruction::{Field, Ip};
 pub use runtime::Runtime;
-pub use stack::Stack;
+pub use stack::{SPARE_SLOTS, Stack};
 pub use steps::step;
 pub use variables::Variables;
 
@@ -49,8 +49,8 @@ pub trait Jit {
     /// Runs the instruction that the VM is at, and notes what it meets.
     fn record(&self, vm: &mut Vm) -> Result<Ip>;
 
-    /// Runs compiled code on the VM's frame.
-    fn run(&self, vm: &mut Vm, address: usize) -> Result<Ip>;
+    /// Runs compiled code, with a frame in the frame register.
+    fn run(&self, vm: &mut Vm, address: usize, frame: Frame) -> Result<Ip>;
 }
 
 /// The interpreter's part of the VM.
@@ -65,8 +65,8 @@ pub struct Machine {
     pub globals_epoch: usize,
     pub speculating: bool,
     pub jit: Option<&'static dyn Jit>,
-    /// The compiled code that [`Ip::RESUME_COMPILED`] goes on with.
-    resume_address: usize,
+    /// The compiled code that [`Ip::RESUME_COMPILED`] goes on with, and the frame that has returned to it.
+    resumption: Option<(usize, Frame)>,
     site_cache: site_cache::SiteCache,
     stack: Stack,
     location: Option<(Str, u32)>,
@@ -83,7 +83,7 @@ impl Machine {
             globals_epoch: 1,
             speculating: false,
             jit: None,
-            resume_address: 0,
+            resumption: None,
             site_cache: site_cache::SiteCache::new(),
             stack,
             location: None,

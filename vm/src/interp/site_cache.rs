@@ -45,6 +45,17 @@ macro_rules! pointer_words {
 
 pointer_words!(Function, Class, Property, Value);
 
+/// Any word, for compiled code to take apart.
+impl Word for usize {
+    fn pack(self) -> usize {
+        self
+    }
+
+    unsafe fn unpack(word: usize) -> usize {
+        word
+    }
+}
+
 impl Word for bool {
     fn pack(self) -> usize {
         self.into()
@@ -56,7 +67,7 @@ impl Word for bool {
 }
 
 /// A declared property that a site may use directly.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 #[repr(C)]
 pub struct PlainSlot {
     pub slot: u32,

@@ -11,6 +11,8 @@ use crate::{Result, Vm};
 /// Address space only: pages are touched, and counted against `memory_limit`, as the stack grows.
 const MAIN_BYTES: usize = 2 << 30;
 const FIBER_BYTES: usize = 32 << 20;
+/// Past the limit there are always this many slots more, for the frames that compiled code has inlined.
+pub const SPARE_SLOTS: u32 = 512;
 const GROWTH: usize = 16 << 10;
 const MAIN_NATIVE_BYTES: usize = 256 << 20;
 /// Kept free for what runs between two checks.
@@ -93,7 +95,7 @@ impl Vm {
         let bytes = needed.next_multiple_of(GROWTH).max(self.machine.stack.granted / 16).next_multiple_of(GROWTH);
         self.reserve(bytes)?;
         let stack = &mut self.machine.stack;
-        if stack.granted + bytes > stack.memory.len() {
+        if stack.granted + bytes + SPARE_SLOTS as usize * size_of::<crate::Value>() > stack.memory.len() {
             let size = stack.memory.len();
             return fatal!(self, "Maximum VM stack size of {size} bytes reached. Infinite recursion?");
         }

@@ -124,23 +124,32 @@ impl Object {
     /// An object with copies of these slots. `Vm::instantiate` is the way to one with its class's defaults.
     #[inline]
     pub fn new(class: &'static Class, slots: &[Value]) -> Object {
-        assert!(slots.len() <= Object::MOST_SLOTS);
-        let header = HEAP.allocate(size_of::<Header>() + size_of_val(slots)).cast::<Header>();
+        // SAFETY: every slot is set at once.
+        unsafe {
+            let object = Object::uninitialized(class, slots.len());
+            slots.iter().enumerate().for_each(|(slot, value)| object.slot_pointer(slot).write(value.clone()));
+            object
+        }
+    }
+
+    /// # Safety
+    /// The caller sets every slot before anything else sees the object.
+    #[inline(always)]
+    pub unsafe fn uninitialized(class: &'static Class, slots: usize) -> Object {
+        assert!(slots <= Object::MOST_SLOTS);
+        let header = HEAP.allocate(size_of::<Header>() + slots * size_of::<Value>()).cast::<Header>();
         let destructible = class.flags.get().contains(ClassFlags::HAS_DESTRUCTOR);
-        // SAFETY: the block is new, and has room for the header and the slots.
+        // SAFETY: the block is new, and has room for the header.
         unsafe {
             header.write(Header {
                 count: Cell::new(1),
                 id: REGISTRY.add(header.as_ptr() as usize),
                 class,
                 extra: OnceCell::new(),
-                slot_count: slots.len() as u16,
+                slot_count: slots as u16,
                 flags: Cell::new(if destructible { ObjectFlags::DESTRUCTIBLE } else { ObjectFlags::empty() }),
                 mark: Cell::new(0),
             });
-            for (index, value) in slots.iter().enumerate() {
-                header.add(1).cast::<Value>().add(index).write(value.clone());
-            }
         }
         Object(header)
     }

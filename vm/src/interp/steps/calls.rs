@@ -11,13 +11,13 @@ use crate::{Array, Callable, Function, FunctionFlags, Reference, Result, Tag, Va
 impl Vm {
     /// Gives a result to the caller of a frame that has been popped, and returns what that goes on with.
     #[inline(always)]
-    pub(in crate::interp) fn resume_caller(&mut self, frame: Frame, return_to: usize, result: Value) -> Ip {
+    pub fn resume_caller(&mut self, frame: Frame, return_to: usize, result: Value) -> Ip {
         frame.put(0, result);
         match return_to {
             TO_HOST => Ip::RETURN_TO_HOST,
             // Compiled code keeps nothing of its own across a call, so the interpreter can take an interrupt for it.
             address if address != TO_INTERPRETER && !HEAP.is_interrupted() => {
-                self.machine.resume_address = address;
+                self.machine.resumption = Some((address, frame));
                 Ip::RESUME_COMPILED
             }
             _ => self.machine.ip.next(),

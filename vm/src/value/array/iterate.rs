@@ -46,7 +46,7 @@ impl Array {
 
     /// The element as it is stored, with no count: valid until the array changes.
     #[inline(always)]
-    pub(crate) fn peek(&self, position: usize) -> ManuallyDrop<Value> {
+    pub fn peek(&self, position: usize) -> ManuallyDrop<Value> {
         self.header().peek(position)
     }
 

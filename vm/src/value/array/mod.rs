@@ -80,7 +80,7 @@ impl Array {
 
     /// Where a key's element is, or a hole or a place past the end if it has none.
     #[inline(always)]
-    pub(crate) fn locate(&self, key: KeyRef<'_>) -> usize {
+    pub fn locate(&self, key: KeyRef<'_>) -> usize {
         let header = self.header();
         match (&header.keys, key) {
             (None, KeyRef::Int(int)) => int.wrapping_sub(header.base.into()) as usize,

@@ -1,0 +1,35 @@
+//! What the JIT has done.
+
+use std::fmt;
+use std::time::Duration;
+
+#[derive(Clone, Copy, Default)]
+pub struct Statistics {
+    pub regions: u64,
+    /// Regions compiled again, with more paths or types.
+    pub recompilations: u64,
+    /// Compilations that were given up, for want of room.
+    pub failures: u64,
+    pub inlined_calls: u64,
+    pub entries: u64,
+    /// Through snapshots.
+    pub exits: u64,
+    /// Frames that those have rebuilt.
+    pub rebuilt_frames: u64,
+    pub code_bytes: usize,
+    pub compile_time: Duration,
+}
+
+impl fmt::Display for Statistics {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(formatter, "regions: {}", self.regions)?;
+        writeln!(formatter, "recompilations: {}", self.recompilations)?;
+        writeln!(formatter, "failures: {}", self.failures)?;
+        writeln!(formatter, "inlined calls: {}", self.inlined_calls)?;
+        writeln!(formatter, "entries: {}", self.entries)?;
+        writeln!(formatter, "exits: {}", self.exits)?;
+        writeln!(formatter, "rebuilt frames: {}", self.rebuilt_frames)?;
+        writeln!(formatter, "code bytes: {}", self.code_bytes)?;
+        writeln!(formatter, "compile time: {:.3} ms", self.compile_time.as_secs_f64() * 1e3)
+    }
+}

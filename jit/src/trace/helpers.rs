@@ -1,0 +1,265 @@
+//! The functions that compiled code calls.
+//!
+//! All but the steps are leaves: they run no PHP code and look at no frame, and one that fails has had no effect. A handle
+//! that is passed as `Lent` stays the caller's; any other, and any that is returned, brings its count along.
+
+use std::cell::Cell;
+use std::mem::ManuallyDrop;
+
+use spoor_vm::bytecode::{CastType, Opcode};
+use spoor_vm::interp::{Frame, Ip, step};
+use spoor_vm::value::Raw;
+use spoor_vm::value::array::Kind;
+use spoor_vm::{Array, Builtin, Class, KeyRef, Object, Reference, Result, Str, Tag, Value, Vm};
+
+use crate::osr::word;
+
+type Lent<Handle> = ManuallyDrop<Handle>;
+
+pub const MAILBOX_VALUES: usize = 8;
+
+/// Where values go that do not fit the registers: the arguments of a helper, which it borrows, and its result.
+#[repr(C)]
+pub struct Mailbox {
+    result: Cell<Raw>,
+    arguments: [Cell<Raw>; MAILBOX_VALUES],
+}
+
+// SAFETY: only the PHP thread runs compiled code.
+unsafe impl Sync for Mailbox {}
+
+pub static MAILBOX: Mailbox =
+    Mailbox { result: Cell::new(Raw::NULL), arguments: [const { Cell::new(Raw::NULL) }; MAILBOX_VALUES] };
+
+#[inline(always)]
+fn with_arguments<Outcome>(count: usize, action: impl FnOnce(&[Value]) -> Outcome) -> Outcome {
+    // SAFETY: compiled code has put that many live values there, and no leaf leads back to it.
+    action(unsafe { std::slice::from_raw_parts(MAILBOX.arguments[..count].as_ptr().cast(), count) })
+}
+
+/// Posts the result of an operation that may give up, or else an undefined one.
+#[inline(always)]
+fn speculate(vm: &mut Vm, count: usize, operation: impl FnOnce(&mut Vm, &[Value]) -> Result<Value>) {
+    vm.machine.speculating = true;
+    MAILBOX.result.set(with_arguments(count, |arguments| operation(vm, arguments)).map_or(Raw::UNDEFINED, Raw::new));
+    vm.machine.speculating = false;
+}
+
+/// The address of the next instruction, or `word::THROWN`.
+pub extern "C" fn run_step(vm: &mut Vm, frame: Frame, ip: Ip) -> usize {
+    vm.machine.move_to(frame, ip);
+    step(vm).map_or(word::THROWN, Ip::address)
+}
+
+pub const CALL_IS_DONE: usize = 1;
+
+/// Steps through a call. A builtin is run to its end; any other function is left for the caller to enter, and returned.
+pub extern "C" fn start_call(vm: &mut Vm, frame: Frame, ip: Ip) -> usize {
+    match run_step(vm, frame, ip) {
+        word::THROWN => word::THROWN,
+        next if next == ip.next().address() => CALL_IS_DONE,
+        next if next == Ip::NATIVE.address() => run_step(vm, vm.machine.current_frame(), Ip::NATIVE).min(CALL_IS_DONE),
+        _ => std::ptr::from_ref(vm.machine.current_frame().function()) as usize,
+    }
+}
+
+/// Does what an instruction does to the mailbox's first two values.
+pub extern "C" fn operate(vm: &mut Vm, ip: Ip) {
+    speculate(vm, 2, |vm, operands| match ip.opcode {
+        Opcode::Binary(op) | Opcode::Compare(op, _) | Opcode::Act(spoor_vm::bytecode::Action::Modify(op)) => {
+            vm.binary(op, &operands[0], &operands[1])
+        }
+        Opcode::Cast(to) => vm.cast(to, &operands[0]),
+        Opcode::BitNot => vm.bit_not(&operands[0]),
+        Opcode::ReadElement(fetch) => vm.read_element(&operands[0], &operands[1], fetch),
+        Opcode::HasElement(probe) => vm.has_element(&operands[0], &operands[1], probe).map(Value::from),
+        _ => vm.cast(CastType::Bool, &operands[0]),
+    });
+}
+
+pub extern "C" fn call_leaf(vm: &mut Vm, builtin: &Builtin, count: usize) {
+    speculate(vm, count, builtin.entry);
+}
+
+pub const NOT_LEARNT: i64 = -1;
+
+pub extern "C" fn recall(vm: &Vm, site: Ip, class: &'static Class) -> i64 {
+    vm.machine.recall::<usize>(site, class).map_or(NOT_LEARNT, |word| word as i64)
+}
+
+pub extern "C" fn concatenate(head: Lent<Str>, tail: Lent<Str>) -> Str {
+    Str::concatenate(&[&head, &tail])
+}
+
+pub extern "C" fn append(mut head: Str, tail: Lent<Str>) -> Str {
+    if head.address() == tail.address() {
+        return Str::concatenate(&[&head, &tail]);
+    }
+    head.append(&tail);
+    head
+}
+
+pub extern "C" fn append_int(mut head: Str, tail: i64) -> Str {
+    head.append_int(tail);
+    head
+}
+
+/// A copy with room for an int.
+pub extern "C" fn concatenate_int(head: Lent<Str>, tail: i64) -> Str {
+    let mut joined = Str::with_capacity(head.len() + 8);
+    joined.append(&head);
+    append_int(joined, tail)
+}
+
+pub extern "C" fn int_to_string(int: i64) -> Str {
+    Str::from_int(int)
+}
+
+pub extern "C" fn set_byte(mut string: Str, offset: usize, byte: u8) -> Str {
+    string.bytes_mut()[offset] = byte;
+    string
+}
+
+pub extern "C" fn strings_are_identical(left: Lent<Str>, right: Lent<Str>) -> usize {
+    (*left == *right).into()
+}
+
+pub extern "C" fn strings_are_equal(left: Lent<Str>, right: Lent<Str>) -> usize {
+    spoor_vm::operations::strings_equal(&left, &right).into()
+}
+
+/// These give a position that is past the end, or a hole, for a key that is missing.
+pub extern "C" fn find_int(array: Lent<Array>, key: i64) -> usize {
+    array.locate(KeyRef::Int(key))
+}
+
+pub extern "C" fn find_string(array: Lent<Array>, key: Lent<Str>) -> usize {
+    array.locate(KeyRef::from(&*key))
+}
+
+/// The distance to the case of a `switch`, or zero.
+pub extern "C" fn find_case(table: Lent<Array>, subject: Lent<Str>) -> u64 {
+    table.get(KeyRef::String(&subject)).map_or(0, |distance| distance.payload())
+}
+
+pub extern "C" fn next_position(array: Lent<Array>, from: usize) -> usize {
+    array.next_position(from).unwrap_or(array.end())
+}
+
+pub extern "C" fn separate(mut array: Array) -> Array {
+    array.reserve(0);
+    array
+}
+
+/// The array is not shared, here and below, so it stays where it is. These two take the value only if they succeed.
+///
+/// # Safety
+/// The payload and the tag are those of a value.
+pub unsafe extern "C" fn push(mut array: Lent<Array>, payload: u64, tag: Tag) -> usize {
+    // SAFETY: as promised.
+    (array.next_key().is_some() && array.push(unsafe { Value::from_parts(tag, payload) })).into()
+}
+
+/// # Safety
+/// The payload and the tag are those of an int or of a live string.
+#[inline(always)]
+unsafe fn with_key<Outcome>(payload: u64, tag: Tag, action: impl FnOnce(KeyRef<'_>) -> Outcome) -> Outcome {
+    // SAFETY: as promised.
+    let key = unsafe { Raw { payload, tag }.borrow() };
+    action(key.as_string().map_or(KeyRef::Int(payload as i64), KeyRef::from))
+}
+
+/// Fails if the element is a reference, or has a count and `may_free` is not set.
+///
+/// # Safety
+/// As for `push` and `with_key`.
+pub unsafe extern "C" fn insert(
+    mut array: Lent<Array>,
+    key: u64,
+    key_tag: Tag,
+    payload: u64,
+    tag: Tag,
+    may_free: bool,
+) -> usize {
+    // SAFETY: as promised.
+    unsafe {
+        with_key(key, key_tag, |key| {
+            let position = array.locate(key);
+            match array.peek(position).tag() {
+                Tag::Undefined => array.insert_new(key, Value::from_parts(tag, payload)),
+                old if old == Tag::Reference || (old.is_counted() && !may_free) => return 0,
+                _ => drop(array.replace_at(position, Value::from_parts(tag, payload))),
+            }
+            1
+        })
+    }
+}
+
+/// The position of an element, which is made an empty array if it is missing.
+///
+/// # Safety
+/// As for `with_key`.
+pub unsafe extern "C" fn find_or_create(mut array: Lent<Array>, key: u64, key_tag: Tag) -> usize {
+    // SAFETY: as promised.
+    unsafe {
+        with_key(key, key_tag, |key| {
+            array.position(key).unwrap_or_else(|| {
+                array.insert_new(key, Array::new().into());
+                array.end() - 1
+            })
+        })
+    }
+}
+
+/// # Safety
+/// As for `with_key`.
+pub unsafe extern "C" fn remove(mut array: Lent<Array>, key: u64, key_tag: Tag) {
+    // SAFETY: as promised.
+    unsafe { with_key(key, key_tag, |key| drop(array.remove(key))) }
+}
+
+/// Posts the last element, and returns the array, which may have been copied.
+pub extern "C" fn pop(mut array: Array) -> Array {
+    MAILBOX.result.set(Raw::new(array.pop()));
+    array
+}
+
+/// An empty list with room for its elements, which the caller stores and counts.
+pub extern "C" fn new_list(kind: Kind, capacity: usize) -> Array {
+    Array::list_of(kind, capacity)
+}
+
+/// A record with null values, which the caller overwrites.
+pub extern "C" fn new_record(template: Lent<Array>) -> Array {
+    template.with_values(std::iter::repeat(Value::NULL))
+}
+
+/// # Safety
+/// The caller sets the slots.
+pub unsafe extern "C" fn new_object(class: &'static Class, slots: usize) -> Object {
+    // SAFETY: as promised.
+    unsafe { Object::uninitialized(class, slots) }
+}
+
+/// # Safety
+/// As for `push`.
+pub unsafe extern "C" fn new_reference(payload: u64, tag: Tag) -> Reference {
+    // SAFETY: as promised.
+    Reference::new(unsafe { Value::from_parts(tag, payload) }.or_null())
+}
+
+pub extern "C" fn sin(angle: f64) -> f64 {
+    angle.sin()
+}
+
+pub extern "C" fn cos(angle: f64) -> f64 {
+    angle.cos()
+}
+
+pub extern "C" fn exp(power: f64) -> f64 {
+    power.exp()
+}
+
+pub extern "C" fn log(number: f64) -> f64 {
+    number.ln()
+}

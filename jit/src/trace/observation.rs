@@ -1,0 +1,165 @@
+//! What each recorded instruction has met. It is shared by all regions that the instruction is part of.
+
+use smallvec::SmallVec;
+use spoor_vm::bytecode::Opcode;
+use spoor_vm::interp::{Hook, Ip};
+use spoor_vm::value::array::Kind;
+use spoor_vm::{Class, Function, TagSet};
+
+/// Runs of an instruction that are recorded when its function is first watched.
+const SAMPLES: u32 = 24;
+/// More classes or callees than this are not told apart.
+pub const MOST_ALTERNATIVES: usize = 4;
+
+#[derive(Clone, Default)]
+pub struct Observation {
+    pub facts: Facts,
+    /// Goes up when the facts change.
+    pub version: u32,
+    pub runs: u32,
+    pub jumps: u32,
+    /// Its guards fail for a reason that the facts do not show, so it gets no fast path.
+    pub is_unpredictable: bool,
+    samples_left: u32,
+}
+
+/// For a step of a path, the container counts as operand `b`. For an action, the place counts as `dest`.
+#[derive(Clone, Default, PartialEq)]
+pub struct Facts {
+    /// By `Field`, and through any reference. For `dest`, the value that was overwritten.
+    pub operands: [TagSet; 4],
+    pub references: [Recent; 4],
+    pub result: TagSet,
+    pub events: Events,
+    pub kinds: SmallVec<[Kind; 5]>,
+    /// Of the lists.
+    pub base: Sample<u16>,
+    /// Where a literal key was found.
+    pub position: Sample<u32>,
+    pub classes: SmallVec<[&'static Class; 2]>,
+    pub callees: SmallVec<[&'static Function; 2]>,
+}
+
+bitflags::bitflags! {
+    #[derive(Clone, Copy, Default, PartialEq)]
+    pub struct Events: u8 {
+        /// The element or the property was not there.
+        const MISSING = 1;
+        /// The array or string had to be copied before a write.
+        const SHARED = 1 << 1;
+        /// The list could not hold the value unboxed.
+        const CONVERTED = 1 << 2;
+        /// The element or the property was a reference.
+        const REFERENCE = 1 << 3;
+        /// Something that only the full step can do.
+        const UNUSUAL = 1 << 4;
+    }
+}
+
+/// Something that has been the same each time, or has not.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Sample<Item> {
+    #[default]
+    None,
+    Always(Item),
+    Various,
+}
+
+impl<Item: Copy + PartialEq> Sample<Item> {
+    pub fn note(&mut self, item: Item) {
+        *self =
+            if [Sample::None, Sample::Always(item)].contains(self) { Sample::Always(item) } else { Sample::Various };
+    }
+
+    pub fn always(self) -> Option<Item> {
+        if let Sample::Always(item) = self { Some(item) } else { None }
+    }
+}
+
+/// A truth that tends to change once and then stay, as a variable's being a reference does.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct Recent {
+    last: bool,
+    changes: u8,
+}
+
+impl Recent {
+    const MOST_CHANGES: u8 = 3;
+
+    pub fn note(&mut self, truth: bool) {
+        if truth != self.last && self.changes <= Recent::MOST_CHANGES {
+            *self = Recent { last: truth, changes: self.changes + 1 };
+        }
+    }
+
+    /// What to expect, unless it keeps changing.
+    pub fn expected(self) -> Option<bool> {
+        (self.changes <= Recent::MOST_CHANGES).then_some(self.last)
+    }
+}
+
+pub fn note_alternative<List: smallvec::Array<Item: PartialEq>>(list: &mut SmallVec<List>, item: List::Item) {
+    if list.len() <= MOST_ALTERNATIVES && !list.contains(&item) {
+        list.push(item);
+    }
+}
+
+/// An instruction's note is its index here. The first is that of all that have not run.
+pub struct Observations {
+    list: Vec<Observation>,
+    watched: foldhash::HashSet<*const Function>,
+}
+
+impl Default for Observations {
+    fn default() -> Observations {
+        Observations { list: vec![Observation::default()], watched: Default::default() }
+    }
+}
+
+impl Observations {
+    pub fn of(&self, ip: Ip) -> &Observation {
+        &self.list[ip.note.get() as usize]
+    }
+
+    pub fn of_mut(&mut self, ip: Ip) -> &mut Observation {
+        if ip.note.get() == 0 {
+            ip.note.set(self.list.len() as u32);
+            self.list.push(Observation { samples_left: SAMPLES, ..Observation::default() });
+        }
+        &mut self.list[ip.note.get() as usize]
+    }
+
+    /// Has the instructions of a function recorded, each for its next few runs.
+    pub fn watch(&mut self, function: &'static Function) {
+        if let Some(code) = function.code().filter(|_| self.watched.insert(function)) {
+            let instructions = (0..code.ops.len() as u32).map(|index| function.runtime.entry.get().skip(index));
+            instructions.filter(|&ip| is_recordable(ip)).for_each(|ip| ip.set_hook(Hook::Record));
+        }
+    }
+
+    pub fn watch_again(&mut self, ip: Ip) {
+        if is_recordable(ip) {
+            ip.set_hook(Hook::Record);
+        }
+    }
+
+    pub fn count_run(&mut self, ip: Ip) {
+        let observation = self.of_mut(ip);
+        observation.runs = observation.runs.saturating_add(1);
+        observation.samples_left = observation.samples_left.saturating_sub(1);
+        if observation.samples_left == 0 {
+            ip.set_hook(Hook::None);
+        }
+    }
+
+    /// A guard that was compiled from this version of the facts keeps failing.
+    pub fn blame(&mut self, ip: Ip, version: u32) {
+        let observation = self.of_mut(ip);
+        observation.is_unpredictable |= observation.version == version;
+    }
+}
+
+/// Anchors have hooks of their own.
+fn is_recordable(ip: Ip) -> bool {
+    !matches!(ip.opcode, Opcode::Anchor | Opcode::Enter)
+}

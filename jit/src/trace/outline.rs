@@ -1,0 +1,73 @@
+//! What the translator needs to know of a function's code as a whole.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use foldhash::HashMap;
+use spoor_vm::bytecode::{FIRST_LOCAL, Slot, SlotSet};
+use spoor_vm::{Code, Function, FunctionFlags};
+
+/// A callee with more recorded ops than this is called, not inlined.
+pub const MOST_INLINED_OPS: usize = 100;
+
+pub struct Outline {
+    /// The last op of the loop that each header starts.
+    loop_ends: HashMap<u32, u32>,
+    /// Empty if any local may be read at any time.
+    read_locals: Vec<SlotSet>,
+    /// Back traces show the locals below this.
+    first_plain_local: Slot,
+    /// Whether code elsewhere can reach the locals by name.
+    pub is_open: bool,
+}
+
+#[derive(Default)]
+pub struct Outlines(RefCell<HashMap<*const Code, Rc<Outline>>>);
+
+impl Outlines {
+    pub fn of(&self, function: &Function, code: &Code) -> Rc<Outline> {
+        self.0.borrow_mut().entry(code).or_insert_with(|| Rc::new(Outline::new(function, code))).clone()
+    }
+}
+
+impl Outline {
+    fn new(function: &Function, code: &Code) -> Outline {
+        let back_edges = (0..).zip(&code.ops).filter(|&(index, op)| op.opcode.jumps() && op.number <= index);
+        let mut loop_ends: HashMap<u32, u32> = back_edges.map(|(index, op)| (op.number, index)).collect();
+        // With `goto`, a loop may start inside another and end after it. The outer one then takes in both.
+        let mut headers: Vec<u32> = loop_ends.keys().copied().collect();
+        headers.sort_unstable();
+        for (position, header) in headers.iter().enumerate().rev() {
+            let mut end = loop_ends[header];
+            for inner in &headers[position + 1..] {
+                if *inner > end {
+                    break;
+                }
+                end = end.max(loop_ends[inner]);
+            }
+            loop_ends.insert(*header, end);
+        }
+        let is_open = function.is(FunctionFlags::SCRIPT) || code.extra_variables.is_some();
+        let read_locals = if is_open || !code.tries.is_empty() { Vec::new() } else { code.find_read_locals() };
+        Outline {
+            loop_ends,
+            read_locals,
+            first_plain_local: FIRST_LOCAL + function.prototype.parameters.len() as Slot,
+            is_open,
+        }
+    }
+
+    pub fn loop_end(&self, header: u32) -> Option<u32> {
+        self.loop_ends.get(&header).copied()
+    }
+
+    pub fn has_loop_within(&self, ops: std::ops::RangeInclusive<u32>) -> bool {
+        self.loop_ends.keys().any(|header| ops.contains(header))
+    }
+
+    /// Whether nothing will read a local from this op on, before it is assigned.
+    pub fn is_dead(&self, index: u32, local: Slot) -> bool {
+        local >= self.first_plain_local
+            && self.read_locals.get(index as usize).is_some_and(|read| !read.contains(local))
+    }
+}

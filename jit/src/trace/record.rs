@@ -1,0 +1,236 @@
+//! Noting what an instruction meets, just before and after its step.
+
+use spoor_vm::bytecode::{Action, CALLEE_SLOT, ClassSource, Op, Opcode, Operand};
+use spoor_vm::interp::Field::{self, A, B, C, Dest};
+use spoor_vm::interp::{Frame, Ip};
+use spoor_vm::value::array::Kind;
+use spoor_vm::{Array, Callable, Function, KeyRef, PlainAccess, Value, View, Vm};
+
+use super::observation::{Events, Facts, Observations, note_alternative};
+use super::outline::MOST_INLINED_OPS;
+
+/// Changes an instruction's facts, and the version of the one that it runs as part of.
+fn update(observations: &mut Observations, head: Ip, ip: Ip, change: impl FnOnce(&mut Facts)) {
+    let facts = &mut observations.of_mut(ip).facts;
+    let before = facts.clone();
+    change(facts);
+    let has_changed = *facts != before;
+    observations.of_mut(head).version += u32::from(has_changed);
+}
+
+fn op_at(frame: Frame, ip: Ip) -> Option<&'static Op> {
+    frame.code()?.ops.get(frame.function().index_of(ip) as usize)
+}
+
+fn stored(frame: Frame, operand: Operand) -> Value {
+    let constant = || frame.code()?.constant(operand).cloned();
+    operand.slot().map(|slot| frame.get(slot)).or_else(constant).unwrap_or(Value::UNDEFINED)
+}
+
+fn plain_key(key: &Value) -> Option<KeyRef<'_>> {
+    key.as_int().map(KeyRef::Int).or(key.as_string().map(KeyRef::from))
+}
+
+impl Facts {
+    fn note(&mut self, field: Field, stored: Value) -> Value {
+        self.references[field as usize].note(stored.as_reference().is_some());
+        let value = stored.into_dereferenced();
+        self.operands[field as usize] |= value.tag();
+        value
+    }
+
+    fn note_class(&mut self, value: &Value) {
+        if let Some(class) = value.as_object().map(|object| object.class()).or(value.as_class()) {
+            note_alternative(&mut self.classes, class);
+        }
+    }
+
+    /// Returns the element as it is stored.
+    fn note_element(&mut self, array: &Array, position: usize) -> Value {
+        // An empty array has no kind worth the name.
+        if !array.is_empty() {
+            note_alternative(&mut self.kinds, array.kind());
+            if array.kind() != Kind::Hash {
+                self.base.note(array.base());
+            }
+        }
+        self.note_member(Value::clone(&array.peek(position)))
+    }
+
+    fn note_member(&mut self, member: Value) -> Value {
+        self.events.set(Events::MISSING, member.is_undefined() || self.events.contains(Events::MISSING));
+        self.events.set(Events::REFERENCE, member.as_reference().is_some() || self.events.contains(Events::REFERENCE));
+        member
+    }
+
+    fn note_keyed(&mut self, container: &Value, key: &Value) -> Value {
+        match (container.view(), plain_key(key)) {
+            (View::Array(array), Some(key)) => {
+                let position = array.locate(key);
+                self.position.note(position as u32);
+                self.note_element(array, position)
+            }
+            (View::String(string), Some(KeyRef::Int(index))) => {
+                self.note_member(string.get(index as usize).map_or(Value::UNDEFINED, |_| Value::NULL))
+            }
+            _ => Value::UNDEFINED,
+        }
+    }
+
+    fn note_property(&mut self, frame: Frame, site: Ip, container: &Value, name: &Value, access: PlainAccess) -> Value {
+        self.note_class(container);
+        let (Some(object), Some(name)) = (container.as_object(), name.as_string()) else { return Value::UNDEFINED };
+        let plain = object.class().plain_slot(
+            name,
+            frame.function().site_accessor(frame.function().index_of(site) as usize),
+            access,
+        );
+        let member = plain.map_or(Value::UNSET, |plain| object.slot(plain.slot as usize));
+        if member.is_unset() {
+            self.events |= Events::UNUSUAL;
+        }
+        self.note_member(member)
+    }
+}
+
+pub fn before(observations: &mut Observations, frame: Frame, ip: Ip) {
+    observations.count_run(ip);
+    let Some(op) = op_at(frame, ip) else { return };
+    if op.opcode == Opcode::Path {
+        return walk_path(observations, frame, ip, op);
+    }
+    update(observations, ip, ip, |facts| {
+        if let Operand::Local(slot) = op.dest {
+            facts.note(Dest, frame.get(slot));
+        }
+        if let (Opcode::Call(_) | Opcode::CallWithArray(_) | Opcode::MakeCallable, Some(base)) =
+            (op.opcode, op.a.slot())
+        {
+            return note_call(facts, frame, op, base);
+        } else if matches!(op.opcode, Opcode::NewList | Opcode::NewRecord) {
+            return op.consumed().for_each(|slot| facts.result |= frame.tag(slot));
+        }
+        let [a, b, _] =
+            [(A, op.a), (B, op.b), (C, op.c)].map(|(field, operand)| facts.note(field, stored(frame, operand)));
+        note_inputs(facts, frame, ip, op, &a, &b);
+    });
+}
+
+fn note_call(facts: &mut Facts, frame: Frame, op: &Op, base: u32) {
+    let callee = if op.b == Operand::None { frame.get(base + CALLEE_SLOT) } else { stored(frame, op.b) };
+    facts.operands[A as usize] |= callee.tag();
+    if let Some(function) = (Callable { callee, context: Value::UNDEFINED }).target() {
+        note_alternative(&mut facts.callees, function);
+    }
+    // The tags of the first arguments, which a builtin may be expanded for.
+    let arguments = op.consumed().filter(|&slot| slot >= base + spoor_vm::bytecode::FIRST_LOCAL);
+    arguments.zip([B, C]).for_each(|(slot, field)| facts.operands[field as usize] |= frame.tag(slot));
+}
+
+fn note_inputs(facts: &mut Facts, frame: Frame, ip: Ip, op: &Op, a: &Value, b: &Value) {
+    match op.opcode {
+        Opcode::ReadElement(_) | Opcode::HasElement(_) => {
+            facts.note_class(a);
+            let element = facts.note_keyed(a, b);
+            facts.result |= element.into_dereferenced().tag();
+        }
+        Opcode::ReadProperty(_) | Opcode::HasProperty(_) => {
+            let property = facts.note_property(frame, ip, a, b, PlainAccess::Read);
+            facts.result |= property.into_dereferenced().tag();
+        }
+        Opcode::Iterate(_) | Opcode::IterateKey => {
+            let position = op.a.slot().map_or(0, |first| frame.get(first + 1).payload() as usize);
+            if let Some(array) = a.as_array().filter(|array| op.opcode == Opcode::IterateKey || position < array.end())
+            {
+                facts.note_element(
+                    array,
+                    if op.opcode == Opcode::IterateKey { position.wrapping_sub(1) } else { position },
+                );
+            }
+        }
+        Opcode::Act(_) => _ = facts.note(Dest, stored(frame, op.a)),
+        Opcode::ClassConstant(ClassSource::Static)
+        | Opcode::PrepareStatic(ClassSource::Static)
+        | Opcode::ReadStatic(ClassSource::Static, _)
+        | Opcode::New(ClassSource::Static) => facts.note_class(&frame.static_class().into()),
+        _ => facts.note_class(a),
+    }
+}
+
+/// Looks along a path without touching anything.
+fn walk_path(observations: &mut Observations, frame: Frame, head: Ip, op: &Op) {
+    let last = head.skip(op.number + 1);
+    let Some(action) = op_at(frame, last) else { return };
+    let (mut place, mut is_shared, value) = (stored(frame, op.a), false, stored(frame, action.b).into_dereferenced());
+    for ip in (1..=op.number).map(|number| head.skip(number)) {
+        let Some(step) = op_at(frame, ip) else { return };
+        update(observations, head, ip, |facts| {
+            is_shared &= place.as_reference().is_none();
+            let (key, container) = (facts.note(A, stored(frame, step.a)), facts.note(B, place.take()));
+            // One count is the place's, and one is ours.
+            is_shared =
+                container.as_object().is_none() && (is_shared || container.count().is_some_and(|count| count > 2));
+            facts.events |= if is_shared { Events::SHARED } else { Events::empty() };
+            place = match (step.opcode, container.as_array()) {
+                (Opcode::PropertyStep, _) => {
+                    let access =
+                        if ip.next().opcode == Opcode::PropertyStep { PlainAccess::Read } else { PlainAccess::Write };
+                    facts.note_property(frame, ip, &container, &key, access)
+                }
+                (Opcode::StaticStep(_), _) => static_value(frame, ip, &key),
+                (_, Some(array)) if step.a == Operand::None => facts.note_element(array, usize::MAX),
+                _ => facts.note_keyed(&container, &key),
+            };
+            let assigns = ip.next() == last && action.opcode == Opcode::Act(Action::Assign);
+            if assigns
+                && container.as_array().is_some_and(|array| !array.is_empty() && !array.kind().holds(value.tag()))
+            {
+                facts.events |= Events::CONVERTED;
+            }
+        });
+    }
+    update(observations, head, last, |facts| {
+        facts.note(Dest, place);
+        facts.note(B, stored(frame, action.b));
+        facts.note_class(&value);
+    });
+}
+
+fn static_value(frame: Frame, site: Ip, name: &Value) -> Value {
+    let class = site.first_class().or(frame.function().scope);
+    let property = class.zip(name.as_string()).and_then(|(class, name)| class.members().properties.get(name));
+    property.and_then(|property| property.static_reference()).map_or(Value::UNDEFINED, |variable| variable.get())
+}
+
+pub fn after(observations: &mut Observations, vm: &Vm, frame: Frame, ip: Ip, next: Ip) {
+    if next.opcode == Opcode::Enter {
+        let callee = vm.machine.current_frame().function();
+        if callee.code().is_some_and(|code| code.ops.len() <= 4 * MOST_INLINED_OPS) {
+            observations.watch(callee);
+        }
+    }
+    let ends_frame = matches!(
+        ip.opcode,
+        Opcode::Return { .. } | Opcode::ReturnReference | Opcode::MakeGenerator | Opcode::Yield | Opcode::YieldFrom
+    );
+    let Some(op) = (!ends_frame && vm.machine.frame == Some(frame)).then(|| op_at(frame, ip)).flatten() else { return };
+    let jumped = op.opcode.jumps() && next != ip.next();
+    observations.of_mut(ip).jumps += u32::from(jumped);
+    let Some(slot) = op.dest.slot().filter(|_| op.opcode.has_result(jumped)) else { return };
+    update(observations, ip, ip, |facts| match op.opcode {
+        Opcode::PassVariable if frame.get(slot).as_reference().is_some() => facts.events |= Events::REFERENCE,
+        Opcode::PrepareValue => facts.result |= frame.tag(slot + 1),
+        // The callees stand in the order of their classes.
+        Opcode::PrepareMethod if facts.callees.len() < facts.classes.len() => {
+            let function =
+                facts.classes.get(facts.callees.len()).and_then(|class| vm.machine.recall::<&Function>(ip, class));
+            facts.callees.extend(function);
+        }
+        Opcode::NewList
+        | Opcode::NewRecord
+        | Opcode::HasElement(_)
+        | Opcode::HasProperty(_)
+        | Opcode::PrepareMethod => {}
+        _ => facts.result |= frame.get(slot).into_dereferenced().tag(),
+    });
+}

@@ -1,0 +1,224 @@
+//! Operators on numbers, and casts.
+
+use spoor_vm::bytecode::{BinaryOp, CastType};
+use spoor_vm::interp::Field::{A, B};
+use spoor_vm::{Tag, TagSet};
+
+use super::memory::helper;
+use super::slots::Owner;
+use super::values::Tagged;
+use super::{Done, Translator};
+use crate::ir::{Aliases, Condition, FloatOp, IntOp, NodeId, Odds, Op, UnaryOp};
+
+pub fn is_number(value: Tagged) -> bool {
+    value.tags.is_within(TagSet::NUMBER)
+}
+
+impl Translator<'_> {
+    pub(super) fn binary(&mut self, op: BinaryOp) -> Done {
+        if op == BinaryOp::Concat {
+            return self.concatenate();
+        }
+        let (left, right) = (self.input(A)?.value, self.input(B)?.value);
+        let result = self.compute(self.index(), op, left, right, self.facts().result)?;
+        self.finish(result, Owner::Itself)
+    }
+
+    /// The result of an operator, with a count of its own. `seen` are those that it has had.
+    pub(super) fn compute(
+        &mut self,
+        index: u32,
+        op: BinaryOp,
+        left: Tagged,
+        right: Tagged,
+        seen: TagSet,
+    ) -> Option<Tagged> {
+        use BinaryOp::*;
+        let (are_ints, are_numbers) = (left.is(Tag::Int) && right.is(Tag::Int), is_number(left) && is_number(right));
+        let overflows = are_ints
+            && seen.has(Tag::Float)
+            && self.facts_at(index).operands[1..3].iter().all(|tags| !tags.has(Tag::Float));
+        match op {
+            Equal | NotEqual | Identical | NotIdentical | Less | LessOrEqual | Greater | GreaterOrEqual => {
+                let truth = self.relation(op, left, right)?;
+                Some(self.tagged(Tag::Bool, truth))
+            }
+            Add | Subtract | Multiply if are_numbers && !overflows => Some(self.on_numbers(op, left, right, seen)),
+            Divide if are_numbers => Some(self.on_numbers(op, left, right, seen)),
+            Modulo | ShiftLeft | ShiftRight | BitAnd | BitOr | BitXor if are_ints => {
+                let result = self.on_ints(op, left.payload, right.payload);
+                Some(self.tagged(Tag::Int, result))
+            }
+            Power
+                if are_numbers
+                    && right.is(Tag::Int)
+                    && self.builder.graph.constant(right.payload) == Some(2)
+                    && !overflows =>
+            {
+                Some(self.on_numbers(Multiply, left, left, seen))
+            }
+            Spaceship if are_ints => {
+                let is_above = self.builder.compare(Condition::Less, right.payload, left.payload);
+                let is_below = self.builder.compare(Condition::Less, left.payload, right.payload);
+                let order = self.builder.binary(IntOp::Subtract, is_above, is_below);
+                Some(self.tagged(Tag::Int, order))
+            }
+            Spaceship | Modulo | ShiftLeft | ShiftRight => self.operate(index, &[left, right], Tag::Int.into()),
+            _ => self.operate(
+                index,
+                &[left, right],
+                if are_numbers && op != Concat && op != LogicalXor { TagSet::NUMBER } else { TagSet::MIXED },
+            ),
+        }
+    }
+
+    pub(super) fn to_float(&mut self, number: Tagged) -> NodeId {
+        if number.is(Tag::Float) {
+            return number.payload;
+        }
+        let is_int = self.has_tag(number, Tag::Int);
+        let convert = |op: UnaryOp| move |translator: &mut Self| [translator.builder.unary(op, number.payload)];
+        if self.builder.control.is_none() {
+            return self.builder.float(0.0);
+        }
+        self.choose(is_int, Odds::Even, convert(UnaryOp::IntToFloat), convert(UnaryOp::BitsToFloat))[0]
+    }
+
+    /// Goes one way if two numbers are both ints, and the other with both as floats.
+    pub(super) fn by_number_types(
+        &mut self,
+        left: Tagged,
+        right: Tagged,
+        on_ints: impl FnOnce(&mut Self, NodeId, NodeId) -> Tagged,
+        on_floats: impl FnOnce(&mut Self, NodeId, NodeId) -> Tagged,
+    ) -> Tagged {
+        let (left_is_int, right_is_int) = (self.has_tag(left, Tag::Int), self.has_tag(right, Tag::Int));
+        let are_ints = self.builder.binary(IntOp::And, left_is_int, right_is_int);
+        self.choose_value(
+            are_ints,
+            Odds::Even,
+            |translator| on_ints(translator, left.payload, right.payload),
+            |translator| {
+                let (left, right) = (translator.to_float(left), translator.to_float(right));
+                on_floats(translator, left, right)
+            },
+        )
+    }
+
+    fn on_numbers(&mut self, op: BinaryOp, left: Tagged, right: Tagged, seen: TagSet) -> Tagged {
+        let (int_op, float_op) = match op {
+            BinaryOp::Add => (Some(IntOp::Add), FloatOp::Add),
+            BinaryOp::Subtract => (Some(IntOp::Subtract), FloatOp::Subtract),
+            BinaryOp::Multiply => (Some(IntOp::Multiply), FloatOp::Multiply),
+            _ => (None, FloatOp::Divide),
+        };
+        let on_ints = |translator: &mut Self, left, right| {
+            let Some(op) = int_op else { return translator.divide_ints(left, right, seen) };
+            let snapshot = translator.redo();
+            let result = translator.builder.checked(op, left, right, snapshot);
+            translator.tagged(Tag::Int, result)
+        };
+        self.by_number_types(left, right, on_ints, |translator, left, right| {
+            if float_op == FloatOp::Divide {
+                let zero = translator.builder.float(0.0);
+                let is_zero = translator.builder.compare(Condition::Equal, right, zero);
+                translator.guard_not(is_zero);
+            }
+            let result = translator.builder.float_binary(float_op, left, right);
+            translator.tagged(Tag::Float, result)
+        })
+    }
+
+    /// `Op::Divide` or `Op::Remainder`. A divisor of zero, or the one case that overflows, is the interpreter's.
+    pub(super) fn divide(&mut self, op: Op, dividend: NodeId, divisor: NodeId) -> NodeId {
+        self.guard(divisor);
+        if self.builder.range(divisor).low < 0 && self.builder.range(dividend).low == i64::MIN {
+            let is_lowest = self.builder.compare_with(Condition::Equal, dividend, i64::MIN);
+            self.guard_not(is_lowest);
+        }
+        if self.builder.control.is_none() { dividend } else { self.builder.divide(op, dividend, divisor) }
+    }
+
+    fn divide_ints(&mut self, left: NodeId, right: NodeId, seen: TagSet) -> Tagged {
+        let remainder = self.divide(Op::Remainder, left, right);
+        let as_float = |translator: &mut Self| {
+            let [left, right] = [left, right].map(|int| translator.builder.unary(UnaryOp::IntToFloat, int));
+            let quotient = translator.builder.float_binary(FloatOp::Divide, left, right);
+            translator.tagged(Tag::Float, quotient)
+        };
+        let as_int = |translator: &mut Self| {
+            let quotient = translator.divide(Op::Divide, left, right);
+            translator.tagged(Tag::Int, quotient)
+        };
+        if seen == Tag::Int.into() {
+            self.guard_not(remainder);
+            return as_int(self);
+        }
+        self.choose_value(remainder, Odds::Even, as_float, as_int)
+    }
+
+    fn on_ints(&mut self, op: BinaryOp, left: NodeId, right: NodeId) -> NodeId {
+        let op = match op {
+            BinaryOp::Modulo => return self.divide(Op::Remainder, left, right),
+            BinaryOp::BitAnd => IntOp::And,
+            BinaryOp::BitOr => IntOp::Or,
+            BinaryOp::BitXor => IntOp::Xor,
+            _ => {
+                let is_in_range = self.builder.compare_with(Condition::Below, right, 64);
+                self.guard(is_in_range);
+                if op == BinaryOp::ShiftLeft { IntOp::ShiftLeft } else { IntOp::ShiftRight }
+            }
+        };
+        self.builder.binary(op, left, right)
+    }
+
+    pub(super) fn bit_not(&mut self) -> Done {
+        let int = self.input(A)?.value.payload_if(Tag::Int)?;
+        let result = self.builder.binary_with(IntOp::Xor, int, -1);
+        self.finish_scalar(Tag::Int, result)
+    }
+
+    /// `(int)` of a number or a bool. A float that does not fit is the interpreter's.
+    pub(super) fn to_int(&mut self, value: Tagged) -> Option<Tagged> {
+        if !value.tags.is_within(TagSet::NUMBER | Tag::Bool) {
+            return None;
+        }
+        let is_float = self.has_tag(value, Tag::Float);
+        let truncate = |translator: &mut Self| {
+            let float = translator.retag(value, Tag::Float.into()).payload;
+            let (magnitude, limit) =
+                (translator.builder.unary(UnaryOp::Absolute, float), translator.builder.float(i64::MAX as f64));
+            let fits = translator.builder.compare(Condition::Less, magnitude, limit);
+            translator.guard(fits);
+            [translator.builder.unary(UnaryOp::FloatToInt, float)]
+        };
+        let [int] = self.choose(is_float, Odds::Even, truncate, |_| [value.payload]);
+        Some(self.tagged(Tag::Int, int))
+    }
+
+    pub(super) fn cast(&mut self, to: CastType) -> Done {
+        let input = self.input(A)?;
+        let tag = match to {
+            CastType::Int => Tag::Int,
+            CastType::Float => Tag::Float,
+            CastType::Bool => Tag::Bool,
+            CastType::String => Tag::String,
+            CastType::Array => Tag::Array,
+            CastType::Object | CastType::Unset | CastType::Void => return None,
+        };
+        let value = input.value;
+        let payload = match tag {
+            _ if value.is(tag) => return self.finish(value, input.lender),
+            Tag::Int => self.to_int(value).map(|int| int.payload),
+            Tag::Float => is_number(value).then(|| self.to_float(value)),
+            Tag::Bool => Some(self.truth(value)?),
+            Tag::String => value.payload_if(Tag::Int).map(|int| helper!(self, int_to_string(int), Aliases::NONE)),
+            _ => None,
+        };
+        let result = match payload {
+            Some(payload) => self.tagged(tag, payload),
+            None => self.operate(self.index(), &[value], tag.into())?,
+        };
+        self.finish(result, Owner::Itself)
+    }
+}

@@ -1,0 +1,240 @@
+//! Making arrays, and writing their elements.
+
+use spoor_vm::value::array::Kind;
+use spoor_vm::value::array::storage::NO_FLOOR;
+use spoor_vm::{Tag, TagSet};
+
+use super::elements::{ElementKey, Storage, unboxed};
+use super::memory::*;
+use super::slots::Owner;
+use super::values::{CONTAINERS, Tagged, UNCOUNTED, expected};
+use super::variables::{Variable, overwritable};
+use super::{Done, Translator};
+use crate::ir::{Aliases, Condition, IntOp, NodeId, Odds};
+use crate::trace::observation::{Events, Facts, Sample};
+
+impl Translator<'_> {
+    fn literal_values(&mut self) -> Vec<Tagged> {
+        let (base, seen) = (self.frame().base, self.facts().result);
+        let slots: Vec<u32> = self.op().consumed().map(|slot| base + slot).collect();
+        if let Some(tag) = seen.single().filter(|&tag| slots.iter().all(|&slot| self.state.slot(slot).tags().has(tag)))
+        {
+            slots.iter().for_each(|&slot| _ = self.read_slot(slot, tag.into()));
+        }
+        slots.into_iter().map(|slot| self.give_to_heap(slot)).collect()
+    }
+
+    fn fill(&mut self, array: NodeId, kind: Kind, values: &[Tagged]) -> Done {
+        let storage = Storage { array, kind, base: self.int(0) };
+        // Storing what the helper has already set lets later loads be answered.
+        for (access, known) in [(COUNT, 1), (ARRAY_SHAPE, kind as usize), (ARRAY_LENGTH, values.len())] {
+            let known = self.word(known);
+            self.builder.store(array, access, known);
+        }
+        for (position, &value) in values.iter().enumerate() {
+            let position = self.word(position);
+            self.store_element(storage, position, value, TagSet::ALL);
+        }
+        let array = self.tagged(Tag::Array, array);
+        self.finish(array, Owner::Itself)
+    }
+
+    pub(super) fn new_list(&mut self) -> Done {
+        let values = self.literal_values();
+        let tags = values.iter().fold(TagSet::EMPTY, |tags, value| tags | value.tags);
+        let kind = tags.single().map_or(Kind::Mixed, Kind::for_tag);
+        let array = helper!(self, new_list(self.int(kind as u8), self.word(values.len())), Aliases::NONE);
+        self.fill(array, kind, &values)
+    }
+
+    pub(super) fn new_record(&mut self) -> Done {
+        let template = self
+            .frame()
+            .code
+            .constant(self.op().b)?
+            .as_array()
+            .filter(|template| template.kind() == Kind::Hash && template.len() == template.end())?;
+        let values = self.literal_values();
+        let array = helper!(self, new_record(self.word(template.address())), Aliases::NONE);
+        self.fill(array, Kind::Hash, &values)
+    }
+
+    pub(super) fn store_element(&mut self, storage: Storage, position: NodeId, value: Tagged, old: TagSet) {
+        let cell = self.element_cell(storage, position);
+        match unboxed(storage.kind) {
+            Some((_, access)) => self.builder.store(cell.address, access, value.payload),
+            None => self.store_value(cell, value, old),
+        }
+    }
+
+    /// The array of a variable, for the variable alone to write to.
+    pub(super) fn own_array(&mut self, variable: Variable, facts: &Facts) -> NodeId {
+        self.claim(variable);
+        let (array, is_shared) = (variable.value.payload, facts.events.contains(Events::SHARED));
+        let count = self.builder.load(array, COUNT);
+        let is_sole = self.builder.compare_with(Condition::Equal, count, 1);
+        if !is_shared {
+            self.guard(is_sole);
+            return array;
+        }
+        let [own] =
+            self.choose(
+                is_sole,
+                Odds::Likely,
+                |_| [array],
+                |translator| {
+                    let copy = helper!(translator, separate(array), COUNTS);
+                    variable.home.cell().into_iter().for_each(|cell| {
+                        translator.builder.store(cell.address, cell.payload(crate::ir::Width::Int), copy)
+                    });
+                    [copy]
+                },
+            );
+        if variable.home.cell().is_none() {
+            self.relocate(variable, own);
+        }
+        own
+    }
+
+    /// The list kind among those seen that is worth an inline path for a value.
+    fn likely_list(facts: &Facts, value: Tagged) -> Option<Kind> {
+        let own = value.tags.single().map_or(Kind::Mixed, Kind::for_tag);
+        [Kind::Mixed, own].into_iter().find(|kind| facts.kinds.contains(kind)).or(facts.kinds.is_empty().then_some(own))
+    }
+
+    /// Runs `then` if all the conditions hold, each tested only if those before it do, and `otherwise` once if any fails.
+    fn when_all(
+        &mut self,
+        conditions: &[&dyn Fn(&mut Self) -> NodeId],
+        then: impl FnOnce(&mut Self),
+        otherwise: impl FnOnce(&mut Self),
+    ) {
+        let mut failures = Vec::new();
+        for condition in conditions {
+            let condition = condition(self);
+            let [holds, fails] = self.builder.branch(condition, Odds::Likely);
+            failures.extend(fails);
+            self.builder.control = holds;
+        }
+        then(self);
+        let success = self.builder.control;
+        self.builder.merge(&failures);
+        otherwise(self);
+        let ends: Vec<NodeId> = success.into_iter().chain(self.builder.control).collect();
+        self.builder.merge(&ends);
+    }
+
+    /// Appends inline where there is room, given the key that it must be at if any; or else goes the slow way.
+    fn append_or(
+        &mut self,
+        array: NodeId,
+        key: Option<NodeId>,
+        facts: &Facts,
+        value: Tagged,
+        slowly: impl FnOnce(&mut Self),
+    ) {
+        let Some(kind) = Self::likely_list(facts, value) else { return slowly(self) };
+        let (is_kind, storage) = self.test_kind(array, kind, if key.is_some() { facts.base } else { Sample::Various });
+        let length = self.builder.load(array, ARRAY_LENGTH);
+        let is_next = |translator: &mut Self| {
+            let next = translator.builder.binary(IntOp::Add, length, storage.base);
+            translator.builder.compare(Condition::Equal, key.unwrap_or(next), next)
+        };
+        let has_room = |translator: &mut Self| {
+            let capacity = translator.builder.load(array, ARRAY_CAPACITY);
+            translator.builder.compare(Condition::Below, length, capacity)
+        };
+        let has_no_floor = |translator: &mut Self| {
+            let floor = translator.builder.load(array, ARRAY_FLOOR);
+            translator.builder.compare_with(Condition::Equal, floor, NO_FLOOR)
+        };
+        let append = |translator: &mut Self| {
+            translator.store_element(storage, length, value, TagSet::ALL);
+            let longer = translator.builder.binary_with(IntOp::Add, length, 1);
+            translator.builder.store(array, ARRAY_LENGTH, longer);
+        };
+        self.when_all(&[&|_| is_kind, &is_next, &has_room, &has_no_floor], append, slowly);
+    }
+
+    /// `$array[] = value`. The caller then hands over a count.
+    pub(super) fn push(&mut self, array: NodeId, facts: &Facts, value: Tagged) {
+        self.append_or(array, None, facts, value, |translator| {
+            let has_pushed = helper!(translator, push(array, translator.bits(value), value.tag), ARRAYS);
+            translator.guard(has_pushed);
+        });
+    }
+
+    /// `$array[key] = value`, likewise. Returns the old value if the caller is to release it.
+    pub(super) fn insert(
+        &mut self,
+        array: NodeId,
+        key: ElementKey,
+        facts: &Facts,
+        value: Tagged,
+        old: TagSet,
+    ) -> Option<Tagged> {
+        let holds = |kind: &Kind| kind.is_boxed() || value.tags.single().is_some_and(|tag| kind.holds(tag));
+        if !facts.events.intersects(Events::MISSING | Events::CONVERTED) && facts.kinds.iter().all(holds) {
+            let wanted = if old.single().is_some() { old } else { overwritable(old) - Tag::Undefined };
+            return Some(self.by_kind(array, &facts.kinds, facts.base, None, &mut |translator, storage| {
+                let position = translator.position(storage, key, facts);
+                let is_within = translator.is_within(array, position);
+                translator.guard(is_within);
+                let old = translator.element_at(storage, position, expected(TagSet::MIXED, wanted), Events::empty());
+                translator.store_element(storage, position, value, old.tags);
+                old
+            }));
+        }
+        let may_free = old.overlaps(TagSet::COUNTED);
+        if may_free {
+            self.call_in_loans(Owner::Heap, TagSet::COUNTED);
+            self.state.needs_poll |= old.overlaps(CONTAINERS);
+        }
+        let slowly = |translator: &mut Self| {
+            let (bits, may_free) = (translator.bits(value), translator.int(may_free));
+            let has_stored = helper!(
+                translator,
+                insert(array, key.value.payload, key.value.tag, bits, value.tag, may_free),
+                ARRAYS.and(COUNTS.into())
+            );
+            translator.guard(has_stored);
+        };
+        match (key.value.payload_if(Tag::Int), Self::likely_list(facts, value)) {
+            (Some(index), Some(kind)) => self.replace_or(array, kind, index, facts, value, |translator| {
+                translator.append_or(array, Some(index), facts, value, slowly)
+            }),
+            _ => slowly(self),
+        }
+        None
+    }
+
+    /// Overwrites a scalar in a list inline; or else goes the other way.
+    fn replace_or(
+        &mut self,
+        array: NodeId,
+        kind: Kind,
+        index: NodeId,
+        facts: &Facts,
+        value: Tagged,
+        otherwise: impl FnOnce(&mut Self),
+    ) {
+        let (is_kind, storage) = self.test_kind(array, kind, facts.base);
+        let position = self.builder.binary(IntOp::Subtract, index, storage.base);
+        let is_scalar = |translator: &mut Self| {
+            let old = translator.element_at(storage, position, TagSet::ALL, Events::empty());
+            translator.has_tag(old, UNCOUNTED - Tag::Undefined)
+        };
+        let replace = |translator: &mut Self| translator.store_element(storage, position, value, TagSet::ALL);
+        if facts.position == Sample::Various
+            && self.facts_at(self.index() + self.op().number + 1).operands[0] == Tag::Undefined.into()
+        {
+            // It has only ever added elements.
+            return otherwise(self);
+        }
+        self.when_all(
+            &[&|_| is_kind, &|translator| translator.is_within(array, position), &is_scalar],
+            replace,
+            otherwise,
+        );
+    }
+}

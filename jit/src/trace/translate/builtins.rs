@@ -1,0 +1,163 @@
+//! Calls to builtins: expanded in place, or made with no frame.
+
+use std::ops::Range;
+
+use spoor_vm::builtin::Intrinsic;
+use spoor_vm::bytecode::{Operand, Slot};
+use spoor_vm::interp::Field::{A, B, C};
+use spoor_vm::{Body, Builtin, Function, Tag, TagSet};
+
+use super::arithmetic::is_number;
+use super::memory::{ARRAYS, COUNTS, MAILBOX, helper};
+use super::operands::LEAF;
+use super::slots::Owner;
+use super::values::{Tagged, expected};
+use super::{Done, Translator};
+use crate::ir::{Aliases, Condition, IntOp, Op, Type, UnaryOp};
+use crate::trace::helpers::{self, MAILBOX_VALUES};
+
+impl Translator<'_> {
+    pub(super) fn call_leaf(&mut self) -> Done {
+        let op = self.op();
+        let Body::Native(builtin) = self.frame().code.constants[op.number as usize].as_function()?.prototype.body
+        else {
+            return None;
+        };
+        let fields = [A, B, C].into_iter().zip(op.inputs()).filter(|&(_, operand)| operand != Operand::None);
+        let arguments = fields.map(|(field, _)| Some(self.input(field)?.value)).collect::<Option<Vec<_>>>()?;
+        self.call_without_frame(builtin, &arguments)
+    }
+
+    /// A call whose arguments are in the slots of a frame.
+    pub(super) fn call_builtin(&mut self, function: &Function, builtin: &'static Builtin, slots: Range<Slot>) -> Done {
+        if builtin.intrinsic == Some(Intrinsic::ArrayPop) && slots.len() == 1 {
+            return self.array_pop(slots.start);
+        } else if !builtin.leaf
+            || function.runtime.by_reference != 0
+            || function.scope.is_some()
+            || slots.len() > MAILBOX_VALUES
+        {
+            return None;
+        }
+        let seen = self.facts().operands[B as usize..].iter().copied().chain(std::iter::repeat(TagSet::ALL));
+        let read = |(slot, seen): (Slot, TagSet)| {
+            self.read_slot(slot, expected(self.state.slot(slot).tags() & TagSet::MIXED, seen))
+        };
+        let arguments: Vec<Tagged> = slots.zip(seen).map(read).collect();
+        self.call_without_frame(builtin, &arguments)
+    }
+
+    fn call_without_frame(&mut self, builtin: &'static Builtin, arguments: &[Tagged]) -> Done {
+        if let Some(result) = builtin.intrinsic.and_then(|intrinsic| self.expand(intrinsic, arguments)) {
+            return self.finish(result, Owner::Constant);
+        } else if builtin.intrinsic == Some(Intrinsic::Count)
+            && arguments.iter().any(|argument| argument.may_be(Tag::Object))
+        {
+            return None;
+        }
+        self.post(arguments);
+        helper!(self, call_leaf(self.vm_pointer(), self.pointer(builtin), self.word(arguments.len())), LEAF);
+        let result = self.collect(TagSet::MIXED);
+        self.finish(result, Owner::Itself)
+    }
+
+    /// A result that needs no count.
+    fn expand(&mut self, intrinsic: Intrinsic, arguments: &[Tagged]) -> Option<Tagged> {
+        use Intrinsic::*;
+        let (tag, payload) = match (intrinsic, arguments) {
+            (Count, &[array]) => (Tag::Int, self.element_count(array.payload_if(Tag::Array)?)),
+            (Strlen, &[string]) => (Tag::Int, self.string_length(string.payload_if(Tag::String)?)),
+            (Ord, &[string]) => {
+                let length = self.string_length(string.payload_if(Tag::String)?);
+                self.guard_equal(length, 1);
+                (Tag::Int, self.first_byte(string.payload))
+            }
+            (Chr, &[code]) => {
+                let is_byte = self.builder.compare_with(Condition::Below, code.payload_if(Tag::Int)?, 256);
+                self.guard(is_byte);
+                return Some(self.tiny_string(code.payload));
+            }
+            (Abs, &[number]) if number.is(Tag::Float) => {
+                (Tag::Float, self.builder.unary(UnaryOp::Absolute, number.payload))
+            }
+            (Abs, &[number]) => {
+                let (int, zero, snapshot) = (number.payload_if(Tag::Int)?, self.int(0), self.redo());
+                let (negated, is_negative) = (
+                    self.builder.checked(IntOp::Subtract, zero, int, snapshot),
+                    self.builder.compare(Condition::Less, int, zero),
+                );
+                (Tag::Int, self.builder.select(is_negative, negated, int))
+            }
+            (Min | Max, &[first, ref others @ ..]) if !others.is_empty() => {
+                return self.extreme(intrinsic == Min, first, others);
+            }
+            (Intdiv, &[dividend, divisor]) => {
+                (Tag::Int, self.divide(Op::Divide, dividend.payload_if(Tag::Int)?, divisor.payload_if(Tag::Int)?))
+            }
+            (Intval, &[value]) => return self.to_int(value),
+            (Sqrt | Floor | Ceil | Sin | Cos | Exp | Log | Floatval, &[number]) if is_number(number) => {
+                let float = self.to_float(number);
+                (Tag::Float, self.on_float(intrinsic, float))
+            }
+            (IsNull | IsBool | IsInt | IsFloat | IsString | IsArray | IsObject, &[value]) => {
+                let tags = [
+                    (IsNull, Tag::Null),
+                    (IsBool, Tag::Bool),
+                    (IsInt, Tag::Int),
+                    (IsFloat, Tag::Float),
+                    (IsString, Tag::String),
+                    (IsArray, Tag::Array),
+                ];
+                let tag = tags.into_iter().find(|&(test, _)| test == intrinsic).map_or(Tag::Object, |(_, tag)| tag);
+                (Tag::Bool, self.has_tag(value, tag))
+            }
+            _ => return None,
+        };
+        Some(self.tagged(tag, payload))
+    }
+
+    fn on_float(&mut self, intrinsic: Intrinsic, float: crate::ir::NodeId) -> crate::ir::NodeId {
+        let function: extern "C" fn(f64) -> f64 = match intrinsic {
+            Intrinsic::Sqrt => return self.builder.unary(UnaryOp::SquareRoot, float),
+            Intrinsic::Floor => return self.builder.unary(UnaryOp::Floor, float),
+            Intrinsic::Ceil => return self.builder.unary(UnaryOp::Ceiling, float),
+            Intrinsic::Sin => helpers::sin,
+            Intrinsic::Cos => helpers::cos,
+            Intrinsic::Exp => helpers::exp,
+            Intrinsic::Log => helpers::log,
+            _ => return float,
+        };
+        self.builder.call(function as usize, &[float], Type::Float, Aliases::NONE)
+    }
+
+    /// Of ints, or of two numbers. Which of two equal or unordered ones it is follows the builtin.
+    fn extreme(&mut self, is_min: bool, first: Tagged, others: &[Tagged]) -> Option<Tagged> {
+        let are_all = |tag: Tag| first.is(tag) && others.iter().all(|other| other.is(tag));
+        if !are_all(Tag::Int) && !(others.len() == 1 && is_number(first) && is_number(others[0])) {
+            return None;
+        }
+        Some(others.iter().fold(first, |best, &other| {
+            let keeps = if is_min {
+                self.compare_numbers(Condition::Less, best, other)
+            } else {
+                self.compare_numbers(Condition::LessOrEqual, other, best)
+            };
+            let bits = [best, other].map(|value| self.bits(value));
+            let (payload, tag) =
+                (self.builder.select(keeps, bits[0], bits[1]), self.builder.select(keeps, best.tag, other.tag));
+            self.retag(Tagged { payload, tag, tags: TagSet::ALL }, best.tags | other.tags)
+        }))
+    }
+
+    fn array_pop(&mut self, slot: Slot) -> Done {
+        let reference = self.slot_value(slot).payload_if(Tag::Reference)?;
+        let variable = self.behind(reference, Tag::Array.into());
+        self.claim(variable);
+        self.call_in_loans(Owner::Heap, TagSet::COUNTED);
+        let array = helper!(self, pop(variable.value.payload), ARRAYS.and(Aliases::of(&[COUNTS, MAILBOX])));
+        self.relocate(variable, array);
+        let cell = self.mailbox_cell(0);
+        let result = self.load_value(cell, TagSet::MIXED, TagSet::MIXED);
+        self.finish(result, Owner::Itself)
+    }
+}

@@ -1,0 +1,295 @@
+//! Preparing calls, and making them: inline, to compiled code, or to a builtin.
+
+use spoor_vm::bytecode::{CALLEE_SLOT, CONTEXT_SLOT, ClassSource, FIRST_LOCAL, Opcode, Operand, ResultUse, Slot};
+use spoor_vm::interp::Field::{self, A};
+use spoor_vm::interp::site_cache::Word;
+use spoor_vm::{Body, ClassFlags, Function, FunctionFlags, Modifiers, Passing, Tag, TagSet, closure_slot, layout};
+
+use super::memory::{Cell, ENGINE, field};
+use super::slots::{Owner, RESULT};
+use super::values::{Tagged, expected};
+use super::{Done, Translator};
+use crate::ir::{self, Condition, IntOp, NodeId, Odds, Type, Width};
+use crate::osr::InlinedFrame;
+use crate::trace::observation::MOST_ALTERNATIVES;
+
+impl Translator<'_> {
+    /// Ends an op that prepares a call. The callee is in the result's slot.
+    fn prepared(&mut self, context: Tagged, owner: Owner) -> Done {
+        let dest = self.slot_of(self.op().dest)?;
+        self.hold(super::slots::DISPLACED, context, owner);
+        self.drop_inputs(self.index());
+        self.move_slot(RESULT, dest);
+        self.move_slot(super::slots::DISPLACED, dest + 1);
+        self.proceed()
+    }
+
+    fn prepared_function(&mut self, function: NodeId, context: Tagged, owner: Owner) -> Done {
+        let callee = self.tagged(Tag::Function, function);
+        self.hold(RESULT, callee, Owner::Constant);
+        self.prepared(context, owner)
+    }
+
+    pub(super) fn function_pointer(&mut self, function: &'static Function) -> NodeId {
+        self.functions.insert(function.pack() as i64, function);
+        self.pointer(function)
+    }
+
+    pub(super) fn prepare_function(&mut self) -> Done {
+        let (function, context) =
+            (self.function_pointer(self.ip().remembered().as_function()?), self.bare(Tag::Undefined));
+        self.prepared_function(function, context, Owner::Constant)
+    }
+
+    pub(super) fn prepare_method(&mut self) -> Done {
+        let (facts, receiver) = (self.facts(), self.input(A)?);
+        let object = receiver
+            .value
+            .payload_if(Tag::Object)
+            .filter(|_| !facts.classes.is_empty() && facts.callees.len() == facts.classes.len())?;
+        let (first, scope) = (facts.callees[0], self.frame().function.scope);
+        // No subclass can put another in the place of such a method.
+        let is_sealed =
+            first.modifiers.has(Modifiers::PRIVATE | Modifiers::FINAL) && first.scope == scope && self.is_this(object);
+        let answers: Vec<_> =
+            facts.classes.iter().zip(&facts.callees).map(|(&class, function)| (class, function.pack())).collect();
+        let only = self.function_pointer(first);
+        let function = match answers.len() {
+            _ if is_sealed => only,
+            ..=MOST_ALTERNATIVES => self.by_class(object, &answers),
+            _ => self.recall(self.index(), object),
+        };
+        self.prepared_function(function, receiver.value, receiver.lender)
+    }
+
+    pub(super) fn prepare_static(&mut self, source: ClassSource) -> Done {
+        let (class, own) = (self.site_class(self.index(), source)?, self.frame().base + CONTEXT_SLOT);
+        let function = self.vm.machine.recall::<&Function>(self.ip(), class)?;
+        let (context, owner) = if function.is_static() {
+            let class = if source == ClassSource::Operand { self.pointer(class) } else { self.static_class()? };
+            (self.tagged(Tag::Class, class), Owner::Constant)
+        } else {
+            let this = Some(self.slot_value(own)).filter(|this| this.is(Tag::Object))?;
+            let caller = self.frame().function;
+            caller.scope.filter(|scope| scope.is_a(class) && !caller.is(FunctionFlags::CLOSURE))?;
+            (this, self.lender(own))
+        };
+        let function = self.function_pointer(function);
+        self.prepared_function(function, context, owner)
+    }
+
+    pub(super) fn prepare_closure(&mut self) -> Done {
+        let (facts, callee) = (self.facts(), self.input(A)?);
+        let &[class] = facts.classes.as_slice() else { return None };
+        let closure = callee.value.payload_if(Tag::Object).filter(|_| class.is(ClassFlags::CLOSURE))?;
+        self.by_class(closure, &[(class, 0)]);
+        let possible = TagSet::of(&[Tag::Undefined, Tag::Class, Tag::Object]);
+        let context = self.load_value(
+            Cell::in_object(closure, closure_slot::CONTEXT),
+            possible,
+            expected(possible, facts.result),
+        );
+        self.hold(RESULT, callee.value, callee.lender);
+        self.prepared(context, Owner::Heap)
+    }
+
+    /// The function in a callee slot, which was seen with these tags.
+    fn callee_function(&mut self, slot: Slot, seen: TagSet) -> Option<NodeId> {
+        let wanted = expected(self.state.slot(slot).tags(), seen);
+        let callee =
+            wanted.is_within(TagSet::of(&[Tag::Function, Tag::Object])).then(|| self.read_slot(slot, wanted))?;
+        let is_closure = self.has_tag(callee, Tag::Object);
+        let of_closure = |translator: &mut Self| {
+            let cell = Cell::in_object(callee.payload, closure_slot::FUNCTION);
+            [translator.load_value(cell, TagSet::of(&[Tag::Function, Tag::String]), Tag::Function.into()).payload]
+        };
+        Some(self.choose(is_closure, Odds::Even, of_closure, |_| [callee.payload])[0])
+    }
+
+    /// Whether the prepared callee in one operand takes by reference the argument whose position is in another.
+    fn wants_reference(&mut self, callee_field: Field, callee: Operand, position: Operand) -> Option<NodeId> {
+        let position = self.frame().code.constant(position)?.as_int().filter(|&position| position < 63)?;
+        let slot = self.slot_of(callee)?;
+        if self.state.slot(slot).tags() == Tag::Null.into() {
+            return Some(self.int(0));
+        }
+        let function = self.callee_function(slot, self.facts().operands[callee_field as usize])?;
+        let mask = match self.known_function(function) {
+            Some(function) => self.int(function.runtime.by_reference as i64),
+            None => self.builder.load(function, field(layout::FUNCTION_BY_REFERENCE, Width::Int, ENGINE)),
+        };
+        Some(self.builder.binary_with(IntOp::And, mask, 1 << position))
+    }
+
+    /// The function that a node is the constant address of.
+    fn known_function(&self, function: NodeId) -> Option<&'static Function> {
+        self.functions.get(&self.builder.graph.constant(function)?).copied()
+    }
+
+    pub(super) fn pass_variable(&mut self) -> Done {
+        let (op, facts, slot) = (self.op(), self.facts(), self.slot_of(self.op().a)?);
+        let by_reference = self.wants_reference(Field::B, op.b, op.c)?;
+        if self
+            .builder
+            .graph
+            .constant(by_reference)
+            .map_or(facts.events.contains(crate::trace::observation::Events::REFERENCE), |bit| bit != 0)
+        {
+            self.guard(by_reference);
+            let reference = self.share(slot, facts.references[A as usize])?;
+            return self.finish(reference, self.lender(slot));
+        }
+        self.guard_not(by_reference);
+        let input = self.input(A)?;
+        self.finish(input.value, input.lender)
+    }
+
+    pub(super) fn jump_if_by_value(&mut self) -> Done {
+        let by_reference = self.wants_reference(A, self.op().a, self.op().b)?;
+        self.branch(by_reference, false)
+    }
+
+    pub(super) fn call(&mut self) -> Done {
+        let (op, facts) = (self.op(), self.facts());
+        let base = self.slot_of(op.a)?;
+        if let Some(function) = self.frame().code.constant(op.b).and_then(|callee| callee.as_function()) {
+            return self.call_function(function, base);
+        } else if self.state.slot(base + CALLEE_SLOT).tags() == Tag::Null.into() {
+            return self.finish_without_result();
+        }
+        let function = self.callee_function(base + CALLEE_SLOT, facts.operands[A as usize])?;
+        match self.known_function(function) {
+            Some(function) => self.call_function(function, base),
+            None => self.call_one_of(
+                function,
+                if facts.callees.len() <= MOST_ALTERNATIVES { &facts.callees } else { &[] },
+                base,
+            ),
+        }
+    }
+
+    /// Tells apart the callees that gain by it, and calls any other through its address.
+    fn call_one_of(&mut self, function: NodeId, callees: &[&'static Function], base: Slot) -> Done {
+        let gains = |callee: &Function| callee.code().is_none() || callee.runtime.needs_care;
+        let Some(position) = callees.iter().position(|callee| gains(callee) || self.is_worth_inlining(callee, base))
+        else {
+            if self.facts().callees.iter().any(|callee| gains(callee)) {
+                self.call_by_step();
+                return Some(());
+            }
+            let needs_care = self.builder.load(function, field(layout::FUNCTION_NEEDS_CARE, Width::Byte, ENGINE));
+            self.guard_not(needs_care);
+            return self.call_compiled(function, base, None);
+        };
+        let is_same = self.builder.compare_with(Condition::Equal, function, callees[position].pack() as i64);
+        let call = |translator: &mut Self| {
+            translator.call_function(callees[position], base).unwrap_or_else(|| translator.call_by_step())
+        };
+        if position + 1 == callees.len()
+            && callees.iter().all(|callee| gains(callee) || self.is_worth_inlining(callee, base))
+        {
+            self.guard(is_same);
+            call(self);
+        } else {
+            self.fork(is_same, Odds::Even, call, |translator| {
+                _ = translator.call_one_of(function, &callees[position + 1..], base)
+            });
+        }
+        Some(())
+    }
+
+    fn call_function(&mut self, function: &'static Function, base: Slot) -> Done {
+        let (op, arguments) = (self.op(), base + FIRST_LOCAL..base + FIRST_LOCAL + self.op().number);
+        if function.is(FunctionFlags::DEPRECATED | FunctionFlags::NO_DISCARD) {
+            return None;
+        }
+        for (_, slot) in arguments
+            .clone()
+            .enumerate()
+            .filter(|&(position, _)| function.prototype.passing(position) != Passing::Value)
+        {
+            self.state.slot(slot).tags().has(Tag::Reference).then(|| self.read_slot(slot, Tag::Reference.into()))?;
+        }
+        if let Body::Native(builtin) = function.prototype.body {
+            return self.call_builtin(function, builtin, arguments);
+        }
+        function.code()?;
+        if op.b != Operand::None {
+            let (callee, context) = (self.constant(&function.into()), self.bare(Tag::Undefined));
+            self.hold(base + CALLEE_SLOT, callee, Owner::Constant);
+            self.hold(base + CONTEXT_SLOT, context, Owner::Constant);
+        }
+        if self.is_worth_inlining(function, base) {
+            return self.inline(function, base);
+        }
+        let address = self.pointer(function);
+        self.call_compiled(address, base, Some(function))
+    }
+
+    fn call_compiled(&mut self, function: NodeId, base: Slot, known: Option<&'static Function>) -> Done {
+        self.flush_frames();
+        self.write_link(
+            InlinedFrame { base, caller_base: self.frame().base, caller_ip: self.ip(), arguments: self.op().number },
+            true,
+        );
+        self.enter_compiled(function, base);
+        self.forget_nodes();
+        self.after_call(base, known);
+        Some(())
+    }
+
+    /// Calls a function whose frame is ready.
+    pub(super) fn enter_compiled(&mut self, function: NodeId, base: Slot) {
+        let (compiled, stub) = (
+            self.builder.load(function, field(layout::FUNCTION_COMPILED, Width::Int, ENGINE)),
+            self.word(self.context.interpreter_stub),
+        );
+        let target = self.builder.select(compiled, compiled, stub);
+        self.builder.pinned(ir::Op::CallCompiled(base as i32 * layout::VALUE_BYTES), Type::None, &[target]);
+    }
+
+    pub(super) fn after_call(&mut self, base: Slot, known: Option<&'static Function>) {
+        self.state.slots.truncate(base as usize);
+        let by_reference = matches!(
+            self.op().opcode,
+            Opcode::Call(ResultUse::Reference) | Opcode::CallWithArray(ResultUse::Reference)
+        );
+        self.assume_in_memory(base, if by_reference { TagSet::ALL } else { known.map_or(TagSet::MIXED, result_tags) });
+        self.proceed();
+    }
+
+    pub(super) fn make_closure(&mut self) -> Done {
+        let (function, base) = (self.ip().remembered().as_function()?, self.frame().base);
+        let site = &self.frame().code.closures[self.op().number as usize];
+        let by_value = site.prototype.captures.iter().all(|capture| !capture.by_reference);
+        let context = Some(self.slot_value(base + CONTEXT_SLOT))
+            .filter(|context| !function.is_static() || !context.may_be(Tag::Object));
+        if !by_value
+            || !function.code()?.static_names.is_empty()
+            || site.captured.iter().any(|&slot| !self.state.slot(base + slot).tags().overlaps(TagSet::MIXED))
+        {
+            return None;
+        }
+        let mut slots = vec![self.constant(&function.into()), context?];
+        slots.extend(site.captured.iter().map(|&slot| self.read_slot(base + slot, TagSet::MIXED)));
+        let class = self.vm.builtin_class("Closure");
+        let closure = self.allocate(class, slots.len());
+        for (slot, value) in slots.into_iter().enumerate() {
+            self.retain(value);
+            self.store_value(Cell::in_object(closure.payload, slot), value, TagSet::ALL);
+        }
+        self.finish(closure, Owner::Itself)
+    }
+}
+
+/// The tags that a function's result can have.
+pub fn result_tags(function: &Function) -> TagSet {
+    match &function.prototype.return_type {
+        _ if function.is(FunctionFlags::GENERATOR) => Tag::Object.into(),
+        // A builtin's type is only a description.
+        Some(declared) if declared.flags.is_empty() && function.code().is_some() => {
+            declared.tags | if declared.classes.is_empty() { TagSet::EMPTY } else { Tag::Object.into() }
+        }
+        _ => TagSet::MIXED,
+    }
+}

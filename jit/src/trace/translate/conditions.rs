@@ -1,0 +1,222 @@
+//! Truth, comparisons, and the ops that jump by them.
+
+use spoor_vm::bytecode::{BinaryOp, Opcode, SwitchKind};
+use spoor_vm::interp::Field::{A, B};
+use spoor_vm::{Fetch, KeyRef, Tag, TagSet};
+
+use super::arithmetic::is_number;
+use super::memory::helper;
+use super::slots::RESULT;
+use super::values::Tagged;
+use super::{Done, Translator};
+use crate::ir::{Aliases, Condition, IntOp, NodeId, Odds};
+
+/// These are true exactly when their payload is not zero.
+const PLAINLY_TRUE: TagSet = TagSet::of(&[Tag::Null, Tag::Bool, Tag::Int, Tag::Object, Tag::Resource]);
+/// A switch on strings first tries so many of its cases by address.
+const MOST_CASES_BY_ADDRESS: usize = 8;
+
+impl Translator<'_> {
+    /// One or zero.
+    pub(super) fn truth(&mut self, value: Tagged) -> Option<NodeId> {
+        let number = match value.tags.single() {
+            Some(Tag::Object) => return Some(self.int(1)),
+            Some(Tag::Bool) => return Some(value.payload),
+            Some(Tag::Array) => self.element_count(value.payload),
+            _ if value.tags.is_within(PLAINLY_TRUE) => value.payload,
+            _ => {
+                // Any instruction that is no operator will do for this.
+                let index = if matches!(self.op().opcode, Opcode::Cast(_)) { self.index() } else { 0 };
+                return self.operate(index, &[value], Tag::Bool.into()).map(|truth| truth.payload);
+            }
+        };
+        Some(self.builder.compare_with(Condition::NotEqual, number, 0))
+    }
+
+    pub(super) fn relation(&mut self, op: BinaryOp, left: Tagged, right: Tagged) -> Option<NodeId> {
+        use BinaryOp::*;
+        let (condition, swaps) = match op {
+            NotEqual | NotIdentical => {
+                let is_equal = self.equality(op == NotIdentical, left, right);
+                return is_equal
+                    .map(|is_equal| self.builder.not(is_equal))
+                    .or_else(|| self.compare_slowly(left, right));
+            }
+            Equal | Identical => {
+                return self.equality(op == Identical, left, right).or_else(|| self.compare_slowly(left, right));
+            }
+            Less | Greater => (Condition::Less, op == Greater),
+            _ => (Condition::LessOrEqual, op == GreaterOrEqual),
+        };
+        match swaps {
+            _ if !is_number(left) || !is_number(right) => self.compare_slowly(left, right),
+            true => Some(self.compare_numbers(condition, right, left)),
+            false => Some(self.compare_numbers(condition, left, right)),
+        }
+    }
+
+    fn compare_slowly(&mut self, left: Tagged, right: Tagged) -> Option<NodeId> {
+        self.operate(self.index(), &[left, right], Tag::Bool.into()).map(|truth| truth.payload)
+    }
+
+    pub(super) fn compare_numbers(&mut self, condition: Condition, left: Tagged, right: Tagged) -> NodeId {
+        let compare = |translator: &mut Self, left, right| {
+            let truth = translator.builder.compare(condition, left, right);
+            translator.tagged(Tag::Bool, truth)
+        };
+        self.by_number_types(left, right, compare, compare).payload
+    }
+
+    fn equality(&mut self, is_strict: bool, left: Tagged, right: Tagged) -> Option<NodeId> {
+        let common = left.tags & right.tags;
+        if (is_number(left) && is_number(right) && !is_strict) || (left.is(Tag::Float) && right.is(Tag::Float)) {
+            return Some(self.compare_numbers(Condition::Equal, left, right));
+        } else if left.is(Tag::String) && right.is(Tag::String) {
+            return Some(self.strings_are_equal(is_strict, left.payload, right.payload));
+        } else if !is_strict {
+            let is_null_test = |null: Tagged, other: Tagged| null.is(Tag::Null) && other.tags.is_within(PLAINLY_TRUE);
+            let are_comparable =
+                is_null_test(left, right) || is_null_test(right, left) || (left.is(Tag::Bool) && right.is(Tag::Bool));
+            return are_comparable.then(|| self.builder.compare(Condition::Equal, left.payload, right.payload));
+        } else if common.is_empty() {
+            return Some(self.int(0));
+        }
+        let has_same_tag = self.builder.compare(Condition::Equal, left.tag, right.tag);
+        match common.single() {
+            Some(Tag::Null) => Some(has_same_tag),
+            Some(Tag::String) => {
+                let compare = |translator: &mut Self| [translator.strings_are_equal(true, left.payload, right.payload)];
+                Some(self.choose(has_same_tag, Odds::Even, compare, |translator| [translator.int(0)])[0])
+            }
+            _ if common.is_within(PLAINLY_TRUE) => {
+                let (left, right) = (self.bits(left), self.bits(right));
+                let has_same_payload = self.builder.compare(Condition::Equal, left, right);
+                Some(self.builder.binary(IntOp::And, has_same_payload, has_same_tag))
+            }
+            _ => None,
+        }
+    }
+
+    pub(super) fn logical_not(&mut self) -> Done {
+        let value = self.input(A)?.value;
+        let truth = self.truth(value)?;
+        let opposite = self.builder.not(truth);
+        self.finish_scalar(Tag::Bool, opposite)
+    }
+
+    pub(super) fn is_set(&mut self) -> Done {
+        let value = self.input_at(self.index(), A, Fetch::Quiet)?.value;
+        let is_set = self.has_tag(value, TagSet::ALL - TagSet::NULLISH);
+        self.finish_scalar(Tag::Bool, is_set)
+    }
+
+    pub(super) fn jump_if(&mut self, when: bool) -> Done {
+        let value = self.input(A)?.value;
+        let truth = self.truth(value)?;
+        self.drop_inputs(self.index());
+        self.branch(truth, when)
+    }
+
+    pub(super) fn compare_and_jump(&mut self, op: BinaryOp, when: bool) -> Done {
+        let (left, right) = (self.input(A)?.value, self.input(B)?.value);
+        let truth = self.relation(op, left, right)?;
+        self.drop_inputs(self.index());
+        self.branch(truth, when)
+    }
+
+    pub(super) fn jump_if_null(&mut self, fetch: Fetch) -> Done {
+        let (value, slot) = (self.input_at(self.index(), A, fetch)?.value, self.slot_of(self.op().a));
+        let is_null = self.has_tag(value, Tag::Null);
+        self.branch_with(is_null, |translator, is_null| {
+            let tags = if is_null { TagSet::NULLISH | Tag::Reference } else { TagSet::ALL - TagSet::NULLISH };
+            slot.into_iter().for_each(|slot| translator.assume_tags(slot, tags));
+        })
+    }
+
+    pub(super) fn jump_if_passed(&mut self) -> Done {
+        let slot = self.slot_of(self.op().a)?;
+        let value = self.slot_value(slot);
+        let (is_passed, undefined) = (self.has_tag(value, TagSet::ALL - Tag::Undefined), TagSet::from(Tag::Undefined));
+        self.branch_with(is_passed, |translator, is_passed| {
+            translator.assume_tags(slot, if is_passed { TagSet::ALL - undefined } else { undefined })
+        })
+    }
+
+    /// `??` and `?:`.
+    pub(super) fn keep_and_jump(&mut self) -> Done {
+        let (index, coalesces) = (self.index(), self.op().opcode == Opcode::Coalesce);
+        let input = self.input_at(index, A, if coalesces { Fetch::Quiet } else { Fetch::Read })?;
+        let keeps =
+            if coalesces { self.has_tag(input.value, TagSet::ALL - Tag::Null) } else { self.truth(input.value)? };
+        let slot = self.slot_of(self.op().a);
+        self.branch_with(keeps, |translator, keeps| {
+            if keeps {
+                let value = translator.retag(input.value, input.value.tags - Tag::Null);
+                translator.hold(RESULT, value, input.lender);
+            } else if let Some(slot) = slot.filter(|_| coalesces) {
+                translator.assume_tags(slot, TagSet::NULLISH | Tag::Reference);
+            }
+            translator.drop_inputs(index);
+            if keeps {
+                translator.store_result(index);
+            }
+        })
+    }
+
+    pub(super) fn switch(&mut self, kind: SwitchKind) -> Done {
+        let (index, op) = (self.index(), self.op());
+        let (subject, table) =
+            (self.input_at(index, A, Fetch::Quiet)?.value, self.frame().code.constant(op.b)?.as_array()?);
+        let cases = || table.iter().map(|(key, distance)| (key, index + distance.payload() as u32));
+        let mut ints: Vec<(i64, u32)> = cases()
+            .filter_map(|(key, target)| if let KeyRef::Int(int) = key { Some((int, target)) } else { None })
+            .collect();
+        let selector = match subject.tags.single() {
+            Some(Tag::Int) if kind != SwitchKind::LooseStrings => subject.payload,
+            Some(Tag::String) if kind != SwitchKind::LooseInts => {
+                let strings =
+                    cases().filter_map(
+                        |(key, target)| if let KeyRef::String(string) = key { Some((string, target)) } else { None },
+                    );
+                let seen: Vec<_> = strings.filter(|&(_, target)| self.has_run(target)).collect();
+                for &(string, target) in seen.iter().filter(|_| seen.len() <= MOST_CASES_BY_ADDRESS) {
+                    let is_same = self.builder.compare_with(Condition::Equal, subject.payload, string.address() as i64);
+                    self.fork(is_same, Odds::Even, |translator| translator.go_to(target), |_| {});
+                }
+                ints = cases().map(|(_, target)| (i64::from(target - index), target)).collect();
+                helper!(self, find_case(self.word(table.address()), subject.payload), Aliases::NONE)
+            }
+            // The comparisons that follow do as well as the table.
+            _ => return self.proceed(),
+        };
+        ints.sort_unstable();
+        ints.dedup();
+        self.search(selector, &ints, op.number);
+        Some(())
+    }
+
+    fn search(&mut self, selector: NodeId, cases: &[(i64, u32)], default: u32) {
+        match cases {
+            [] => self.go_to(default),
+            [(value, target), rest @ ..] if cases.len() <= 3 => {
+                let is_equal = self.builder.compare_with(Condition::Equal, selector, *value);
+                self.fork(
+                    is_equal,
+                    Odds::Even,
+                    |translator| translator.go_to(*target),
+                    |translator| translator.search(selector, rest, default),
+                );
+            }
+            _ => {
+                let (low, high) = cases.split_at(cases.len() / 2);
+                let is_low = self.builder.compare_with(Condition::Less, selector, high[0].0);
+                self.fork(
+                    is_low,
+                    Odds::Even,
+                    |translator| translator.search(selector, low, default),
+                    |translator| translator.search(selector, high, default),
+                );
+            }
+        }
+    }
+}

@@ -1,0 +1,135 @@
+//! Ways out of compiled code: guards with their snapshots, and planned leaves.
+
+use spoor_vm::interp::frame::TO_INTERPRETER;
+use spoor_vm::{Tag, TagSet, layout};
+
+use super::Translator;
+use super::memory::{ENGINE, FRAME, field};
+use super::slots::{Content, DISPLACED, Owner};
+use crate::ir::{Alias, NodeId, Op, Width};
+use crate::osr::{InlinedFrame, Reason, SavedSlot, Snapshot};
+
+impl Translator<'_> {
+    fn unlinked_frames(&self) -> Vec<InlinedFrame> {
+        let describe = |pair: &[super::Activation]| InlinedFrame {
+            base: pair[1].base,
+            caller_base: pair[0].base,
+            caller_ip: pair[0].ip_at(pair[0].index),
+            arguments: pair[1].arguments,
+        };
+        self.frames.windows(2).skip(self.state.linked_frames).map(describe).collect()
+    }
+
+    /// The state as it is, to go on from at an op of the innermost frame.
+    pub(super) fn take_snapshot(&mut self, reason: Reason, next: u32) -> NodeId {
+        let (blamed, current) = (self.index(), self.snapshot);
+        self.move_to(next);
+        let (mut slots, mut values) = (Vec::new(), Vec::new());
+        for slot in self.state.range().skip(DISPLACED as usize + 1) {
+            let state = self.state.slot(slot);
+            let Content::Held { mut value, mut owner, is_dirty: true } = state.content else { continue };
+            if self.is_dead(slot) {
+                if !state.stored.overlaps(TagSet::COUNTED) {
+                    continue;
+                }
+                (value, owner) = (self.bare(Tag::Undefined), Owner::Constant);
+            }
+            slots.push(SavedSlot { slot, tag: value.tags.single(), is_borrowed: owner != Owner::Itself });
+            values.push(value.payload);
+            values.extend(value.tags.single().is_none().then_some(value.tag));
+        }
+        self.move_to(blamed);
+        self.snapshot = current;
+        let frame = self.frame();
+        let (next, blamed) = (frame.ip_at(next), frame.ip_at(if reason == Reason::Interrupt { blamed } else { next }));
+        self.snapshots.push(Snapshot {
+            reason,
+            function: frame.function,
+            base: frame.base,
+            next,
+            blamed,
+            frames: self.unlinked_frames(),
+            slots,
+        });
+        self.builder.floating(Op::Snapshot(self.snapshots.len() as u32 - 1), &values)
+    }
+
+    /// The snapshot that has the interpreter do the current op.
+    pub(super) fn redo(&mut self) -> NodeId {
+        self.snapshot.unwrap_or_else(|| {
+            let version = self.context.observations.of(self.ip()).version;
+            let snapshot = self.take_snapshot(Reason::Guard { version }, self.index());
+            *self.snapshot.insert(snapshot)
+        })
+    }
+
+    pub(super) fn guard(&mut self, condition: NodeId) {
+        if self.builder.graph.constant(condition).is_none_or(|truth| truth == 0) {
+            let snapshot = self.redo();
+            self.builder.guard(condition, true, snapshot);
+        }
+    }
+
+    pub(super) fn guard_not(&mut self, condition: NodeId) {
+        let opposite = self.builder.not(condition);
+        self.guard(opposite);
+    }
+
+    pub(super) fn guard_equal(&mut self, node: NodeId, constant: i64) {
+        let is_equal = self.builder.compare_with(crate::ir::Condition::Equal, node, constant);
+        self.guard(is_equal);
+    }
+
+    pub(super) fn exit(&mut self, reason: Reason) {
+        let snapshot = self.take_snapshot(reason, self.index());
+        self.builder.end(Op::ExitCall, snapshot);
+    }
+
+    pub(super) fn is_interrupted(&mut self) -> NodeId {
+        let flag = self.word(layout::interrupt_flag());
+        self.builder.load(flag, field(0, Width::Byte, Alias::VOLATILE))
+    }
+
+    /// Lets the interpreter take an interrupt between the current op and the next.
+    pub(super) fn poll(&mut self, next: u32) {
+        self.state.needs_poll = false;
+        let (is_interrupted, snapshot) = (self.is_interrupted(), self.take_snapshot(Reason::Interrupt, next));
+        self.builder.guard(is_interrupted, false, snapshot);
+    }
+
+    pub(super) fn write_link(
+        &mut self,
+        InlinedFrame { base, caller_base, caller_ip, arguments }: InlinedFrame,
+        is_compiled_call: bool,
+    ) {
+        let words = [
+            (layout::LINK_CALLER, self.frame_address(caller_base)),
+            (layout::LINK_CALLER_IP, self.word(caller_ip.address())),
+            (layout::LINK_ARGUMENTS, self.int(arguments)),
+            (layout::LINK_RETURN_TO, self.word(TO_INTERPRETER)),
+        ];
+        let cell = self.frame_cell(base);
+        // Called code writes its own return address.
+        for &(offset, word) in &words[..words.len() - usize::from(is_compiled_call)] {
+            self.builder.store(cell.address, field(cell.offset + offset, Width::Int, FRAME), word);
+        }
+    }
+
+    /// Makes the frames what the interpreter would have.
+    pub(super) fn flush_frames(&mut self) {
+        self.forget_dead_locals();
+        self.state.range().for_each(|slot| self.flush(slot));
+        self.unlinked_frames().into_iter().for_each(|frame| self.write_link(frame, false));
+        self.state.linked_frames = self.frames.len() - 1;
+    }
+
+    /// Hands over to the interpreter at an op of the innermost frame.
+    pub(super) fn leave(&mut self, index: u32) {
+        self.move_to(index);
+        self.flush_frames();
+        let (vm, frame, ip) =
+            (self.vm_pointer(), self.frame_address(self.frame().base), self.word(self.ip().address()));
+        self.builder.store(vm, field(layout::VM_FRAME, Width::Int, ENGINE), frame);
+        self.builder.end(Op::Leave, ip);
+    }
+}

@@ -1,0 +1,234 @@
+//! Entering and leaving frames, the region's own and inlined ones.
+//!
+//! An inlined frame has its place on the VM stack, but nothing is written there until a step, a call or an exit needs it.
+
+use spoor_vm::bytecode::{CALLEE_SLOT, CONTEXT_SLOT, FIRST_LOCAL, Opcode, Slot};
+use spoor_vm::interp::Field::A;
+use spoor_vm::interp::frame::TO_HOST;
+use spoor_vm::{Function, FunctionFlags, Tag, TagSet, closure_slot, layout};
+
+use super::memory::{Cell, ENGINE, FRAME, field};
+use super::slots::{Owner, RESULT, SlotState};
+use super::{Activation, Done, Translator};
+use crate::ir::{Condition, IntOp, NodeId, Odds, Op, Width};
+use crate::osr::word;
+use crate::trace::outline::MOST_INLINED_OPS;
+
+/// The room above a region's frame that inlined ones may take. The VM stack always has this much to spare.
+const INLINED_SLOTS: Slot = spoor_vm::interp::SPARE_SLOTS;
+const DEEPEST_INLINING: usize = 6;
+/// Past this size only the smallest callees are still inlined.
+const NODES_TO_INLINE_IN: usize = 5000;
+const SMALLEST_CALLEES: usize = 12;
+
+impl Translator<'_> {
+    pub(super) fn is_worth_inlining(&self, function: &'static Function, base: Slot) -> bool {
+        let Some(code) = function.code().filter(|_| function.runtime.entry.get().opcode == Opcode::Enter) else {
+            return false;
+        };
+        let (entry, prototype, arguments) =
+            (function.runtime.entry.get(), function.prototype, self.op().number as usize);
+        let is_plain = !function
+            .is(FunctionFlags::GENERATOR | FunctionFlags::RETURNS_REFERENCE | FunctionFlags::SCRIPT)
+            && prototype.variadic().is_none()
+            && code.extra_variables.is_none()
+            && (prototype.required_parameters..=prototype.parameters.len()).contains(&arguments);
+        if !is_plain
+            || code.ops.len() > 4 * MOST_INLINED_OPS
+            || base + code.frame_slots > self.frames[0].code.frame_slots + INLINED_SLOTS
+        {
+            return false;
+        }
+        let recorded = || {
+            (0..code.ops.len() as u32)
+                .map(|index| self.context.observations.of(entry.skip(index)))
+                .filter(|observation| observation.runs > 0)
+        };
+        let (size, recursion) =
+            (recorded().count(), self.frames.iter().filter(|frame| frame.function == function).count());
+        let has_loop = self.context.outlines.of(function, code).has_loop_within(0..=u32::MAX);
+        let most = match recursion {
+            _ if self.builder.graph.size() > NODES_TO_INLINE_IN => SMALLEST_CALLEES,
+            0 if has_loop => MOST_INLINED_OPS / 3,
+            0 => MOST_INLINED_OPS,
+            1 if !has_loop => MOST_INLINED_OPS / 4,
+            _ => 0,
+        };
+        (1..=most).contains(&size) && self.frames.len() <= DEEPEST_INLINING
+    }
+
+    pub(super) fn inline(&mut self, function: &'static Function, base: Slot) -> Done {
+        let identity =
+            (self.frame().identity ^ u64::from(self.index()) << 32 ^ function.runtime.entry.get().address() as u64)
+                .wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        let callee = Activation::new(self.context, function, base, self.op().number, identity)?;
+        let (locals, last) =
+            (base + FIRST_LOCAL + callee.arguments..base + callee.code.first_temp(), callee.code.ops.len() as u32 - 1);
+        self.frames.push(callee);
+        self.inlined_calls += 1;
+        self.clear_locals(locals);
+        let flow = std::mem::take(&mut self.flow);
+        self.go_to(1);
+        self.translate_ops(1..=last);
+        self.leave_at_pending(0..=last);
+        let returns = std::mem::replace(&mut self.flow, flow).returns;
+        self.frames.pop();
+        self.merge(returns);
+        self.proceed()
+    }
+
+    fn clear_locals(&mut self, locals: std::ops::Range<Slot>) {
+        let undefined = self.bare(Tag::Undefined);
+        for slot in locals {
+            *self.slot_mut(slot) = SlotState::EMPTY;
+            self.hold(slot, undefined, Owner::Constant);
+        }
+    }
+
+    fn link_word(&mut self, offset: i32) -> NodeId {
+        let frame = self.builder.frame();
+        self.builder.load(frame, field(offset, Width::Int, FRAME))
+    }
+
+    /// Enters the region's own frame. Growing the stack is left to the interpreter.
+    pub(super) fn enter(&mut self) -> Done {
+        let (function, code) = (self.frame().function, self.frame().code);
+        let (required, parameters) =
+            (function.prototype.required_parameters as Slot, function.prototype.parameters.len() as Slot);
+        if function.prototype.variadic().is_some() || function.is(FunctionFlags::SCRIPT) {
+            return None;
+        }
+        let (passed, vm, end) =
+            (self.link_word(layout::LINK_ARGUMENTS), self.vm_pointer(), self.frame_address(code.frame_slots));
+        let optional = self.builder.binary_with(IntOp::Subtract, passed, required.into());
+        let is_expected = self.builder.compare_with(Condition::BelowOrEqual, optional, (parameters - required).into());
+        if required == parameters {
+            self.guard_equal(passed, required.into())
+        } else {
+            self.guard(is_expected)
+        }
+
+        let limit = self.builder.load(vm, field(layout::VM_STACK_LIMIT, Width::Int, ENGINE));
+        let (fits, snapshot) = (
+            self.builder.compare(Condition::BelowOrEqual, end, limit),
+            self.take_snapshot(crate::osr::Reason::Interrupt, 0),
+        );
+        self.builder.guard(fits, true, snapshot);
+
+        for position in 0..parameters {
+            let (cell, undefined) = (self.frame_cell(FIRST_LOCAL + position), self.bare(Tag::Undefined));
+            let is_missing = if position < required {
+                self.int(0)
+            } else {
+                self.builder.compare_with(Condition::BelowOrEqual, passed, position.into())
+            };
+            self.when(is_missing, Odds::Even, |translator| translator.store_value(cell, undefined, TagSet::ALL));
+            let possible = if function.prototype.passing(position as usize) == spoor_vm::Passing::Value {
+                TagSet::MIXED
+            } else {
+                Tag::Reference.into()
+            };
+            self.assume_in_memory(
+                FIRST_LOCAL + position,
+                if position < required { possible } else { possible | Tag::Undefined },
+            );
+        }
+        self.clear_locals(FIRST_LOCAL + parameters..code.first_temp());
+        self.state.needs_poll = true;
+        self.proceed()
+    }
+
+    pub(super) fn load_captures(&mut self) -> Done {
+        let (base, prototype) = (self.frame().base, self.frame().function.prototype);
+        let closure = self
+            .state
+            .slot(base + CALLEE_SLOT)
+            .tags()
+            .has(Tag::Object)
+            .then(|| self.read_slot(base + CALLEE_SLOT, Tag::Object.into()))?;
+        for (index, capture) in prototype.captures.iter().enumerate() {
+            let tags = if capture.by_reference { Tag::Reference.into() } else { TagSet::MIXED | Tag::Undefined };
+            let value =
+                self.load_value(Cell::in_object(closure.payload, closure_slot::FIRST_CAPTURE + index), tags, tags);
+            self.hold(base + FIRST_LOCAL + (prototype.parameters.len() + index) as Slot, value, Owner::Heap);
+        }
+        self.proceed()
+    }
+
+    pub(super) fn check_this(&mut self) -> Done {
+        self.read_slot(self.frame().base + CONTEXT_SLOT, Tag::Object.into());
+        self.proceed()
+    }
+
+    pub(super) fn check_argument(&mut self) -> Done {
+        let (function, slot) = (self.frame().function, self.slot_of(self.op().a)?);
+        let parameter =
+            Some(&function.prototype.parameters[self.op().number as usize]).filter(|parameter| !parameter.variadic)?;
+        let value = self.input(A)?.value;
+        let checked = self.check_type(self.index(), value, parameter.declared_type.as_ref()?, function.scope, true)?;
+        if checked != value {
+            self.state
+                .slot(slot)
+                .tags()
+                .is_within(TagSet::NUMBER)
+                .then(|| self.hold(slot, checked, Owner::Constant))?;
+        }
+        self.proceed()
+    }
+
+    fn checked_result(&mut self, checked: bool) -> Option<super::operands::Input> {
+        let (function, mut result) = (self.frame().function, self.input(A)?);
+        if let Some(declared) = function.prototype.return_type.as_ref().filter(|_| checked) {
+            let is_this = result.value.is(Tag::Object)
+                && declared.flags.contains(spoor_vm::types::TypeFlags::STATIC)
+                && self.is_this(result.value.payload);
+            if !is_this {
+                result.value = self.check_type(self.index(), result.value, declared, function.scope, true)?;
+            }
+        }
+        Some(result)
+    }
+
+    pub(super) fn check_return(&mut self) -> Done {
+        let result =
+            self.checked_result(true).filter(|_| !self.frame().function.is(FunctionFlags::RETURNS_REFERENCE))?;
+        self.finish(result.value, result.lender)
+    }
+
+    pub(super) fn return_value(&mut self, checked: bool) -> Done {
+        let (base, first_temp) = (self.frame().base, self.frame().code.first_temp());
+        let result = self.checked_result(checked).filter(|_| !self.frame().function.is(FunctionFlags::SCRIPT))?;
+        self.hold(RESULT, result.value, result.lender);
+        self.drop_inputs(self.index());
+        (FIRST_LOCAL..first_temp).chain([CONTEXT_SLOT, CALLEE_SLOT]).for_each(|slot| self.drop_slot(base + slot));
+        if self.frames.len() == 1 {
+            return self.return_from_region();
+        }
+        self.state.slots.truncate(base as usize);
+        self.state.linked_frames = self.state.linked_frames.min(self.frames.len() - 2);
+        self.move_slot(RESULT, base);
+        let edge = self.take_edge();
+        self.flow.returns.extend(edge);
+        Some(())
+    }
+
+    /// Goes straight back to compiled code. The interpreter does the rest if it is the caller, or has an interrupt to take.
+    fn return_from_region(&mut self) -> Done {
+        let (result, return_to) = (self.give_to_heap(RESULT), self.link_word(layout::LINK_RETURN_TO));
+        let leave = |translator: &mut Self| {
+            let (cell, returned) = (translator.frame_cell(CALLEE_SLOT), translator.word(word::RETURNED));
+            translator.store_value(cell, result, TagSet::ALL);
+            translator.builder.end(Op::Leave, returned);
+        };
+        if self.state.needs_poll {
+            let is_interrupted = self.is_interrupted();
+            self.when(is_interrupted, Odds::Unlikely, leave);
+        }
+        let is_interpreted = self.builder.compare_with(Condition::BelowOrEqual, return_to, TO_HOST as i64);
+        self.when(is_interpreted, Odds::Unlikely, leave);
+        let cell = self.frame_cell(0);
+        self.store_value(cell, result, TagSet::ALL);
+        self.builder.end(Op::TailCall, return_to);
+        Some(())
+    }
+}

@@ -1,0 +1,101 @@
+//! `foreach` over an array, by value.
+
+use spoor_vm::interp::Field::A;
+use spoor_vm::value::array::Kind;
+use spoor_vm::value::string::STRING_HASH_BIT;
+use spoor_vm::{Tag, TagSet};
+
+use super::memory::{ENTRY_HASH, ENTRY_KEY, helper};
+use super::slots::{Owner, RESULT};
+use super::values::{Tagged, expected};
+use super::{Done, Translator};
+use crate::ir::{Aliases, IntOp, NodeId, Odds};
+use crate::trace::observation::Events;
+
+impl Translator<'_> {
+    pub(super) fn start_iteration(&mut self) -> Done {
+        let (subject, first) =
+            (self.input(A).filter(|subject| subject.value.is(Tag::Array))?, self.slot_of(self.op().dest)?);
+        self.hold(RESULT, subject.value, subject.lender);
+        self.drop_inputs(self.index());
+        self.move_slot(RESULT, first);
+        let (start, null) = (self.constant(&0.into()), self.bare(Tag::Null));
+        self.hold(first + 1, start, Owner::Constant);
+        self.hold(first + 2, null, Owner::Constant);
+        self.proceed()
+    }
+
+    /// The array and the position of the current op's iteration.
+    fn iteration(&mut self) -> Option<(NodeId, NodeId)> {
+        let (facts, first) = (self.facts(), self.slot_of(self.op().a)?);
+        let is_array =
+            facts.operands[A as usize] == Tag::Array.into() && facts.references[A as usize].expected() == Some(false);
+        let possible = self.state.slot(first).tags();
+        if !(possible == Tag::Array.into() || (is_array && possible.has(Tag::Array))) {
+            return None;
+        }
+        let (array, position) = (self.read_slot(first, Tag::Array.into()), self.read_slot(first + 1, Tag::Int.into()));
+        // A loop by value over an array has no use for its third slot.
+        if self.state.slot(first + 2).tags().overlaps(TagSet::COUNTED) {
+            self.read_slot(first + 2, Tag::Null.into());
+        }
+        Some((array.payload, position.payload))
+    }
+
+    pub(super) fn iterate(&mut self, when: bool) -> Done {
+        let (index, facts, first) = (self.index(), self.facts(), self.slot_of(self.op().a)?);
+        let (array, mut position) = self.iteration()?;
+        if facts.events.contains(Events::MISSING) {
+            position = self.skip_holes(array, position);
+        }
+        let is_within = self.is_within(array, position);
+        let jumps = if when { is_within } else { self.builder.not(is_within) };
+        self.branch_with(jumps, |translator, jumped| {
+            if jumped != when {
+                return;
+            }
+            let wanted = expected(TagSet::MIXED, facts.result);
+            let read =
+                &mut |translator: &mut Self, storage| translator.element_at(storage, position, wanted, facts.events);
+            let element =
+                translator.by_kind(array, &facts.kinds, crate::trace::observation::Sample::Various, None, read);
+            let next = translator.builder.binary_with(IntOp::Add, position, 1);
+            let next = translator.tagged(Tag::Int, next);
+            translator.hold(first + 1, next, Owner::Constant);
+            translator.hold(RESULT, element, Owner::Heap);
+            translator.store_result(index);
+        })
+    }
+
+    fn skip_holes(&mut self, array: NodeId, position: NodeId) -> NodeId {
+        let holes = self.builder.load(array, super::memory::ARRAY_HOLES);
+        self.choose(
+            holes,
+            Odds::Even,
+            |translator| [helper!(translator, next_position(array, position), Aliases::NONE)],
+            |_| [position],
+        )[0]
+    }
+
+    pub(super) fn iteration_key(&mut self) -> Done {
+        let (facts, (array, next)) = (self.facts(), self.iteration()?);
+        let position = self.builder.binary_with(IntOp::Add, next, -1);
+        let key = self.by_kind(array, &facts.kinds, facts.base, None, &mut |translator, storage| {
+            if storage.kind != Kind::Hash {
+                let key = translator.builder.binary(IntOp::Add, position, storage.base);
+                return translator.tagged(Tag::Int, key);
+            }
+            let entry = translator.entry(array, position);
+            let [payload, hash] = [ENTRY_KEY, ENTRY_HASH].map(|access| translator.builder.load(entry, access));
+            let is_string = translator.builder.binary_with(IntOp::And, hash, STRING_HASH_BIT.into());
+            let [string, int] = [Tag::String, Tag::Int].map(|tag| translator.int(tag as u8));
+            let key = Tagged {
+                payload,
+                tag: translator.builder.select(is_string, string, int),
+                tags: TagSet::of(&[Tag::Int, Tag::String]),
+            };
+            translator.narrow(key, expected(key.tags, facts.result))
+        });
+        self.finish(key, Owner::Heap)
+    }
+}

@@ -1,0 +1,116 @@
+//! Loops.
+//!
+//! The header's state must be settled before the body shows what it does to it. So the translator guesses that nothing
+//! changes, and where the back edge proves it wrong, it learns a wider shape for that slot and starts again.
+//!
+//! An innermost loop has its first round peeled. That round does the guards and loads that turn out invariant, leaves the
+//! slots in their steady types, and shows which of them change.
+
+use foldhash::HashMap;
+use spoor_vm::bytecode::Slot;
+
+use super::Translator;
+use super::merges::{Form, Shape, same_nodes};
+use super::slots::{Content, SlotState, State};
+use super::values::Tagged;
+use crate::ir::NodeId;
+
+/// A longer loop is not peeled: it has too little to gain for the code that it would double.
+const MOST_PEELED_OPS: usize = 250;
+
+/// What earlier attempts have learnt, by activation, header and slot.
+#[derive(Default)]
+pub struct Lessons(HashMap<(u64, u32, Slot), Shape>);
+
+impl Translator<'_> {
+    pub(super) fn translate_loop(&mut self, header: u32, end: u32) {
+        // Only `goto` leads into the middle.
+        let entry = self.take_edge();
+        self.leave_at_pending(header + 1..=end);
+        self.move_to(header);
+        let Some(entry) = entry else { return };
+        self.resume(entry);
+        self.forget_dead_locals();
+        let before = self.state.clone();
+        let is_innermost = !self.frame().outline.has_loop_within(header + 1..=end);
+        if is_innermost && (header..=end).filter(|&index| self.has_run(index)).count() <= MOST_PEELED_OPS {
+            self.translate_round(header, end, 1);
+        }
+        if self.builder.control.is_none() {
+            return;
+        }
+        let shapes: Vec<Shape> =
+            self.state.range().map(|slot| self.header_shape(header, slot, before.slot(slot))).collect();
+        (0..).zip(&shapes).for_each(|(slot, &shape)| self.conform(slot, shape));
+        let Some(node) = self.builder.open_loop() else { return };
+        (0..)
+            .zip(&shapes)
+            .filter(|(_, shape)| shape.form == Form::Phi)
+            .for_each(|(slot, _)| self.make_phis(node, slot));
+        let at_header = self.state.clone();
+        self.poll(header);
+        self.translate_round(header, end, 2);
+        self.close_loop(node, header, &shapes, &at_header);
+    }
+
+    /// Translates the body, and goes on from its back edges.
+    fn translate_round(&mut self, header: u32, end: u32, round: u64) {
+        let depth = self.frames.len() - 1;
+        let identity = self.frames[depth].identity;
+        self.frames[depth].identity = identity.wrapping_mul(31).wrapping_add(round);
+        self.translate_op();
+        self.translate_ops(header + 1..=end);
+        self.leave_at_pending(header + 1..=end);
+        self.frames[depth].identity = identity;
+        self.arrive_at(header);
+        self.forget_dead_locals();
+    }
+
+    fn header_shape(&self, header: u32, slot: Slot, before_peeling: SlotState) -> Shape {
+        let state = self.state.slot(slot);
+        let has_changed =
+            matches!(state.content, Content::Held { is_dirty: true, .. }) && !same_nodes(state, before_peeling);
+        let is_constant = matches!(state.content, Content::Held { value, .. } if self.builder.graph.constant(value.payload).is_some());
+        let shape = if has_changed && !is_constant { Shape::of(state).varying() } else { Shape::of(state) };
+        self.lessons.0.get(&(self.frame().identity, header, slot)).map_or(shape, |&lesson| shape.join(lesson))
+    }
+
+    fn make_phis(&mut self, header: NodeId, slot: Slot) {
+        let Content::Held { value, owner, is_dirty } = self.state.slot(slot).content else { return };
+        let tag = if value.tags.single().is_some() { value.tag } else { self.builder.loop_phi(header, value.tag) };
+        let value = Tagged { payload: self.builder.loop_phi(header, value.payload), tag, tags: value.tags };
+        self.slot_mut(slot).content = Content::Held { value, owner, is_dirty };
+    }
+
+    fn close_loop(&mut self, node: NodeId, header: u32, shapes: &[Shape], at_header: &State) {
+        if self.builder.control.is_none() {
+            return;
+        }
+        for (slot, &shape) in (0..).zip(shapes) {
+            let state = self.state.slot(slot);
+            let is_loadable = shape.form == Form::Phi && state.tags().is_within(shape.tags);
+            let varies =
+                if state.content == Content::Memory { is_loadable } else { !same_nodes(state, at_header.slot(slot)) };
+            let needed = shape.join(if varies { Shape::of(state).varying() } else { Shape::of(state) });
+            if needed != shape {
+                self.lessons.0.insert((self.frame().identity, header, slot), needed);
+                self.must_restart = true;
+            }
+        }
+        if !self.must_restart {
+            (0..).zip(shapes).for_each(|(slot, &shape)| self.conform(slot, shape));
+        }
+        let Some(control) = self.builder.control.take().filter(|_| !self.must_restart) else { return };
+        self.builder.graph.append_input(node, control);
+        for (slot, _) in (0..).zip(shapes).filter(|(_, shape)| shape.form == Form::Phi) {
+            if let (Content::Held { value: phi, .. }, Content::Held { value, .. }) =
+                (at_header.slot(slot).content, self.state.slot(slot).content)
+            {
+                self.builder.graph.append_input(phi.payload, value.payload);
+                if phi.tags.single().is_none() {
+                    self.builder.graph.append_input(phi.tag, value.tag);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,302 @@
+//! From the recorded paths of a region to a graph.
+//!
+//! The translator runs the bytecode abstractly, in order, keeping for each slot the nodes that stand for its value
+//! (`slots`). An op first guards what it assumes, while the slots are still as the interpreter would redo it from, and
+//! only then has effects. A fast path that does not apply says so by returning `None`, and the op becomes a call to its
+//! step (`fallback`), so nothing ends a region but what has never run.
+
+mod arithmetic;
+mod arrays;
+mod builtins;
+mod calls;
+mod conditions;
+mod elements;
+mod exits;
+mod fallback;
+mod flow;
+mod frames;
+mod iteration;
+mod loops;
+mod memory;
+mod merges;
+mod objects;
+mod operands;
+mod paths;
+mod slots;
+mod strings;
+mod values;
+mod variables;
+
+use std::fmt::Write;
+use std::rc::Rc;
+
+use spoor_vm::bytecode::{Op, Opcode, Slot};
+use spoor_vm::interp::Ip;
+use spoor_vm::{Code, Function, Vm};
+
+use super::observation::{Facts, Observations};
+use super::outline::{Outline, Outlines};
+use crate::ir::{Builder, Graph, NodeId};
+use crate::osr::{Reason, Snapshot};
+
+/// Past this size a region stops growing: what is left of it stays with the interpreter.
+const MOST_NODES: usize = 40_000;
+const MOST_ATTEMPTS: usize = 24;
+
+pub struct Context<'a> {
+    pub observations: &'a Observations,
+    pub outlines: &'a Outlines,
+    /// The compiled code that stands for a function that has none.
+    pub interpreter_stub: usize,
+    pub lists_trace: bool,
+}
+
+pub struct Translation {
+    pub graph: Graph,
+    pub snapshots: Vec<Snapshot>,
+    pub inlined_calls: u64,
+    /// The ops that were translated, if that was asked for.
+    pub listing: String,
+}
+
+/// Translates until the guesses about what its loops change have held.
+pub fn translate(vm: &mut Vm, context: &Context<'_>, function: &'static Function, anchor: Ip) -> Option<Translation> {
+    let mut lessons = loops::Lessons::default();
+    for _ in 0..MOST_ATTEMPTS {
+        let mut translator = Translator {
+            frames: vec![Activation::new(context, function, 0, 0, 0)?],
+            vm,
+            context,
+            builder: Builder::default(),
+            state: slots::State::default(),
+            flow: flow::Flow::default(),
+            lessons: &mut lessons,
+            must_restart: false,
+            functions: Default::default(),
+            destination: None,
+            snapshot: None,
+            snapshots: Vec::new(),
+            inlined_calls: 0,
+            listing: String::new(),
+        };
+        translator.region(function.index_of(anchor));
+        let Translator { builder, must_restart, snapshots, inlined_calls, listing, .. } = translator;
+        if !must_restart {
+            return Some(Translation { graph: builder.graph, snapshots, inlined_calls, listing });
+        }
+    }
+    None
+}
+
+/// The region's own frame, or one that is inlined in it.
+struct Activation {
+    function: &'static Function,
+    code: &'static Code,
+    outline: Rc<Outline>,
+    /// Slots are counted from the region's frame.
+    base: Slot,
+    arguments: u32,
+    /// The op being translated.
+    index: u32,
+    /// Tells this activation from others, in any attempt.
+    identity: u64,
+}
+
+impl Activation {
+    fn new(
+        context: &Context<'_>,
+        function: &'static Function,
+        base: Slot,
+        arguments: u32,
+        identity: u64,
+    ) -> Option<Activation> {
+        let code = function.code()?;
+        Some(Activation {
+            function,
+            code,
+            outline: context.outlines.of(function, code),
+            base,
+            arguments,
+            index: 0,
+            identity,
+        })
+    }
+
+    fn ip_at(&self, index: u32) -> Ip {
+        self.function.runtime.entry.get().skip(index)
+    }
+}
+
+struct Translator<'a> {
+    vm: &'a mut Vm,
+    context: &'a Context<'a>,
+    builder: Builder,
+    frames: Vec<Activation>,
+    state: slots::State,
+    /// That of the innermost frame.
+    flow: flow::Flow,
+    lessons: &'a mut loops::Lessons,
+    must_restart: bool,
+    /// Those whose addresses are constants in the graph.
+    functions: foldhash::HashMap<i64, &'static Function>,
+    /// The local that the current op assigns to, once that has been guarded.
+    destination: Option<variables::Variable>,
+    /// For the current op, while no slot has changed since it was taken.
+    snapshot: Option<NodeId>,
+    snapshots: Vec<Snapshot>,
+    inlined_calls: u64,
+    listing: String,
+}
+
+/// An op has been translated, with the ways on from it; or `None`, and it has had no effect.
+type Done = Option<()>;
+
+impl<'a> Translator<'a> {
+    fn frame(&self) -> &Activation {
+        &self.frames[self.frames.len() - 1]
+    }
+
+    fn index(&self) -> u32 {
+        self.frame().index
+    }
+
+    fn move_to(&mut self, index: u32) {
+        let depth = self.frames.len() - 1;
+        self.frames[depth].index = index;
+        self.snapshot = None;
+    }
+
+    fn op_at(&self, index: u32) -> &'static Op {
+        &self.frame().code.ops[index as usize]
+    }
+
+    fn op(&self) -> &'static Op {
+        self.op_at(self.index())
+    }
+
+    fn ip(&self) -> Ip {
+        self.frame().ip_at(self.index())
+    }
+
+    fn facts_at(&self, index: u32) -> &'a Facts {
+        &self.context.observations.of(self.frame().ip_at(index)).facts
+    }
+
+    fn facts(&self) -> &'a Facts {
+        self.facts_at(self.index())
+    }
+
+    fn translate_op(&mut self) {
+        if !self.has_run(self.index()) {
+            return self.exit(Reason::Unseen);
+        } else if self.builder.graph.size() > MOST_NODES {
+            return self.leave(self.index());
+        }
+        let (index, depth) = (self.index(), self.frames.len() - 1);
+        if self.context.lists_trace {
+            _ = writeln!(self.listing, "{:indent$}{}", "", self.frames[depth].code.describe(index), indent = 4 * depth);
+        }
+        let is_predictable = !self.context.observations.of(self.ip()).is_unpredictable;
+        if !is_predictable || self.guard_destination().and_then(|()| self.fast_path()).is_none() {
+            if self.context.lists_trace {
+                _ = writeln!(self.listing, "{:indent$}      by its step", "", indent = 4 * depth);
+            }
+            self.fall_back();
+        }
+    }
+
+    fn fast_path(&mut self) -> Done {
+        match self.op().opcode {
+            Opcode::Move(fetch) => self.copy(fetch),
+            Opcode::Binary(op) => self.binary(op),
+            Opcode::Not => self.logical_not(),
+            Opcode::BitNot => self.bit_not(),
+            Opcode::Cast(to) => self.cast(to),
+            Opcode::IsSet => self.is_set(),
+
+            Opcode::Jump => self.jump(),
+            Opcode::JumpIf(when) => self.jump_if(when),
+            Opcode::Compare(op, when) => self.compare_and_jump(op, when),
+            Opcode::JumpIfNull(fetch) => self.jump_if_null(fetch),
+            Opcode::JumpIfPassed => self.jump_if_passed(),
+            Opcode::Coalesce | Opcode::Elvis => self.keep_and_jump(),
+            Opcode::Switch(kind) => self.switch(kind),
+            Opcode::Anchor => self.proceed(),
+
+            Opcode::IterateStart { by_reference: false } => self.start_iteration(),
+            Opcode::Iterate(when) => self.iterate(when),
+            Opcode::IterateKey => self.iteration_key(),
+            Opcode::IterateEnd => self.finish_without_result(),
+
+            Opcode::NewList => self.new_list(),
+            Opcode::NewRecord => self.new_record(),
+            Opcode::ReadElement(fetch) => self.read_element(fetch),
+            Opcode::HasElement(probe) => self.has_element(probe),
+            Opcode::ReadProperty(fetch) => self.read_property(fetch),
+            Opcode::HasProperty(probe) => self.has_property(probe),
+            Opcode::ReadStatic(source, _) => self.read_static(source),
+            Opcode::Constant => self.global_constant(),
+            Opcode::ClassConstant(source) => self.class_constant(source),
+            Opcode::Instanceof(_) => self.is_instance(),
+
+            Opcode::Path => self.path(),
+            Opcode::Act(action) => self.act_on_local(action),
+            Opcode::BindGlobal => self.bind_global(),
+            Opcode::BindStatic => self.bind_static(),
+
+            Opcode::PrepareFunction => self.prepare_function(),
+            Opcode::PrepareMethod => self.prepare_method(),
+            Opcode::PrepareStatic(source) => self.prepare_static(source),
+            Opcode::PrepareValue => self.prepare_closure(),
+            Opcode::New(source) => self.new_object(source),
+            Opcode::PassVariable => self.pass_variable(),
+            Opcode::JumpIfByValue => self.jump_if_by_value(),
+            Opcode::Call(_) => self.call(),
+            Opcode::CallLeaf => self.call_leaf(),
+            Opcode::MakeClosure => self.make_closure(),
+
+            Opcode::Enter => self.enter(),
+            Opcode::LoadCaptures => self.load_captures(),
+            Opcode::CheckArgument => self.check_argument(),
+            Opcode::CheckThis => self.check_this(),
+            Opcode::CheckReturn => self.check_return(),
+            Opcode::Return { checked } => self.return_value(checked),
+
+            Opcode::Echo
+            | Opcode::IterateStart { by_reference: true }
+            | Opcode::AddElement
+            | Opcode::SpreadElements
+            | Opcode::ReadVariable(..)
+            | Opcode::ReadGlobals
+            | Opcode::ClassName(_)
+            | Opcode::ElementStep
+            | Opcode::PropertyStep
+            | Opcode::StaticStep(_)
+            | Opcode::VariableStep(_)
+            | Opcode::InitializeStatic
+            | Opcode::PrepareParentHook { .. }
+            | Opcode::AddArgument
+            | Opcode::SpreadArguments
+            | Opcode::CallWithArray(_)
+            | Opcode::MakeCallable
+            | Opcode::ReturnReference
+            | Opcode::RequireReference(_)
+            | Opcode::MakeGenerator
+            | Opcode::Yield
+            | Opcode::YieldFrom
+            | Opcode::Clone
+            | Opcode::Throw
+            | Opcode::Catch(_)
+            | Opcode::Rethrow
+            | Opcode::UnhandledMatch
+            | Opcode::JumpUnlessAsserting
+            | Opcode::BeginSilence
+            | Opcode::EndSilence
+            | Opcode::Include(_)
+            | Opcode::Declare
+            | Opcode::DeclareAnonymous
+            | Opcode::Native
+            | Opcode::Link => None,
+        }
+    }
+}

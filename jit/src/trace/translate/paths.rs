@@ -1,0 +1,337 @@
+//! Writes by paths, and the actions that end them.
+
+use spoor_vm::bytecode::{Action, BinaryOp, IncDec, Opcode, Operand};
+use spoor_vm::interp::Field::{A, B, Dest};
+use spoor_vm::value::array::Kind;
+use spoor_vm::{Fetch, PlainAccess, Tag, TagSet};
+
+use super::elements::{Storage, unboxed};
+use super::memory::{ARRAYS, COUNTS, helper};
+use super::operands::Input;
+use super::slots::{Owner, RESULT};
+use super::strings::is_appendable;
+use super::values::{Tagged, expected};
+use super::variables::{Home, Variable, overwritable};
+use super::{Done, Translator};
+use crate::ir::NodeId;
+use crate::trace::observation::{Events, Sample};
+
+impl Translator<'_> {
+    fn action_at(&self, last: u32) -> Option<Action> {
+        if let Opcode::Act(action) = self.op_at(last).opcode { Some(action) } else { None }
+    }
+
+    pub(super) fn path(&mut self) -> Done {
+        let (first, op) = (self.index() + 1, self.op());
+        let last = first + op.number;
+        let (action, value) = (self.action_at(last)?, self.op_at(last).b);
+        if (first..last).any(|step| self.facts_at(step).events.contains(Events::UNUSUAL)) || action == Action::Bind {
+            return None;
+        }
+        // An array that is stored in itself must be copied first, and nothing here would hold it meanwhile.
+        let facts = self.facts_at(last);
+        let may_be_container = value == op.a
+            || facts.references[B as usize].expected() != Some(false)
+            || self.slot_of(value).is_some_and(|slot| self.state.slot(slot).tags() == Tag::Reference.into());
+        if facts.operands[B as usize].has(Tag::Array) && may_be_container {
+            return None;
+        }
+        let mut variable = match self.op_at(first).opcode {
+            Opcode::StaticStep(source) => self.static_variable(first, source, self.wanted_after(first, last))?,
+            Opcode::VariableStep(_) => return None,
+            _ => self.variable(
+                self.slot_of(op.a)?,
+                self.facts_at(first).references[B as usize],
+                self.facts_at(first).operands[B as usize],
+            )?,
+        };
+        for step in first..last {
+            let is_last = step + 1 == last;
+            variable = match self.op_at(step).opcode {
+                Opcode::ElementStep if is_last => return self.act_on_element(variable, step, action),
+                Opcode::ElementStep => self.inner_element(variable, step, last)?,
+                Opcode::PropertyStep if is_last => {
+                    return self.act_on_property(variable.value.payload_if(Tag::Object)?, step, action);
+                }
+                Opcode::PropertyStep => {
+                    let access = if self.op_at(step + 1).opcode == Opcode::PropertyStep {
+                        PlainAccess::Read
+                    } else {
+                        PlainAccess::Write
+                    };
+                    let (cell, _) = self
+                        .property_cell(step, A, variable.value.payload_if(Tag::Object)?, access)
+                        .filter(|(_, plain)| plain.usable)?;
+                    self.variable_in(
+                        cell,
+                        self.facts_at(step + 1).references[B as usize],
+                        self.wanted_after(step, last),
+                    )?
+                }
+                _ => variable,
+            };
+        }
+        self.act_on_variable(last, variable, TagSet::MIXED)
+    }
+
+    /// The tags to expect of what a step leads to.
+    fn wanted_after(&self, step: u32, last: u32) -> TagSet {
+        let seen = self.facts_at(step + 1).operands[if step + 1 == last { Dest } else { B } as usize];
+        expected(TagSet::MIXED, seen)
+    }
+
+    fn inner_element(&mut self, container: Variable, step: u32, last: u32) -> Option<Variable> {
+        let (facts, key) = (self.facts_at(step), self.element_key(step, A)?);
+        let creates = facts.events.contains(Events::MISSING);
+        let may_create =
+            self.op_at(step + 1).opcode == Opcode::ElementStep && self.action_at(last) == Some(Action::Assign);
+        if !container.value.is(Tag::Array)
+            || (creates && !may_create)
+            || facts.kinds.iter().any(|kind| !kind.is_boxed())
+        {
+            return None;
+        }
+        let array = self.own_array(container, facts);
+        // Both boxed kinds keep their elements alike.
+        let boxed = Storage { array, kind: Kind::Mixed, base: array };
+        let position = if creates {
+            let position =
+                helper!(self, find_or_create(array, key.value.payload, key.value.tag), ARRAYS.and(COUNTS.into()));
+            let kind = self.builder.load(array, super::memory::ARRAY_KIND);
+            let is_boxed = self.builder.compare_with(crate::ir::Condition::BelowOrEqual, kind, Kind::Hash as i64);
+            self.guard(is_boxed);
+            position
+        } else {
+            self.existing_position(array, step, key)
+        };
+        let cell = self.element_cell(boxed, position);
+        self.variable_in(cell, self.facts_at(step + 1).references[B as usize], self.wanted_after(step, last))
+    }
+
+    fn existing_position(&mut self, array: NodeId, step: u32, key: super::elements::ElementKey) -> NodeId {
+        let facts = self.facts_at(step);
+        let find = &mut |translator: &mut Self, storage| {
+            let position = translator.position(storage, key, facts);
+            translator.tagged(Tag::Int, position)
+        };
+        let position = self.by_kind(array, &facts.kinds, facts.base, None, find).payload;
+        let is_within = self.is_within(array, position);
+        self.guard(is_within);
+        position
+    }
+
+    fn assigned_value(&mut self, last: u32) -> Option<Input> {
+        self.input_at(last, B, Fetch::Read)
+    }
+
+    /// Ends a path or a lone action, whose result is in its slot if it has one.
+    fn finish_action(&mut self, last: u32) -> Done {
+        (self.index()..=last).for_each(|index| self.drop_inputs(index));
+        self.store_result(last);
+        self.go_to(last + 1);
+        Some(())
+    }
+
+    /// Holds a value that is being assigned, for the result and with a slot to assign from. A temporary's count moves.
+    fn take_assigned(&mut self, last: u32, Input { value, lender }: Input) {
+        let op = self.op_at(last);
+        self.hold(RESULT, value, lender);
+        if op.b.is_temp() {
+            self.slot_of(op.b).into_iter().for_each(|slot| self.drop_temp(slot));
+        }
+    }
+
+    /// After `take_assigned`: the value has been stored in the heap, and needs its count there.
+    fn leave_in_heap(&mut self, last: u32, old: Option<Tagged>) -> Done {
+        let value = self.give_to_heap(RESULT);
+        if self.op_at(last).dest != Operand::None {
+            self.hold(RESULT, value, Owner::Heap);
+        }
+        if let Some(old) = old.filter(|old| old.tags.overlaps(TagSet::COUNTED)) {
+            self.call_in_loans(Owner::Heap, TagSet::COUNTED);
+            self.release(old);
+        }
+        self.finish_action(last)
+    }
+
+    /// The new value and the result of an action that reads before it writes.
+    fn updated(&mut self, last: u32, old: Tagged) -> Option<(Tagged, Tagged)> {
+        let (op, operand, yields_old) = match self.action_at(last)? {
+            Action::Modify(op) => (op, self.assigned_value(last)?.value, false),
+            Action::Step(step) if super::arithmetic::is_number(old) => {
+                let op = if matches!(step, IncDec::PreIncrement | IncDec::PostIncrement) {
+                    BinaryOp::Add
+                } else {
+                    BinaryOp::Subtract
+                };
+                (op, self.constant(&1.into()), matches!(step, IncDec::PostIncrement | IncDec::PostDecrement))
+            }
+            _ => return None,
+        };
+        // Only numbers, so that no count is in flight while guards follow.
+        let are_numbers =
+            super::arithmetic::is_number(old) && super::arithmetic::is_number(operand) && op != BinaryOp::Concat;
+        let new = are_numbers.then(|| self.compute(last, op, old, operand, TagSet::EMPTY))??;
+        Some((new, if yields_old { old } else { new }))
+    }
+
+    /// Acts on a variable that may hold values with the accepted tags.
+    pub(super) fn act_on_variable(&mut self, last: u32, variable: Variable, accepted: TagSet) -> Done {
+        match self.action_at(last)? {
+            Action::Assign => {
+                let input = self.assigned_value(last).filter(|input| input.value.tags.is_within(accepted))?;
+                self.guard_unconstrained(variable, input.value.tags);
+                self.assign_input(last, variable, input)
+            }
+            Action::Modify(BinaryOp::Concat) if variable.value.is(Tag::String) => {
+                let tail = self.assigned_value(last).filter(|tail| is_appendable(tail.value))?;
+                let joined = self.append_to(variable, tail.value);
+                self.hold(
+                    RESULT,
+                    joined,
+                    if let Home::Slot(slot) = variable.home { Owner::Slot(slot) } else { Owner::Heap },
+                );
+                self.finish_action(last)
+            }
+            _ => {
+                let (new, result) =
+                    self.updated(last, variable.value).filter(|(new, _)| new.tags.overlaps(accepted))?;
+                let new = self.narrow(new, accepted);
+                self.guard_unconstrained(variable, new.tags);
+                self.hold(RESULT, new, Owner::Constant);
+                self.assign(variable, RESULT);
+                self.hold(RESULT, result, Owner::Constant);
+                self.finish_action(last)
+            }
+        }
+    }
+
+    fn assign_input(&mut self, last: u32, variable: Variable, input: Input) -> Done {
+        self.take_assigned(last, input);
+        match (variable.home, variable.home.cell()) {
+            (Home::Slot(slot), _) => {
+                self.assign(variable, RESULT);
+                self.hold(RESULT, input.value, self.lender(slot));
+                self.finish_action(last)
+            }
+            (_, cell) => {
+                self.store_value(cell?, input.value, variable.value.tags);
+                self.leave_in_heap(last, Some(variable.value))
+            }
+        }
+    }
+
+    fn act_on_property(&mut self, object: NodeId, step: u32, action: Action) -> Done {
+        let (last, (cell, plain)) = (step + 1, self.property_cell(step, A, object, PlainAccess::Write)?);
+        let (facts, is_missing) = (self.facts_at(last), self.facts_at(step).events.contains(Events::MISSING));
+        if action == Action::Share && plain.usable {
+            let reference = self.load_value(cell, TagSet::ALL, Tag::Reference.into());
+            self.hold(RESULT, reference, Owner::Heap);
+            return self.finish_action(last);
+        }
+        let seen = facts.operands[Dest as usize];
+        let mut wanted = if action == Action::Assign && seen.single().is_none() {
+            overwritable(seen) - Tag::Undefined
+        } else {
+            seen - Tag::Undefined
+        };
+        if !plain.usable {
+            wanted = TagSet::EMPTY;
+        }
+        if is_missing && plain.initializable && action == Action::Assign {
+            wanted |= Tag::Undefined;
+        }
+        if wanted.is_empty() || action == Action::Unset {
+            return None;
+        }
+        let variable = self.variable_in(cell, facts.references[Dest as usize], wanted)?;
+        if variable.value.may_be(Tag::Undefined) {
+            // One that has been unset is told by its payload.
+            let (is_undefined, payload) = (
+                self.has_tag(variable.value, Tag::Undefined),
+                self.builder.load(cell.address, cell.payload(crate::ir::Width::Int)),
+            );
+            self.when(is_undefined, crate::ir::Odds::Even, |translator| translator.guard_not(payload));
+        }
+        if action != Action::Assign {
+            return self.act_on_variable(last, variable, plain.accepted());
+        }
+        let mut input = self.assigned_value(last)?;
+        input.value = self.check_property(step, input.value, plain)?;
+        self.guard_unconstrained(variable, input.value.tags);
+        self.assign_input(last, variable, input)
+    }
+
+    fn act_on_element(&mut self, container: Variable, step: u32, action: Action) -> Done {
+        let (last, facts, appends) = (step + 1, self.facts_at(step), self.op_at(step).a == Operand::None);
+        if container.value.is(Tag::String)
+            && action == Action::Assign
+            && !appends
+            && !facts.events.contains(Events::MISSING)
+        {
+            let (offset, value) = (self.input_at(step, A, Fetch::Read)?.value, self.assigned_value(last)?.value);
+            let byte = self.write_byte(container, offset, value)?;
+            self.hold(RESULT, byte, Owner::Constant);
+            return self.finish_action(last);
+        } else if !container.value.is(Tag::Array) || facts.events.contains(Events::REFERENCE) {
+            return None;
+        }
+        let key = if appends { None } else { Some(self.element_key(step, A)?) };
+        match (action, key) {
+            (Action::Assign, _) => {
+                let input = self.assigned_value(last)?;
+                let array = self.own_array(container, facts);
+                let seen = self.facts_at(last).operands[Dest as usize];
+                // A helper that frees the old value must find the new one counted, in case they are the same.
+                let frees_early =
+                    key.is_some() && seen.overlaps(TagSet::COUNTED) && input.value.tags.overlaps(TagSet::COUNTED);
+                if let Some(slot) = self.slot_of(self.op_at(last).b).filter(|_| frees_early) {
+                    self.own(slot);
+                }
+                let input = self.assigned_value(last).filter(|input| !frees_early || input.lender != Owner::Heap)?;
+                let old = match key {
+                    Some(key) => self.insert(array, key, facts, input.value, seen),
+                    None => Some(self.push(array, facts, input.value)).and(None),
+                };
+                self.take_assigned(last, input);
+                self.leave_in_heap(last, old)
+            }
+            (Action::Unset, Some(key)) => {
+                let array = self.own_array(container, facts);
+                self.call_in_loans(Owner::Heap, TagSet::COUNTED);
+                helper!(self, remove(array, key.value.payload, key.value.tag), ARRAYS.and(COUNTS.into()));
+                self.state.needs_poll = true;
+                self.finish_action(last)
+            }
+            (Action::Modify(_) | Action::Step(_), Some(key)) if !facts.events.contains(Events::MISSING) => {
+                let array = self.own_array(container, facts);
+                self.update_element(array, step, key)
+            }
+            _ => None,
+        }
+    }
+
+    fn update_element(&mut self, array: NodeId, step: u32, key: super::elements::ElementKey) -> Done {
+        let (last, facts) = (step + 1, self.facts_at(step));
+        let wanted = self.wanted_after(step, last);
+        if facts.kinds.iter().all(|kind| kind.is_boxed()) {
+            let position = self.existing_position(array, step, key);
+            let cell = self.element_cell(Storage { array, kind: Kind::Mixed, base: array }, position);
+            let value = self.load_value(cell, TagSet::ALL, wanted);
+            return self.act_on_variable(last, Variable { home: Home::Cell(cell), value }, TagSet::MIXED);
+        }
+        let old = self.look_up(array, key, facts, wanted);
+        let (new, result) = self.updated(last, old)?;
+        let is_held = |kind: &Kind| unboxed(*kind).is_none_or(|(tag, _)| new.is(tag));
+        let events = if facts.kinds.iter().all(is_held) { facts.events } else { facts.events | Events::CONVERTED };
+        self.insert(
+            array,
+            key,
+            &crate::trace::observation::Facts { events, position: Sample::None, ..facts.clone() },
+            new,
+            old.tags,
+        );
+        self.hold(RESULT, result, Owner::Constant);
+        self.finish_action(last)
+    }
+}

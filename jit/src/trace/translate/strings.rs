@@ -1,0 +1,172 @@
+//! Joining, comparing and indexing strings.
+
+use spoor_vm::bytecode::Operand;
+use spoor_vm::interp::Field::{A, B};
+use spoor_vm::{Tag, layout};
+
+use super::memory::{COUNT, STRING_BYTE, STRING_CAPACITY, STRING_HASH, STRING_LENGTH, STRINGS, helper};
+use super::slots::{Content, Owner};
+use super::values::Tagged;
+use super::variables::{Home, Variable};
+use super::{Done, Translator};
+use crate::ir::{Aliases, Condition, IntOp, NodeId, Odds};
+
+const TINY_SHIFT: i64 = layout::TINY_STRING_BYTES.ilog2() as i64;
+
+pub fn is_appendable(value: Tagged) -> bool {
+    value.is(Tag::String) || value.is(Tag::Int)
+}
+
+impl Translator<'_> {
+    /// The string of one byte, which needs no count: the table keeps it.
+    pub(super) fn tiny_string(&mut self, byte: NodeId) -> Tagged {
+        let offset = self.builder.binary_with(IntOp::ShiftLeft, byte, TINY_SHIFT);
+        let string = self.builder.binary_with(IntOp::Add, offset, layout::tiny_strings() as i64);
+        self.tagged(Tag::String, string)
+    }
+
+    /// The byte of a string that is known to come from that table.
+    pub(super) fn known_byte(&mut self, string: NodeId) -> Option<NodeId> {
+        let (graph, table) = (&self.builder.graph, layout::tiny_strings() as i64);
+        if let Some(byte) = graph.constant(string).map(|address| address.wrapping_sub(table) >> TINY_SHIFT) {
+            return (0..256).contains(&byte).then(|| self.int(byte));
+        }
+        let (offset, _) = graph.with_constant(string, IntOp::Add).filter(|&(_, base)| base == table)?;
+        graph.with_constant(offset, IntOp::ShiftLeft).map(|(byte, _)| byte)
+    }
+
+    pub(super) fn string_length(&mut self, string: NodeId) -> NodeId {
+        if self.known_byte(string).is_some() { self.int(1) } else { self.builder.load(string, STRING_LENGTH) }
+    }
+
+    pub(super) fn first_byte(&mut self, string: NodeId) -> NodeId {
+        self.known_byte(string).unwrap_or_else(|| self.builder.load(string, STRING_BYTE))
+    }
+
+    pub(super) fn byte_at(&mut self, string: NodeId, offset: NodeId) -> NodeId {
+        let address = self.builder.binary(IntOp::Add, string, offset);
+        self.builder.load(address, STRING_BYTE)
+    }
+
+    pub(super) fn strings_are_equal(&mut self, is_strict: bool, left: NodeId, right: NodeId) -> NodeId {
+        let bytes = [self.known_byte(left), self.known_byte(right)];
+        // One byte that is no digit equals only itself, and two digits are equal only if they are the same.
+        let is_word = |byte: &Option<NodeId>| {
+            byte.and_then(|byte| self.builder.graph.constant(byte)).is_some_and(|byte| !(byte as u8).is_ascii_digit())
+        };
+        if !is_strict && bytes.contains(&None) && !bytes.iter().any(is_word) {
+            return helper!(self, strings_are_equal(left, right), Aliases::NONE);
+        }
+        let (left_length, right_length) = (self.string_length(left), self.string_length(right));
+        let has_same_length = self.builder.compare(Condition::Equal, left_length, right_length);
+        let compare = |translator: &mut Self| {
+            if bytes != [None; 2] {
+                let (left, right) = (translator.first_byte(left), translator.first_byte(right));
+                return [translator.builder.compare(Condition::Equal, left, right)];
+            }
+            let is_same = translator.builder.compare(Condition::Equal, left, right);
+            translator.choose(
+                is_same,
+                Odds::Even,
+                |translator| [translator.int(1)],
+                |translator| [helper!(translator, strings_are_identical(left, right), Aliases::NONE)],
+            )
+        };
+        self.choose(has_same_length, Odds::Even, compare, |translator| [translator.int(0)])[0]
+    }
+
+    /// Appends to a string whose count is handed over, and returns the string that has it now.
+    fn appended(&mut self, head: NodeId, tail: Tagged) -> NodeId {
+        if tail.is(Tag::Int) {
+            return helper!(self, append_int(head, tail.payload), STRINGS);
+        }
+        let slowly = |translator: &mut Self| [helper!(translator, append(head, tail.payload), STRINGS)];
+        let Some(byte) = self.known_byte(tail.payload) else { return slowly(self)[0] };
+        let [count, length, capacity] =
+            [COUNT, STRING_LENGTH, STRING_CAPACITY].map(|access| self.builder.load(head, access));
+        let (is_sole, has_room) = (
+            self.builder.compare_with(Condition::Equal, count, 1),
+            self.builder.compare(Condition::Below, length, capacity),
+        );
+        let in_place = |translator: &mut Self| {
+            let (end, zero) = (translator.builder.binary(IntOp::Add, head, length), translator.int(0));
+            let longer = translator.builder.binary_with(IntOp::Add, length, 1);
+            translator.builder.store(end, STRING_BYTE, byte);
+            translator.builder.store(head, STRING_LENGTH, longer);
+            translator.builder.store(head, STRING_HASH, zero);
+            [head]
+        };
+        let fits = self.builder.binary(IntOp::And, is_sole, has_room);
+        self.choose(fits, Odds::Likely, in_place, slowly)[0]
+    }
+
+    /// `.=` on a variable that holds a string.
+    pub(super) fn append_to(&mut self, variable: Variable, tail: Tagged) -> Tagged {
+        self.claim(variable);
+        let payload = self.appended(variable.value.payload, tail);
+        self.relocate(variable, payload);
+        Tagged { payload, ..variable.value }
+    }
+
+    pub(super) fn concatenate(&mut self) -> Done {
+        let (op, facts) = (self.op(), self.facts());
+        let (head, tail) = (self.input(A)?.value, self.input(B)?.value);
+        if !is_appendable(head) || !is_appendable(tail) {
+            let result = self.operate(self.index(), &[head, tail], Tag::String.into())?;
+            return self.finish(result, Owner::Itself);
+        }
+        if let (Operand::Local(_), Some(slot), true) =
+            (op.a, self.slot_of(op.a), op.a == op.dest && head.is(Tag::String))
+        {
+            let variable = self.variable(slot, facts.references[A as usize], head.tags)?;
+            self.append_to(variable, tail);
+            self.drop_inputs(self.index());
+            return self.proceed();
+        }
+        let own_temp = self.slot_of(op.a).filter(|&slot| {
+            op.a.is_temp()
+                && self.state.slot(slot).owner() == Owner::Itself
+                && self.state.slot(slot).tags() == head.tags
+        });
+        let joined = match own_temp {
+            Some(slot) => {
+                let joined = self.append_to(Variable { home: Home::Slot(slot), value: head }, tail).payload;
+                self.slot_mut(slot).content = Content::Empty;
+                joined
+            }
+            None if head.is(Tag::Int) => {
+                let digits = helper!(self, int_to_string(head.payload), Aliases::NONE);
+                self.appended(digits, tail)
+            }
+            None if tail.is(Tag::Int) => helper!(self, concatenate_int(head.payload, tail.payload), Aliases::NONE),
+            None => helper!(self, concatenate(head.payload, tail.payload), Aliases::NONE),
+        };
+        let joined = self.tagged(Tag::String, joined);
+        self.finish(joined, Owner::Itself)
+    }
+
+    /// `$string[offset] = byte`, within the string.
+    pub(super) fn write_byte(&mut self, variable: Variable, offset: Tagged, value: Tagged) -> Option<Tagged> {
+        let (string, offset, source) =
+            (variable.value.payload, offset.payload_if(Tag::Int)?, value.payload_if(Tag::String)?);
+        let (length, source_length) = (self.string_length(string), self.string_length(source));
+        let is_within = self.builder.compare(Condition::Below, offset, length);
+        self.guard(is_within);
+        self.guard_equal(source_length, 1);
+        let byte = self.first_byte(source);
+        self.claim(variable);
+        let count = self.builder.load(string, COUNT);
+        let is_sole = self.builder.compare_with(Condition::Equal, count, 1);
+        let in_place = |translator: &mut Self| {
+            let (address, zero) = (translator.builder.binary(IntOp::Add, string, offset), translator.int(0));
+            translator.builder.store(address, STRING_BYTE, byte);
+            translator.builder.store(string, STRING_HASH, zero);
+            [string]
+        };
+        let [written] = self.choose(is_sole, Odds::Likely, in_place, |translator| {
+            [helper!(translator, set_byte(string, offset, byte), STRINGS)]
+        });
+        self.relocate(variable, written);
+        Some(self.tiny_string(byte))
+    }
+}

@@ -1,0 +1,59 @@
+//! Where things are in memory, for compiled code.
+
+use std::mem::offset_of;
+
+use crate::heap::{HEAP, Heap};
+use crate::interp::frame::Link;
+use crate::value::array::{key_table, storage};
+use crate::value::{Raw, object, reference, string};
+use crate::{Class, Function, Vm};
+
+macro_rules! offsets {
+    ($($name:ident = $type:ty, $($field:ident).+;)*) => { $(pub const $name: i32 = offset_of!($type, $($field).+) as i32;)* };
+}
+
+offsets! {
+    VALUE_TAG = Raw, tag;
+    STRING_HASH = string::Header, hash;
+    STRING_LENGTH = string::Header, length;
+    STRING_CAPACITY = string::Header, capacity;
+    ARRAY_KIND = storage::Header, kind;
+    ARRAY_BASE = storage::Header, base;
+    ARRAY_LENGTH = storage::Header, length;
+    ARRAY_CAPACITY = storage::Header, capacity;
+    ARRAY_DATA = storage::Header, data;
+    ARRAY_KEYS = storage::Header, keys;
+    ARRAY_HOLES = storage::Header, holes;
+    ARRAY_CURSOR = storage::Header, cursor;
+    ARRAY_FLOOR = storage::Header, floor;
+    ENTRY_HASH = key_table::Entry, hash;
+    OBJECT_CLASS = object::Header, class;
+    REFERENCE_VALUE = reference::Header, value;
+    REFERENCE_CONSTRAINTS = reference::Header, constraints;
+    CLASS_FLAGS = Class, flags;
+    FUNCTION_COMPILED = Function, runtime.compiled;
+    FUNCTION_BY_REFERENCE = Function, runtime.by_reference;
+    FUNCTION_NEEDS_CARE = Function, runtime.needs_care;
+    LINK_CALLER = Link, caller;
+    LINK_CALLER_IP = Link, caller_ip;
+    LINK_RETURN_TO = Link, return_to;
+    LINK_ARGUMENTS = Link, arguments;
+    VM_FRAME = Vm, machine.frame;
+    VM_STACK_LIMIT = Vm, machine.stack_limit;
+    VM_GLOBALS_EPOCH = Vm, machine.globals_epoch;
+}
+
+pub const VALUE_BYTES: i32 = size_of::<Raw>() as i32;
+pub const STRING_BYTES: i32 = size_of::<string::Header>() as i32;
+pub const TINY_STRING_BYTES: i32 = size_of::<string::TinyString>() as i32;
+pub const FIRST_ENTRY: i32 = size_of::<key_table::Header>() as i32;
+pub const ENTRY_BYTES: i32 = size_of::<key_table::Entry>() as i32;
+pub const OBJECT_SLOTS: i32 = size_of::<object::Header>() as i32;
+
+pub fn interrupt_flag() -> usize {
+    &raw const HEAP as usize + offset_of!(Heap, interrupt)
+}
+
+pub fn tiny_strings() -> usize {
+    &raw const string::TINY_STRINGS as usize
+}
