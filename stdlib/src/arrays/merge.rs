@@ -4,6 +4,7 @@ use spoor_vm::prelude::*;
 
 use super::slice::list_like;
 use super::{append, arrays_in, is_plain_map};
+use crate::variables::nesting::Open;
 
 #[builtin(leaf)]
 fn array_merge(vm: &mut Vm, #[php("array")] arrays: &[Value]) -> Result<Array> {
@@ -39,23 +40,22 @@ fn array_replace(array: &Array, #[php("array")] replacements: &[Value]) -> Array
 #[builtin(leaf)]
 fn array_merge_recursive(vm: &mut Vm, #[php("array")] arrays: &[Value]) -> Result<Array> {
     let mut merged = Array::new();
-    arrays_in(arrays).try_for_each(|array| merge_into(vm, &mut merged, array, &mut Vec::new()))?;
+    arrays_in(arrays).try_for_each(|array| merge_into(vm, &mut merged, array, &mut Open::default()))?;
     Ok(merged)
 }
 
 /// `open` has the references that the walk has gone through.
-fn merge_into(vm: &mut Vm, target: &mut Array, source: &Array, open: &mut Vec<usize>) -> Result {
+fn merge_into(vm: &mut Vm, target: &mut Array, source: &Array, open: &mut Open) -> Result {
     for (key, value) in source.entries() {
         match (key, target.position(key)) {
             (KeyRef::Int(_), _) => append(vm, target, value)?,
             (_, None) => target.insert_new(key, value),
             (_, Some(position)) => {
-                let (old, depth) = (target.replace_at(position, Value::NULL), open.len());
-                descend(vm, &old, open)?;
+                let old = target.replace_at(position, Value::NULL);
+                let reference = old.as_reference().map(Reference::address);
                 let mut inner = as_array(vm, old.into_dereferenced())?;
                 let value = as_array(vm, value.into_dereferenced())?;
-                merge_into(vm, &mut inner, &value, open)?;
-                open.truncate(depth);
+                descend(vm, reference, open, |vm, open| merge_into(vm, &mut inner, &value, open))?;
                 target.replace_at(position, inner.into());
             }
         }
@@ -70,32 +70,34 @@ fn as_array(vm: &mut Vm, value: Value) -> Result<Array> {
     }
 }
 
-fn descend(vm: &mut Vm, element: &Value, open: &mut Vec<usize>) -> Result {
-    if let Some(reference) = element.as_reference() {
-        if open.contains(&reference.address()) {
-            return throw!(vm, Error, "Recursion detected");
-        }
-        open.push(reference.address());
+/// Goes into an element, unless it is a reference that the walk is already inside.
+fn descend(
+    vm: &mut Vm,
+    reference: Option<usize>,
+    open: &mut Open,
+    walk: impl FnOnce(&mut Vm, &mut Open) -> Result,
+) -> Result {
+    match reference {
+        None => vm.check_native_stack().and_then(|()| walk(vm, open)),
+        Some(address) if open.enter(vm, address)? => walk(vm, open).map(|()| open.leave(address)),
+        Some(_) => throw!(vm, Error, "Recursion detected"),
     }
-    vm.check_native_stack()
 }
 
 #[builtin(leaf)]
 fn array_replace_recursive(vm: &mut Vm, array: &Array, #[php("array")] replacements: &[Value]) -> Result<Array> {
     let mut replaced = array.clone();
-    arrays_in(replacements).try_for_each(|source| replace_in(vm, &mut replaced, source, &mut Vec::new()))?;
+    arrays_in(replacements).try_for_each(|source| replace_in(vm, &mut replaced, source, &mut Open::default()))?;
     Ok(replaced)
 }
 
-fn replace_in(vm: &mut Vm, target: &mut Array, source: &Array, open: &mut Vec<usize>) -> Result {
+fn replace_in(vm: &mut Vm, target: &mut Array, source: &Array, open: &mut Open) -> Result {
     for (key, mut value) in source.entries() {
         if let Some(replacement) = value.dereferenced().as_array()
             && let Some(mut inner) = target.get(key).and_then(Value::into_array)
         {
-            let depth = open.len();
-            descend(vm, &value, open)?;
-            replace_in(vm, &mut inner, replacement, open)?;
-            open.truncate(depth);
+            let reference = value.as_reference().map(Reference::address);
+            descend(vm, reference, open, |vm, open| replace_in(vm, &mut inner, replacement, open))?;
             value = inner.into();
         }
         target.insert(key, value);

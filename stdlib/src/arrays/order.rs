@@ -23,6 +23,8 @@ pub struct Order {
 /// What an element is sorted by, and its position in the array.
 pub type Item = (Value, usize);
 
+type Ranks = smallvec::SmallVec<[(u64, usize); 16]>;
+
 impl Order {
     pub fn ascending(flags: i64) -> Order {
         Order { flags, descending: false }
@@ -53,7 +55,7 @@ impl Order {
         self.flags == SORT_REGULAR
     }
 
-    pub fn sort(self, vm: &mut Vm, items: &mut Vec<Item>) -> Result {
+    pub fn sort(self, vm: &mut Vm, items: &mut [Item]) -> Result {
         match self.ranks(items) {
             Some(ranks) => self.sort_ranked(items, ranks),
             None => sort_stably(items, |left, right| self.compare(vm, left, right))?,
@@ -63,7 +65,7 @@ impl Order {
 
     /// If the items are all alike and totally ordered: for each, an integer that orders it, and its index. A string's
     /// rank covers only its first bytes.
-    fn ranks(self, items: &[Item]) -> Option<Vec<(u64, usize)>> {
+    fn ranks(self, items: &[Item]) -> Option<Ranks> {
         const SIGN: u64 = 1 << 63;
         let tag = items.first()?.0.tag();
         let rank = |value: &Value| match (value.view(), self.flags) {
@@ -82,24 +84,36 @@ impl Order {
             _ => None,
         };
         let flip = if self.descending { u64::MAX } else { 0 };
-        let mut ranks = Vec::with_capacity(items.len());
+        let mut ranks = Ranks::with_capacity(items.len());
         for (index, (value, _)) in items.iter().enumerate() {
             ranks.push((rank(value)? ^ flip, index));
         }
         Some(ranks)
     }
 
-    fn sort_ranked(self, items: &mut Vec<Item>, mut ranks: Vec<(u64, usize)>) {
+    fn sort_ranked(self, items: &mut [Item], mut ranks: Ranks) {
         ranks.sort_unstable_by_key(|&(rank, index)| u128::from(rank) << 64 | index as u128);
         if items[0].0.tag() == Tag::String {
             let bytes = |&(_, index): &(u64, usize)| items[index].0.as_string().map(Str::as_bytes);
-            for tied in ranks.chunk_by_mut(|left, right| left.0 == right.0) {
+            for tied in ranks.chunk_by_mut(|left, right| left.0 == right.0).filter(|tied| tied.len() > 1) {
                 tied.sort_by(|left, right| {
                     if self.descending { bytes(right).cmp(&bytes(left)) } else { bytes(left).cmp(&bytes(right)) }
                 });
             }
         }
-        *items = ranks.iter().map(|&(_, index)| std::mem::take(&mut items[index])).collect();
+        // Each cycle of the permutation is followed once, and its places are marked as settled.
+        let ranks = &mut ranks[..];
+        for start in 0..ranks.len() {
+            let mut place = start;
+            loop {
+                let source = std::mem::replace(&mut ranks[place].1, place);
+                if source == start || source == place {
+                    break;
+                }
+                items.swap(place, source);
+                place = source;
+            }
+        }
     }
 }
 

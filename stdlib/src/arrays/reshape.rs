@@ -39,22 +39,33 @@ fn array_column(
     index_key: &Value,
 ) -> Result<Array> {
     let (column_key, index_key) = (plain_key(column_key), plain_key(index_key));
-    let mut column = Array::with_capacity(array.len());
+    let first_index = array.values().next().zip(index_key).and_then(|(row, key)| row.as_array()?.get(key));
+    let mut column = super::for_keys(first_index, array.len());
     for row in array.values() {
         let Some(value) = column_key.map_or_else(|| Ok(Some(row.clone())), |key| field(vm, &row, key))? else {
             continue;
         };
         match index_key.map_or(Ok(None), |key| field(vm, &row, key))? {
-            Some(index) => drop(column.insert(&vm.to_key(&index, KeyUse::Access)?, value)),
+            Some(index) => drop(match plain_key(&index) {
+                Some(key) => column.insert(key, value),
+                None => column.insert(&vm.to_key(&index, KeyUse::Access)?, value),
+            }),
             None => append(vm, &mut column, value)?,
         }
     }
     Ok(column)
 }
 
-#[inline]
+#[inline(always)]
 fn field(vm: &mut Vm, row: &Value, key: KeyRef<'_>) -> Result<Option<Value>> {
-    let Some(object) = row.as_object() else { return Ok(row.as_array().and_then(|row| row.get(key))) };
+    match row.view() {
+        View::Array(row) => Ok(row.position(key).map(|position| row.value_at(position))),
+        View::Object(object) => property(vm, object, key),
+        _ => Ok(None),
+    }
+}
+
+fn property(vm: &mut Vm, object: &Object, key: KeyRef<'_>) -> Result<Option<Value>> {
     let (name, accessor) = (vm.to_string(&key.into())?, vm.accessor());
     let is_there = vm.has_property(object, &name, accessor, Probe::Exists)?
         || vm.has_property(object, &name, accessor, Probe::Isset)?;

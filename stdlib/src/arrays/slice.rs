@@ -81,7 +81,10 @@ fn array_splice(
 
 /// Puts values in place of some elements, and renumbers the integer keys.
 pub(super) fn splice(array: &mut Array, span: Range<usize>, replacement: &[Value]) {
-    if array.is_plain_list() {
+    if array.is_plain_list() && span.len() == replacement.len() {
+        span.zip(replacement).for_each(|(position, value)| drop(array.replace_at(position, value.clone())));
+        return;
+    } else if array.is_plain_list() {
         // The new values go to the end, and the removed ones leave from there.
         replacement.iter().for_each(|value| _ = array.push(value.clone()));
         match array.elements_mut() {

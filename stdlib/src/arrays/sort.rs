@@ -19,7 +19,7 @@ fn rearrange(
     variable: &Reference,
     part: Part,
     keys: Keys,
-    sort: impl FnOnce(&mut Vm, &mut Vec<Item>) -> Result,
+    sort: impl FnOnce(&mut Vm, &mut [Item]) -> Result,
 ) -> Result<bool> {
     let array = variable.get().into_array().unwrap_or_default();
     let mut items = part.items(&array);

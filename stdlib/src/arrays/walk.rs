@@ -4,6 +4,7 @@ use spoor_vm::Accessor;
 use spoor_vm::prelude::*;
 
 use super::modify;
+use crate::variables::nesting::Open;
 
 #[builtin(returns = "true")]
 fn array_walk(
@@ -22,14 +23,14 @@ fn array_walk_recursive(
     callback: &Callable,
     #[optional] arg: Option<&Value>,
 ) -> Result<bool> {
-    Walk { callback, extra: arg, open: Some(Vec::new()) }.start(vm, array)
+    Walk { callback, extra: arg, open: Some(Open::default()) }.start(vm, array)
 }
 
 struct Walk<'a> {
     callback: &'a Callable,
     extra: Option<&'a Value>,
     /// In a recursive walk, the references that lead to the current array.
-    open: Option<Vec<usize>>,
+    open: Option<Open>,
 }
 
 impl Walk<'_> {
@@ -63,13 +64,14 @@ impl Walk<'_> {
             let arguments = [element.into(), key, self.extra.cloned().unwrap_or_default()];
             return vm.call(self.callback, &arguments[..2 + usize::from(self.extra.is_some())]).map(drop);
         };
-        if open.contains(&element.address()) {
+        if !open.enter(vm, element.address())? {
             return throw!(vm, Error, "Recursion detected");
         }
-        open.push(element.address());
-        vm.check_native_stack()?;
+
         self.walk(vm, element)?;
-        self.open.as_mut().map(Vec::pop);
+        if let Some(open) = &mut self.open {
+            open.leave(element.address());
+        }
         Ok(())
     }
 }

@@ -10,7 +10,7 @@ use crate::variables::nesting::{Open, indent};
 
 /// The objects whose `jsonSerialize` is at work, which may itself call `json_encode`.
 #[derive(Default)]
-struct Serializing(Vec<usize>);
+struct Serializing(foldhash::HashSet<usize>);
 
 /// Why encoding has ended early. With no `Throw`, the reason is in `Encoder::error`.
 type Outcome = std::result::Result<(), Option<Throw>>;
@@ -156,11 +156,11 @@ impl Encoder<'_> {
                 self.fail(JSON_ERROR_RECURSION, "null")
             }
             Some(method) => {
-                self.vm.state::<Serializing>().0.push(object.address());
+                self.vm.state::<Serializing>().0.insert(object.address());
                 let outcome = self.vm.call_method(method, object, &[]).map_err(Some).and_then(|data| {
                     if data.as_object() == Some(object) { self.properties(object) } else { self.value(&data) }
                 });
-                self.vm.state::<Serializing>().0.retain(|&address| address != object.address());
+                self.vm.state::<Serializing>().0.remove(&object.address());
                 outcome
             }
             None if class.kind != ClassKind::Enum => self.properties(object),

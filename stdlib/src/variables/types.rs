@@ -38,7 +38,12 @@ fn settype(vm: &mut Vm, #[shown("mixed")] var: &Reference, r#type: &Str) -> Resu
         b"int" | b"integer" => vm.cast(CastType::Int, &value)?,
         b"float" | b"double" => vm.cast(CastType::Float, &value)?,
         b"bool" | b"boolean" => vm.cast(CastType::Bool, &value)?,
-        b"string" => vm.cast(CastType::String, &value)?,
+        // An object that refuses is lost all the same.
+        b"string" => vm.cast(CastType::String, &value).inspect_err(|_| {
+            if !var.is_constrained() {
+                var.replace("".into());
+            }
+        })?,
         b"array" => vm.cast(CastType::Array, &value)?,
         b"object" => vm.cast(CastType::Object, &value)?,
         b"null" if value.as_float().is_some_and(f64::is_nan) => {

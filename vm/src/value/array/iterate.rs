@@ -2,7 +2,7 @@
 
 use std::mem::ManuallyDrop;
 
-use super::{Array, KeyRef};
+use super::{Array, Elements, KeyRef};
 use crate::{Str, Value};
 
 impl Array {
@@ -95,8 +95,11 @@ impl Array {
 
     #[inline]
     pub fn positions(&self) -> impl DoubleEndedIterator<Item = usize> + Clone {
-        let dense = self.header().holes == 0;
-        (0..self.end()).filter(move |&position| dense || self.is_occupied(position))
+        let with_holes = match self.elements() {
+            Elements::Values(values) if self.header().holes > 0 => values,
+            _ => &[],
+        };
+        Positions { range: 0..self.end(), with_holes }
     }
 
     #[inline]
@@ -120,5 +123,38 @@ impl Array {
     #[inline]
     pub fn entries(&self) -> impl DoubleEndedIterator<Item = (KeyRef<'_>, Value)> + Clone {
         self.positions().map(|position| (self.key_at(position), self.element_at(position)))
+    }
+}
+
+#[derive(Clone)]
+struct Positions<'a> {
+    range: std::ops::Range<usize>,
+    /// The elements, or nothing if there are no holes among them.
+    with_holes: &'a [Value],
+}
+
+impl Iterator for Positions<'_> {
+    type Item = usize;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<usize> {
+        loop {
+            let position = self.range.next()?;
+            if !self.with_holes.get(position).is_some_and(Value::is_undefined) {
+                return Some(position);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        (if self.with_holes.is_empty() { self.range.len() } else { 0 }, Some(self.range.len()))
+    }
+}
+
+impl DoubleEndedIterator for Positions<'_> {
+    #[inline(always)]
+    fn next_back(&mut self) -> Option<usize> {
+        self.range.rfind(|&position| !self.with_holes.get(position).is_some_and(Value::is_undefined))
     }
 }

@@ -89,7 +89,7 @@ impl Array {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn position<'key>(&self, key: impl Into<KeyRef<'key>>) -> Option<usize> {
         Some(self.locate(key.into())).filter(|&position| self.is_occupied(position))
     }
