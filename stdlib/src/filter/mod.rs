@@ -1,6 +1,7 @@
 //! [Validating and sanitizing](https://www.php.net/manual/en/book.filter.php) text.
 
 mod addresses;
+mod input;
 mod sanitize;
 mod scalars;
 

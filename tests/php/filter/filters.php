@@ -27,3 +27,13 @@ try {
 } catch (Filter\FilterException $error) {
     echo $error->getMessage(), "\n";
 }
+echo json_encode([
+    filter_has_var(INPUT_GET, 'a'), filter_input(INPUT_GET, 'a'), filter_input(INPUT_POST, 'a', options: FILTER_NULL_ON_FAILURE),
+    filter_input(INPUT_COOKIE, 'a', options: ['options' => ['default' => 3]]), filter_input_array(INPUT_GET),
+    filter_input(INPUT_SERVER, 'PATH') === getenv('PATH'),
+]), "\n";
+try {
+    filter_input(INPUT_GET, 'a', options: FILTER_THROW_ON_FAILURE);
+} catch (Filter\FilterException $error) {
+    echo $error->getMessage(), "\n";
+}
