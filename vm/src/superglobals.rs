@@ -41,6 +41,13 @@ impl Vm {
         self.state::<Invocation>().arguments.clone()
     }
 
+    /// The part of `$_SERVER` that names the script.
+    pub fn script_variables(&mut self) -> Array {
+        let mut variables = Array::new();
+        self.state::<Invocation>().add_script_variables(&mut variables);
+        variables
+    }
+
     /// Creates `$_ENV` and its like when the compiler first meets the name, and says whether it is one.
     pub fn prepare_superglobal(&mut self, name: &[u8]) -> bool {
         let create = match name {
@@ -64,13 +71,17 @@ impl Vm {
 }
 
 impl Invocation {
-    fn server_variables(&self) -> Array {
-        let mut server = environment();
+    fn add_script_variables(&self, server: &mut Array) {
         server.insert_named("PHP_SELF", self.arguments.get(0));
         server.insert_named("SCRIPT_NAME", self.arguments.get(0));
         server.insert_named("SCRIPT_FILENAME", &self.script_path);
         server.insert_named("PATH_TRANSLATED", &self.script_path);
         server.insert_named("DOCUMENT_ROOT", "");
+    }
+
+    fn server_variables(&self) -> Array {
+        let mut server = environment();
+        self.add_script_variables(&mut server);
         server.insert_named("REQUEST_TIME_FLOAT", self.start_time);
         server.insert_named("REQUEST_TIME", self.start_time as i64);
         server.insert_named("argv", &self.arguments);

@@ -1,4 +1,4 @@
-//! Filtering what the program was started with. On the command line, that is only the environment.
+//! Filtering what the program was started with. On the command line, that is only the environment and its path.
 
 use spoor_vm::prelude::*;
 use spoor_vm::superglobals::environment;
@@ -8,7 +8,8 @@ use super::*;
 fn source(vm: &mut Vm, kind: i64) -> Result<Option<Array>> {
     match kind {
         INPUT_POST | INPUT_GET | INPUT_COOKIE => Ok(None),
-        INPUT_ENV | INPUT_SERVER => Ok(Some(environment())),
+        INPUT_ENV => Ok(Some(environment())),
+        INPUT_SERVER => Ok(Some(vm.script_variables())),
         _ => argument_error!(vm, ValueError, 1, "must be an INPUT_* constant"),
     }
 }

@@ -30,7 +30,7 @@ try {
 echo json_encode([
     filter_has_var(INPUT_GET, 'a'), filter_input(INPUT_GET, 'a'), filter_input(INPUT_POST, 'a', options: FILTER_NULL_ON_FAILURE),
     filter_input(INPUT_COOKIE, 'a', options: ['options' => ['default' => 3]]), filter_input_array(INPUT_GET),
-    filter_input(INPUT_SERVER, 'PATH') === getenv('PATH'),
+    filter_input(INPUT_ENV, 'PATH') === getenv('PATH'), array_keys(filter_input_array(INPUT_SERVER)),
 ]), "\n";
 try {
     filter_input(INPUT_GET, 'a', options: FILTER_THROW_ON_FAILURE);
