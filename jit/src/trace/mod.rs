@@ -4,7 +4,7 @@
 //! function's instructions are recorded as they run, and so are those of the small functions that they call. A little later
 //! the anchor's region is compiled: every path that has been recorded from it, as one graph.
 //!
-//! Whatever has not been recorded is an exit. An exit has its instruction recorded again, and when it has been taken often
+//! Whatever has not been recorded is an exit. The trace that follows an exit is recorded, and when it has been taken often
 //! enough the region is compiled anew, so a region grows to fit what the program does.
 
 #[allow(unsafe_code)]
@@ -171,6 +171,9 @@ impl Tracer {
             return next;
         }
         exit.taken += 1;
+        if exit.taken < 8 || exit.taken % 8 == 0 {
+            state.observations.start_trace(next);
+        }
         if exit.taken > region.patience {
             if self.settings.dumps_trace {
                 write_stderr(format!("-- hot exit ({reason:?}) at {}\n", describe(function, next)).as_bytes());
@@ -180,7 +183,6 @@ impl Tracer {
             }
             self.compile(state, vm, anchor);
         }
-        state.observations.watch_again(next);
         next
     }
 }

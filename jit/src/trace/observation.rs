@@ -8,6 +8,7 @@ use spoor_vm::{Class, Function, TagSet};
 
 /// Runs of an instruction that are recorded when its function is first watched.
 const SAMPLES: u32 = 24;
+const LONGEST_TRACE: u32 = 200;
 /// More classes or callees than this are not told apart.
 pub const MOST_ALTERNATIVES: usize = 4;
 
@@ -108,11 +109,13 @@ pub fn note_alternative<List: smallvec::Array<Item: PartialEq>>(list: &mut Small
 pub struct Observations {
     list: Vec<Observation>,
     watched: foldhash::HashSet<*const Function>,
+    /// How many more instructions of the trace from the last exit are to be recorded.
+    trace_left: u32,
 }
 
 impl Default for Observations {
     fn default() -> Observations {
-        Observations { list: vec![Observation::default()], watched: Default::default() }
+        Observations { list: vec![Observation::default()], watched: Default::default(), trace_left: 0 }
     }
 }
 
@@ -137,9 +140,19 @@ impl Observations {
         }
     }
 
-    pub fn watch_again(&mut self, ip: Ip) {
-        if is_recordable(ip) {
-            ip.set_hook(Hook::Record);
+    /// Records the trace that starts at an exit: what has surprised one instruction usually reaches the next ones too.
+    pub fn start_trace(&mut self, ip: Ip) {
+        self.trace_left = LONGEST_TRACE;
+        self.extend_trace(ip);
+    }
+
+    pub fn extend_trace(&mut self, next: Ip) {
+        let Some(left) = self.trace_left.checked_sub(1) else { return };
+        self.trace_left = left;
+        match next.opcode {
+            Opcode::Native | Opcode::Link => {}
+            Opcode::Anchor | Opcode::Enter => self.extend_trace(next.next()),
+            _ => next.set_hook(Hook::Record),
         }
     }
 

@@ -203,6 +203,7 @@ fn static_value(frame: Frame, site: Ip, name: &Value) -> Value {
 }
 
 pub fn after(observations: &mut Observations, vm: &Vm, frame: Frame, ip: Ip, next: Ip) {
+    observations.extend_trace(if next == Ip::NATIVE { ip.next() } else { next });
     if next.opcode == Opcode::Enter {
         let callee = vm.machine.current_frame().function();
         if callee.code().is_some_and(|code| code.ops.len() <= 4 * MOST_INLINED_OPS) {

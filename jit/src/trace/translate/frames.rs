@@ -18,7 +18,7 @@ use crate::trace::outline::MOST_INLINED_OPS;
 const INLINED_SLOTS: Slot = spoor_vm::interp::SPARE_SLOTS;
 const DEEPEST_INLINING: usize = 6;
 /// Past this size only the smallest callees are still inlined.
-const NODES_TO_INLINE_IN: usize = 5000;
+const NODES_TO_INLINE_IN: usize = 3000;
 const SMALLEST_CALLEES: usize = 12;
 
 impl Translator<'_> {
@@ -55,6 +55,13 @@ impl Translator<'_> {
             _ => 0,
         };
         (1..=most).contains(&size) && self.frames.len() <= DEEPEST_INLINING
+    }
+
+    /// At a site with several callees, those that call on would multiply the graph.
+    pub(super) fn is_worth_telling_apart(&self, function: &'static Function, base: Slot) -> bool {
+        let calls = |op: &spoor_vm::bytecode::Op| matches!(op.opcode, Opcode::PrepareMethod | Opcode::PrepareValue);
+        let is_leaf = function.code().is_some_and(|code| !code.ops.iter().any(calls));
+        (is_leaf || self.facts().callees.len() == 1) && self.is_worth_inlining(function, base)
     }
 
     pub(super) fn inline(&mut self, function: &'static Function, base: Slot) -> Done {

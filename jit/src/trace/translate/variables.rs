@@ -188,6 +188,20 @@ impl Translator<'_> {
         Some(reference)
     }
 
+    /// The reference in a cell that has a value, made now if there is none.
+    pub(super) fn share_cell(&mut self, cell: Cell) -> Tagged {
+        let stored = self.load_value(cell, TagSet::ALL, TagSet::ALL - Tag::Undefined);
+        let is_reference = self.has_tag(stored, Tag::Reference);
+        let wrap = |translator: &mut Self| {
+            let reference = helper!(translator, new_reference(stored.payload, stored.tag), Aliases::NONE);
+            let reference = translator.tagged(Tag::Reference, reference);
+            translator.store_value(cell, reference, TagSet::ALL);
+            [reference.payload]
+        };
+        let [reference] = self.choose(is_reference, crate::ir::Odds::Likely, |_| [stored.payload], wrap);
+        self.tagged(Tag::Reference, reference)
+    }
+
     /// Replaces what a slot holds, without going through it.
     fn bind(&mut self, slot: Slot, value: Tagged, owner: Owner) {
         self.hold(RESULT, value, owner);
