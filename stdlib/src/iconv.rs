@@ -2,8 +2,10 @@
 
 use spoor_vm::prelude::*;
 
-use crate::mbstring::encoding::{Encoding, MALFORMED, Order, Scheme, UTF_8};
+use crate::mbstring::encoding::{Encoding, MALFORMED, Scheme, UTF_8};
 use crate::mbstring::search::Search;
+
+const BYTE_ORDER_MARK: u32 = 0xFEFF;
 
 fn find(name: &[u8]) -> Option<Encoding> {
     let name = name.split(|&byte| byte == b'/').next().unwrap_or_default();
@@ -51,7 +53,7 @@ fn transliterate(point: u32) -> &'static str {
 
 #[builtin(leaf)]
 fn iconv(vm: &mut Vm, from_encoding: &[u8], to_encoding: &Str, string: &Str) -> Result<OrFalse<Str>> {
-    let Some((source, mut target)) = find(from_encoding).zip(find(to_encoding)) else {
+    let Some((source, target)) = find(from_encoding).zip(find(to_encoding)) else {
         return wrong_encoding(vm, from_encoding, to_encoding);
     };
     if source.as_text(string).is_some() && target.as_text(string).is_some() {
@@ -64,12 +66,8 @@ fn iconv(vm: &mut Vm, from_encoding: &[u8], to_encoding: &Str, string: &Str) -> 
     if points.contains(&MALFORMED) && (!ignores || is_cut_short(&source, string)) {
         return malformed(vm, &source, string);
     }
-    // Where no byte order is named, the C library writes the machine's, and marks it.
-    if let Scheme::Utf16(order @ Order::Marked) | Scheme::Units(_, order @ Order::Marked) = &mut target.scheme
-        && target.name != "UCS-4"
-    {
-        *order = Order::Little;
-        points.splice(..0, (target.name != "UCS-2" && !string.is_empty()).then_some(0xFEFF));
+    if matches!(target.name, "UTF-16" | "UTF-32") && !string.is_empty() {
+        points.insert(0, BYTE_ORDER_MARK);
     }
     let mut is_refused = false;
     let bytes = target.encode_with(&points, |point| {

@@ -35,7 +35,7 @@ pub fn number(letter: u8, moment: &Moment, civil: Civil) -> Option<(i64, usize)>
         b'i' => (civil.minute, 2),
         b's' => (civil.second, 2),
         b'Y' => (civil.year, 4),
-        b'y' => (civil.year.rem_euclid(100), 2),
+        b'y' => (civil.year % 100, 2),
         b'N' => (civil.iso_weekday(), 1),
         b'w' => (civil.weekday(), 1),
         b'z' => (civil.day_of_year(), 1),
@@ -90,8 +90,11 @@ pub fn format(moment: &Moment, layout: &[u8]) -> Str {
                 append_number(&mut text, civil.year, 4);
             }
             b'e' => text.append(&moment.zone.name()),
+            b'T' if moment.zone.kind() == 1 => text.append(&format(moment, br"\G\M\TO")),
             b'T' => text.append(&moment.zone.period_at(moment.seconds).abbreviation),
-            b'p' if matches!(&moment.zone.period_at(moment.seconds).abbreviation[..], b"UTC" | b"Z" | b"+00:00") => {
+            b'p' if matches!(&moment.zone.period_at(moment.seconds).abbreviation[..], b"UTC" | b"Z" | b"+00:00")
+                || moment.zone.name() == *"UTC" =>
+            {
                 text.push(b'Z');
             }
             b'P' | b'p' => text.append(offset_text(moment.offset() / 60 * 60).as_bytes()),

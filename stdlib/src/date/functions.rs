@@ -5,7 +5,7 @@ use spoor_vm::prelude::*;
 use super::calendar::{Civil, MONTHS, WEEKDAYS, is_valid_date};
 use super::moment::Moment;
 use super::parse::Parsed;
-use super::zone::{DefaultZone, Period, Zone};
+use super::zone::{DefaultZone, Zone};
 
 #[builtin(leaf)]
 fn date(vm: &mut Vm, format: &[u8], timestamp: Option<i64>) -> Str {
@@ -14,11 +14,7 @@ fn date(vm: &mut Vm, format: &[u8], timestamp: Option<i64>) -> Str {
 
 #[builtin(leaf)]
 fn gmdate(format: &[u8], timestamp: Option<i64>) -> Str {
-    let greenwich = Zone::Abbreviated(Period { offset: 0, is_summer: false, abbreviation: "GMT".into() });
-    // It calls its zone GMT, except by name.
-    let is_named =
-        format.iter().enumerate().any(|(at, letter)| b"ep".contains(letter) && !format[..at].ends_with(b"\\"));
-    super::format::format(&Moment::at(timestamp, if is_named { Zone::utc() } else { greenwich }), format)
+    super::format::format(&Moment::at(timestamp, Zone::greenwich()), format)
 }
 
 #[builtin(leaf)]

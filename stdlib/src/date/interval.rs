@@ -37,6 +37,7 @@ impl Interval {
         }
         *microseconds = (vm.to_float(&field("f"))? * 1e6).round() as i64;
         self.is_inverted = vm.to_int(&field("invert"))? != 0;
+        self.relative.is_elapsed = self.source.is_none();
         Ok(self)
     }
 

@@ -12,13 +12,14 @@ mod parse;
 mod procedural;
 mod relative;
 mod state;
+mod strftime;
 mod time_zone;
 mod zone;
 
 use spoor_vm::prelude::*;
 
 classes!("date_time.php": "DateTimeInterface", "DateTime", "DateTimeImmutable", "DateTimeZone", "DateInterval");
-classes!("period.php": "DatePeriod");
+classes!("period.php": "DatePeriod", "DatePeriodIterator");
 classes!(
     "exceptions.php": "DateError", "DateObjectError", "DateRangeError", "DateException", "DateInvalidTimeZoneException",
     "DateInvalidOperationException", "DateMalformedStringException", "DateMalformedIntervalStringException",

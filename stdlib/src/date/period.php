@@ -48,7 +48,9 @@ class DatePeriod implements IteratorAggregate
         return $this->recurrences - (int) $this->include_start_date - (int) $this->include_end_date ?: null;
     }
 
-    public function getIterator(): Iterator
+    public function getIterator(): Iterator { return new DatePeriodIterator($this->dates(...)); }
+
+    private function dates(): Generator
     {
         $date = DateTimeImmutable::createFromInterface($this->initialized()->start);
         $class = $this->start instanceof DateTime ? DateTime::class : DateTimeImmutable::class;
@@ -63,7 +65,7 @@ class DatePeriod implements IteratorAggregate
                 return;
             }
             if ($index >= $first) {
-                yield $index => $class::createFromInterface($date);
+                yield $class::createFromInterface($date);
             }
         }
     }
@@ -138,4 +140,28 @@ class DatePeriod implements IteratorAggregate
         $this->include_end_date = (bool) ($options & self::INCLUDE_END_DATE);
         $this->recurrences = (is_int($end) ? $end : 0) + (int) $this->include_start_date + (int) $this->include_end_date;
     }
+}
+
+/** Unlike a generator, it can start again. */
+#[NotSerializable]
+final class DatePeriodIterator implements Iterator
+{
+    #[Hidden] private Closure $start;
+    #[Hidden] private Generator $dates;
+
+    public function __construct(Closure $start)
+    {
+        $this->start = $start;
+        $this->dates = $start();
+    }
+
+    public function rewind(): void { $this->dates = ($this->start)(); }
+
+    public function valid(): bool { return $this->dates->valid(); }
+
+    public function current(): mixed { return $this->dates->current(); }
+
+    public function key(): mixed { return $this->dates->key(); }
+
+    public function next(): void { $this->dates->next(); }
 }

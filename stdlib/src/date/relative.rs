@@ -12,6 +12,8 @@ pub struct Relative {
     pub minutes: i64,
     pub seconds: i64,
     pub microseconds: i64,
+    /// Hours and shorter units are time that passes, as in a duration. In words, they move the wall clock.
+    pub is_elapsed: bool,
     /// Sunday is zero.
     pub weekday: Option<i64>,
     pub search: WeekdaySearch,
@@ -26,6 +28,8 @@ pub enum WeekdaySearch {
     FromToday,
     /// From Monday to Sunday.
     WithinWeek,
+    /// Sunday here starts today's week, and ends the one that is searched.
+    WeekBefore,
 }
 
 /// A place in the month.
@@ -61,12 +65,12 @@ impl Relative {
         let ahead = (weekday - today.weekday()).rem_euclid(7);
         match self.search {
             WeekdaySearch::WithinWeek => (weekday + 6) % 7 + 1 - today.iso_weekday(),
+            WeekdaySearch::WeekBefore => (weekday + 6) % 7 + 1 - today.weekday() - 7,
             WeekdaySearch::AfterToday if ahead == 0 && self.days >= 0 => 7,
             _ => ahead,
         }
     }
 
-    /// Days and longer units move the wall clock, and shorter ones are time that passes.
     pub fn apply(&self, mut civil: Civil, moment: &mut Moment) {
         let mut months = self.months;
         if let Some(anchor) = self.anchor {
@@ -82,7 +86,10 @@ impl Relative {
             Some(Anchor::LastDay) => civil = Civil { day: 0, ..civil.plus(0, 1, 0) },
             _ => {}
         }
+        let time = total([(self.hours, 3600), (self.minutes, 60), (self.seconds, 1)]);
+        let (shown, elapsed) = if self.is_elapsed { (0, time) } else { (time, 0) };
+        civil.second = civil.second.wrapping_add(shown);
         moment.set_civil(self.working_days.map_or(civil, |count| add_working_days(civil, count)));
-        moment.advance(total([(self.hours, 3600), (self.minutes, 60), (self.seconds, 1)]), self.microseconds);
+        moment.advance(elapsed, self.microseconds);
     }
 }

@@ -79,10 +79,14 @@ pub fn with_fields(object: &Object, fields: impl IntoIterator<Item = (&'static s
     properties
 }
 
+fn is_field<T: State>(key: KeyRef<'_>) -> bool {
+    matches!(key, KeyRef::String(name) if T::FIELDS.iter().any(|field| name == *field))
+}
+
 /// The state comes before the properties of a subclass.
 pub fn serialize<T: State>(vm: &mut Vm, object: &Object) -> Result<Array> {
-    let (all, own) = (T::of(vm, object)?.describe(object), object.stored_properties());
-    let (own, state): (Vec<_>, Vec<_>) = all.iter().partition(|(key, _)| own.contains(*key));
+    let all = T::of(vm, object)?.describe(object);
+    let (state, own): (Vec<_>, Vec<_>) = all.iter().partition(|(key, _)| is_field::<T>(*key));
     Ok(state.into_iter().chain(own).collect())
 }
 
@@ -90,11 +94,8 @@ pub fn unserialize<T: State>(vm: &mut Vm, object: &Object, data: &Array) -> Resu
     if !T::restore(vm, object, data)? {
         return throw!(vm, Error, "Invalid serialization data for {} object", builtin_ancestor(object));
     }
-    for (key, value) in data.iter() {
+    for (key, value) in data.iter().filter(|(key, _)| !is_field::<T>(*key)) {
         let KeyRef::String(key) = key else { continue };
-        if T::FIELDS.iter().any(|field| key == *field) {
-            continue;
-        }
         match object.class().members().slots.iter().find(|property| property.mangled_name() == *key) {
             Some(property) => {
                 let accessor = spoor_vm::Accessor { scope: Some(property.class), ..Default::default() };

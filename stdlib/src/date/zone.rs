@@ -112,6 +112,11 @@ impl Zone {
         Zone::Named("UTC".into(), TimeZone::UTC)
     }
 
+    /// UTC, abbreviated as GMT.
+    pub fn greenwich() -> Zone {
+        Zone::Named("UTC".into(), TimeZone::posix("GMT0").unwrap_or(TimeZone::UTC))
+    }
+
     pub fn current(vm: &mut Vm) -> Zone {
         if let Some(zone) = &vm.state::<DefaultZone>().chosen {
             return zone.clone();
@@ -128,7 +133,7 @@ impl Zone {
             return Some(Zone::utc());
         }
         let rules = TimeZone::get(str::from_utf8(name).ok()?).ok()?;
-        Some(Zone::Named(rules.iana_name()?.into(), rules))
+        Some(Zone::Named(name.into(), rules))
     }
 
     fn abbreviated(name: &[u8]) -> Option<Zone> {
@@ -191,13 +196,14 @@ impl Zone {
         }
     }
 
-    /// When clocks show a time. If they skip it or show it twice, the offset from before the change applies.
+    /// When clocks show a time. If they show it twice, PHP takes the first in the west and the second in the east.
     pub fn instant_of(&self, wall_seconds: i64) -> i64 {
         let Zone::Named(_, rules) = self else { return wall_seconds.wrapping_sub(self.offset_at(0)) };
-        let (AmbiguousOffset::Unambiguous { offset }
-        | AmbiguousOffset::Gap { before: offset, .. }
-        | AmbiguousOffset::Fold { before: offset, .. }) =
-            rules.to_ambiguous_timestamp(Offset::UTC.to_datetime(within_reach(wall_seconds))).offset();
+        let offset = match rules.to_ambiguous_timestamp(Offset::UTC.to_datetime(within_reach(wall_seconds))).offset() {
+            AmbiguousOffset::Unambiguous { offset } => offset,
+            AmbiguousOffset::Fold { after, .. } if !after.is_negative() => after,
+            AmbiguousOffset::Gap { before, .. } | AmbiguousOffset::Fold { before, .. } => before,
+        };
         wall_seconds.wrapping_sub(offset.seconds().into())
     }
 }

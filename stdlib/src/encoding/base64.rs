@@ -12,7 +12,7 @@ static CODEC: LazyLock<Simd> = LazyLock::new(|| {
 });
 
 #[builtin(leaf)]
-fn base64_encode(vm: &mut Vm, string: &[u8]) -> Result<Str> {
+pub fn base64_encode(vm: &mut Vm, string: &[u8]) -> Result<Str> {
     let length = string.len().div_ceil(3) * 4;
     vm.reserve(length)?;
     let mut text = Str::filled(length, 0);

@@ -33,12 +33,16 @@ impl Dialect {
         enclosure: &[u8],
         escape: Option<&[u8]>,
     ) -> Result<Dialect> {
-        let &[separator] = separator else { return argument_error!(vm, ValueError, first, "must be one character") };
+        let &[separator] = separator else {
+            return argument_error!(vm, ValueError, first, "must be a single character");
+        };
         let &[enclosure] = enclosure else {
-            return argument_error!(vm, ValueError, first + 1, "must be one character");
+            return argument_error!(vm, ValueError, first + 1, "must be a single character");
         };
         let escape = match escape {
-            Some([_, _, ..]) => return argument_error!(vm, ValueError, first + 2, "must be empty or one character"),
+            Some([_, _, ..]) => {
+                return argument_error!(vm, ValueError, first + 2, "must be empty or a single character");
+            }
             Some(escape) => escape.first().copied(),
             None => {
                 builtin_deprecated!(vm, "the $escape parameter must be provided as its default value will change")?;

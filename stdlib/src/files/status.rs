@@ -115,6 +115,43 @@ fn linkinfo(vm: &mut Vm, path: &[u8]) -> Result<OrFalse<i64>> {
     Ok(Some(or_warn(vm, b"", "", outcome)?.map_or(-1, |status| status.st_dev as i64)))
 }
 
+/// That of the main script.
+fn script_status(vm: &Vm) -> Option<FileStat> {
+    stat::stat(as_path(vm.includes.files().next()?)).ok()
+}
+
+#[builtin]
+fn getmyuid(vm: &mut Vm) -> OrFalse<u32> {
+    Some(script_status(vm).map_or(nix::unistd::getuid().as_raw(), |status| status.st_uid))
+}
+
+#[builtin]
+fn getmygid(vm: &mut Vm) -> OrFalse<u32> {
+    Some(script_status(vm).map_or(nix::unistd::getgid().as_raw(), |status| status.st_gid))
+}
+
+#[builtin]
+fn getmyinode(vm: &mut Vm) -> OrFalse<i64> {
+    script_status(vm).map(|status| status.st_ino as i64)
+}
+
+#[builtin]
+fn getlastmod(vm: &mut Vm) -> OrFalse<i64> {
+    script_status(vm).map(|status| status.st_mtime)
+}
+
+#[builtin]
+fn get_current_user(vm: &mut Vm) -> Str {
+    let owner = getmyuid(vm).and_then(|id| nix::unistd::User::from_uid(id.into()).ok()?);
+    owner.map(|user| user.name.into()).unwrap_or_default()
+}
+
+#[builtin]
+fn sys_getloadavg() -> OrFalse<Array> {
+    let averages = std::fs::read_to_string("/proc/loadavg").ok()?;
+    averages.split(' ').take(3).map(|average| average.parse::<f64>().ok().map(Value::from)).collect()
+}
+
 #[builtin]
 fn file_exists(filename: &[u8]) -> bool {
     access(as_path(filename), AccessFlags::F_OK).is_ok()

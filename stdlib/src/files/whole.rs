@@ -83,7 +83,10 @@ fn file_put_contents(
     #[default(0)] flags: i64,
     context: Option<&Resource>,
 ) -> Result<OrFalse<usize>> {
-    let source = data.as_resource().map(|resource| Stream::argument(vm, 2, resource)).transpose()?;
+    let source = data.as_resource().map(Resource::contents::<Stream>);
+    if let Some(None) = source {
+        return builtin_throw!(vm, TypeError, "supplied resource is not a valid stream resource");
+    }
     context::given_or_default(vm, context)?;
     let (appends, locks) = (flags & FILE_APPEND != 0, flags & LOCK_EX != 0);
     if locks && !appends && scheme(filename).is_some_and(|scheme| scheme != b"file") {
@@ -105,7 +108,7 @@ fn file_put_contents(
             _ = file.set_len(0);
         }
     }
-    if let Some(source) = source {
+    if let Some(source) = source.flatten() {
         return source.copy_to(vm, &stream, usize::MAX);
     }
     let bytes = match data.view() {

@@ -39,7 +39,7 @@ fn htmlspecialchars_decode(string: &Str, #[default(ENT_QUOTES | ENT_SUBSTITUTE |
 }
 
 #[builtin(leaf)]
-fn html_entity_decode(
+pub fn html_entity_decode(
     vm: &mut Vm,
     string: &Str,
     #[default(ENT_QUOTES | ENT_SUBSTITUTE | ENT_HTML401)] flags: i64,

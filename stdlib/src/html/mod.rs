@@ -9,6 +9,7 @@ mod tags;
 use spoor_vm::prelude::*;
 
 pub use charset::next_utf8;
+pub use decode::html_entity_decode;
 pub use encode::htmlentities;
 pub use tags::strip_tags;
 

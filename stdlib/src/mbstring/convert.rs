@@ -4,6 +4,7 @@ use spoor_vm::prelude::*;
 
 use super::encoding::{Encoding, MALFORMED, UTF_8};
 use super::settings::{detect_order, settings};
+use crate::html::{ENT_QUOTES, html_entity_decode, htmlentities};
 
 /// Arrays that nest deeper must hold themselves.
 const DEEPEST: usize = 256;
@@ -113,12 +114,96 @@ fn mb_convert_encoding(
     to_encoding: &[u8],
     #[php("array|string")] from_encoding: Option<&Value>,
 ) -> Result<Value> {
+    if let Some(text) = string.as_string()
+        && let Some(converted) = convert_entities(vm, text, to_encoding, from_encoding)?
+    {
+        return Ok(converted.into());
+    }
     let target = Encoding::argument(vm, 2, Some(to_encoding))?;
     let sources = match from_encoding {
         Some(names) => Encoding::list_argument(vm, 3, names)?,
         None => vec![Encoding::argument(vm, 3, None)?],
     };
     Ok(Conversion { sources, target }.apply(vm, string, 0)?.unwrap_or(Value::FALSE))
+}
+
+/// Converts to or from HTML's entities, if either name stands for them.
+fn convert_entities(vm: &mut Vm, text: &Str, to: &[u8], from: Option<&Value>) -> Result<Option<Str>> {
+    let is_html = |name: &[u8]| name.eq_ignore_ascii_case(b"HTML-ENTITIES") || name.eq_ignore_ascii_case(b"HTML");
+    let from = from.and_then(Value::as_string).map(Str::as_bytes);
+    if from.is_some_and(is_html) {
+        let decoded = html_entity_decode(vm, text, ENT_QUOTES, Some(b"UTF-8"))?;
+        return Encoding::argument(vm, 2, Some(to)).map(|target| Some(UTF_8.convert(vm, &decoded, target)));
+    }
+    if !is_html(to) {
+        return Ok(None);
+    }
+    builtin_deprecated!(
+        vm,
+        "Handling HTML entities via mbstring is deprecated; use htmlspecialchars, htmlentities, or \
+         mb_encode_numericentity/mb_decode_numericentity instead"
+    )?;
+    let mut encoded = Str::default();
+    for point in Encoding::argument(vm, 3, from)?.decode(text) {
+        let character = char::from_u32(point).unwrap_or('?');
+        let mut spelling = Str::from(character.to_string());
+        if !character.is_ascii() {
+            spelling = htmlentities(vm, &spelling, ENT_QUOTES, Some(b"UTF-8"), true)?;
+        }
+        encoded.append(&if spelling.is_ascii() { spelling } else { format!("&#{point};").into() });
+    }
+    Ok(Some(encoded))
+}
+
+/// Replaces each string in a value, and in the arrays and objects that it holds.
+fn map_strings(value: &Value, depth: usize, change: &mut dyn FnMut(&Str) -> Str) -> Option<Value> {
+    let deeper = (depth < DEEPEST).then_some(depth + 1)?;
+    Some(match value.view() {
+        View::String(string) => change(string).into(),
+        View::Array(array) => {
+            let values = array.values().map(|value| map_strings(&value, deeper, change));
+            array.with_values(values.collect::<Option<Vec<_>>>()?).into()
+        }
+        View::Object(object) => {
+            for slot in (0..object.slot_count()).filter(|&slot| object.slot(slot).as_reference().is_none()) {
+                object.replace_slot(slot, map_strings(&object.slot(slot), deeper, change)?);
+            }
+            for (name, value) in object.dynamic_properties().unwrap_or_default().iter() {
+                if let KeyRef::String(name) = name {
+                    object.set_dynamic_property(name, map_strings(&value, deeper, change)?);
+                }
+            }
+            value.clone()
+        }
+        _ => value.clone(),
+    })
+}
+
+#[builtin]
+fn mb_convert_variables(
+    vm: &mut Vm,
+    to_encoding: &[u8],
+    #[php("array|string")] from_encoding: &Value,
+    var: &Reference,
+    #[reference] vars: &[Value],
+) -> Result<OrFalse<Str>> {
+    let target = Encoding::argument(vm, 1, Some(to_encoding))?;
+    let sources = Encoding::list_argument(vm, 2, from_encoding)?;
+    let variables: Vec<_> = [var].into_iter().chain(vars.iter().filter_map(Value::as_reference)).collect();
+    let mut sample = Vec::new();
+    let mut gather = |string: &Str| {
+        sample.extend_from_slice(string);
+        string.clone()
+    };
+    if variables.iter().any(|variable| map_strings(&variable.get(), 0, &mut gather).is_none()) {
+        return builtin_warning!(vm, "Cannot handle recursive references").map(|()| None);
+    }
+    let Some(source) = detect(&sample, &sources, false) else { return Ok(None) };
+    for variable in variables {
+        let converted = map_strings(&variable.get(), 0, &mut |string| source.convert(vm, string, target));
+        vm.assign_argument(variable, converted)?;
+    }
+    Ok(Some(source.name.into()))
 }
 
 #[builtin]

@@ -7,6 +7,7 @@ use super::encoding::{ASCII, ENCODINGS, Encoding, Substitute, UTF_8};
 #[derive(Default)]
 pub struct Settings {
     internal: Option<&'static Encoding>,
+    output: Option<&'static Encoding>,
     detect_order: Option<Vec<&'static Encoding>>,
     pub substitute: Substitute,
     pub substitutions: usize,
@@ -109,6 +110,30 @@ fn mb_substitute_character(vm: &mut Vm, #[php("string|int")] substitute_characte
         }
     };
     Ok(Value::TRUE)
+}
+
+#[builtin(returns = "string|bool")]
+fn mb_language(vm: &mut Vm, language: Option<&Str>) -> Result<Value> {
+    const LANGUAGES: &str = "neutral uni,universal English,en German,de,Deutsch Japanese,ja Korean,ko Russian,ru \
+                             Turkish,tr Ukrainian,ua Armenian,hy";
+    let Some(language) = language else { return Ok(vm.settings.get("mbstring.language").into()) };
+    let names_it = |names: &&str| names.split(',').any(|name| language.eq_ignore_ascii_case(name.as_bytes()));
+    match LANGUAGES.split(' ').find(names_it).and_then(|names| names.split(',').next()) {
+        Some(name) => vm.change_setting("mbstring.language", name.into()).map(Value::from),
+        None => argument_error!(vm, ValueError, 1, "must be a valid language, \"{language}\" given"),
+    }
+}
+
+#[builtin(returns = "string|bool")]
+fn mb_http_output(vm: &mut Vm, encoding: Option<&[u8]>) -> Result<Value> {
+    let Some(name) = encoding else { return Ok(settings(vm).output.unwrap_or(UTF_8).name.into()) };
+    settings(vm).output = (name != b"pass").then(|| Encoding::argument(vm, 1, encoding)).transpose()?;
+    Ok(Value::TRUE)
+}
+
+#[builtin]
+fn mb_output_handler(vm: &mut Vm, string: &Str, _status: i64) -> Str {
+    settings(vm).output.map_or_else(|| string.clone(), |target| internal(vm).convert(vm, string, target))
 }
 
 #[builtin]

@@ -3,9 +3,9 @@
 #[allow(unsafe_code)]
 mod ffi;
 pub mod matching;
-mod pattern;
+pub mod pattern;
 mod replace;
-mod scan;
+pub mod scan;
 mod split;
 
 use spoor_vm::prelude::*;

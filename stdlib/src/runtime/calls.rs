@@ -33,11 +33,12 @@ fn is_called_from_function(vm: &Vm) -> bool {
 
 #[builtin]
 fn func_num_args(vm: &mut Vm) -> Result<i64> {
-    if !is_called_from_function(vm) {
+    // The caller may be one of the engine's own functions in PHP.
+    let caller = vm.frames().nth(1).filter(|frame| !frame.function().is(FunctionFlags::SCRIPT));
+    let Some(count) = caller.map(|frame| frame.argument_count() as i64) else {
         return throw!(vm, Error, "func_num_args() must be called from a function context");
-    }
-    refuse_dynamic_call(vm)?;
-    Ok(vm.user_frame().map_or(0, |frame| frame.argument_count() as i64))
+    };
+    refuse_dynamic_call(vm).map(|()| count)
 }
 
 #[builtin]

@@ -1,6 +1,7 @@
 //! The SPL's data structures and iterators.
 
 mod array_object;
+mod files;
 mod fixed_array;
 mod heap;
 mod iterators;

@@ -171,7 +171,8 @@ impl Translator<'_> {
     /// Tells apart the callees that gain by it, and calls any other through its address.
     fn call_one_of(&mut self, function: NodeId, callees: &[&'static Function], base: Slot) -> Done {
         let gains = |callee: &Function| callee.code().is_none() || callee.runtime.needs_care;
-        let Some(position) = callees.iter().position(|callee| gains(callee) || self.is_worth_telling_apart(callee, base))
+        let Some(position) =
+            callees.iter().position(|callee| gains(callee) || self.is_worth_telling_apart(callee, base))
         else {
             if self.facts().callees.iter().any(|callee| gains(callee)) {
                 self.call_by_step();
@@ -185,7 +186,8 @@ impl Translator<'_> {
         let call = |translator: &mut Self| {
             translator.call_function(callees[position], base).unwrap_or_else(|| translator.call_by_step())
         };
-        if position + 1 == callees.len() && self.facts().callees.iter().all(|callee| gains(callee) || self.is_worth_telling_apart(callee, base))
+        if position + 1 == callees.len()
+            && self.facts().callees.iter().all(|callee| gains(callee) || self.is_worth_telling_apart(callee, base))
         {
             self.guard(is_same);
             call(self);

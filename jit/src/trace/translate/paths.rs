@@ -273,7 +273,9 @@ impl Translator<'_> {
             let byte = self.write_byte(container, offset, value)?;
             self.hold(RESULT, byte, Owner::Constant);
             return self.finish_action(last);
-        } else if !container.value.is(Tag::Array) || (facts.events.contains(Events::REFERENCE) && action != Action::Share) {
+        } else if !container.value.is(Tag::Array)
+            || (facts.events.contains(Events::REFERENCE) && action != Action::Share)
+        {
             return None;
         }
         let key = if appends { None } else { Some(self.element_key(step, A)?) };
@@ -296,7 +298,9 @@ impl Translator<'_> {
                 self.take_assigned(last, input);
                 self.leave_in_heap(last, old)
             }
-            (Action::Share, Some(key)) if !facts.events.contains(Events::MISSING) && facts.kinds.iter().all(|kind| kind.is_boxed()) => {
+            (Action::Share, Some(key))
+                if !facts.events.contains(Events::MISSING) && facts.kinds.iter().all(|kind| kind.is_boxed()) =>
+            {
                 let array = self.own_array(container, facts);
                 let position = self.existing_position(array, step, key);
                 let cell = self.element_cell(Storage { array, kind: Kind::Mixed, base: array }, position);

@@ -110,7 +110,10 @@ impl Reader<'_> {
             b'+' => {}
             b' ' => self.skip_while(|byte| matches!(byte, b' ' | b'\t')),
             b'?' => self.rest = &rest[1..],
-            b'*' => self.skip_while(|byte| !b" \t.,:;/-0123456789".contains(byte)),
+            b'*' => {
+                self.rest = rest.get(1..).unwrap_or_default();
+                self.skip_while(|byte| !b" \t.,:;/-0123456789".contains(byte));
+            }
             b'#' => self.byte(SEPARATORS, "The separation symbol ([;:/.,-]) could not be found")?,
             _ if SEPARATORS.contains(&letter) => self.byte(&[letter], "The separation symbol could not be found")?,
             _ => self.byte(&[letter], "The format separator does not match")?,
@@ -134,7 +137,13 @@ impl Parsed {
                 }),
                 _ => reader.read(letter),
             };
-            reader.parsed.errors.extend(outcome.err().map(|message| (position, message)));
+            if let Err(message) = outcome {
+                reader.parsed.errors.push((position, message));
+                // This fault is the format's, so the rest of the text tells nothing more.
+                if letter == b'z' {
+                    return reader.parsed;
+                }
+            }
         }
         let position = text.len() - reader.rest.len();
         let Parsed { hour, minute, second, microsecond, .. } = reader.parsed;

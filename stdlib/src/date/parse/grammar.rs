@@ -7,7 +7,7 @@ use super::Parsed;
 use super::pattern::{Fields, longest_match};
 use super::words::Unit;
 use crate::date::calendar::Civil;
-use crate::date::relative::{Anchor, WeekdaySearch};
+use crate::date::relative::{Anchor, Relative, WeekdaySearch};
 use crate::date::zone::Zone;
 
 #[derive(Clone, Copy)]
@@ -65,7 +65,8 @@ const RULES: &[(&str, Meaning)] = &[
     ("%B[ .\t-]*%Y", FirstOfMonth),
     ("%Y[ .\t-]*%B", FirstOfMonth),
     ("%B[ .\t-]*%d[,.\t ][,.\t ]*%y", Plain),
-    ("%B[ .\t-]*%d[,.\t ]*", Plain),
+    ("%B[ .\t-]*%d$", Plain),
+    ("%B[ .\t-]*%d[,.\t ][,.\t ]*", Plain),
     ("%d[ .\t-]*%B", Plain),
     ("%Y%M%D", Plain),
     ("%Y%M%Dt%h(:)%I(:)%S", Plain),
@@ -135,9 +136,7 @@ impl Parsed {
             Midnight(0) => self.forget_time(),
             Midnight(days) => {
                 self.relative().days = days;
-                if !self.has_time {
-                    self.forget_time();
-                }
+                self.forget_time();
             }
             Noon => return self.take_plain(Fields { hour: Some(12), ..fields }, text),
             Around(minutes) => {
@@ -158,6 +157,7 @@ impl Parsed {
             Week(weeks) => {
                 self.add(weeks, Some(Unit::Amount(2, 7)), WeekdaySearch::WithinWeek);
                 self.relative().search = WeekdaySearch::WithinWeek;
+                self.relative().weekday.get_or_insert(1);
             }
             Counted => self.add(count, unit, WeekdaySearch::FromToday),
             Ordinal => {
@@ -166,7 +166,7 @@ impl Parsed {
                     self.forget_time();
                 }
             }
-            Ago => self.relative = self.relative.map(|relative| relative.negated()),
+            Ago => self.relative = Some(Relative { search: WeekdaySearch::WeekBefore, ..self.relative().negated() }),
         }
         Ok(())
     }
