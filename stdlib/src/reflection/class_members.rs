@@ -139,11 +139,12 @@ fn get_default_properties(vm: &mut Vm, this: &Object) -> Result<Array> {
 }
 
 fn constants(class: &'static Class, filter: Option<i64>) -> impl Iterator<Item = &'static ClassConstant> {
-    class
-        .members()
-        .constants
-        .values()
-        .copied()
+    let mut constants: Vec<_> = class.members().constants.values().copied().collect();
+    // A builtin class inherits before it declares.
+    if class.is(spoor_vm::ClassFlags::INTERNAL) {
+        constants.sort_by_key(|constant| constant.class == class);
+    }
+    constants.into_iter()
         .filter(move |constant| passes(filter, constant::modifier_bits(constant)))
 }
 

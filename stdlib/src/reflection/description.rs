@@ -9,7 +9,7 @@ use spoor_vm::{
 
 use super::class::ClassSubject;
 use super::function::FunctionSubject;
-use super::{class, method, property, types};
+use super::{class, method, property};
 
 macro_rules! text {
     ($($format:tt)+) => { Str::message(format_args!($($format)+)) };
@@ -83,7 +83,7 @@ pub fn of_attribute(attribute: &Attribute) -> Str {
 
 pub fn of_parameter(owner: &Prototype, position: usize) -> Str {
     let (parameter, is_optional) = (&owner.parameters[position], position >= owner.required_parameters);
-    let declared = parameter.declared_type.as_ref().map(|declared| types::text(declared) + " ").unwrap_or_default();
+    let declared = parameter.declared_type.as_ref().map(|declared| format!("{declared} ")).unwrap_or_default();
     let default = match parameter.default.as_ref().map(of_initializer) {
         _ if !is_optional || parameter.variadic => Str::default(),
         Some(source) if !owner.is(FunctionFlags::INTERNAL) => text!(" = {source}"),
@@ -162,7 +162,7 @@ pub fn of_function(subject: &FunctionSubject, indent: &str) -> Str {
     }
     if let Some(declared) = &prototype.return_type {
         let label = if function.is(FunctionFlags::TENTATIVE_RETURN_TYPE) { "Tentative return" } else { "Return" };
-        text.append(&text!("  {indent}- {label} [ {} ]\n", types::text(declared)));
+        text.append(&text!("  {indent}- {label} [ {declared} ]\n"));
     }
     text!("{text}{indent}}}\n")
 }
@@ -192,7 +192,7 @@ pub fn of_property(declared: Option<&Property>, name: &Str, indent: &str) -> Str
         keywords(*modifiers),
         modifiers.visibility_keyword(),
         qualifiers.map(|(is_present, qualifier)| when(is_present, qualifier)).concat(),
-        property.declared_type.as_ref().map(|declared| types::text(declared) + " ").unwrap_or_default(),
+        property.declared_type.as_ref().map(|declared| format!("{declared} ")).unwrap_or_default(),
         when(property.is_hooked(), &hooks),
     )
 }
@@ -209,7 +209,7 @@ pub fn of_constant(vm: &mut Vm, heading: &Str, value: &Value) -> Result<Str> {
 pub fn of_class_constant(vm: &mut Vm, constant: &'static ClassConstant, indent: &str) -> Result<Str> {
     let (value, modifiers) = (vm.constant_value(constant)?, constant.modifiers);
     let declared =
-        constant.declared_type.as_ref().map_or_else(|| value.type_name(), |declared| types::text(declared).into());
+        constant.declared_type.as_ref().map_or_else(|| value.type_name(), |declared| text!("{declared}"));
     let heading = text!("{}{} {declared} {}", keywords(modifiers), modifiers.visibility_keyword(), constant.name);
     Ok(text!("{}{indent}{}", of_doc_comment(constant.doc_comment.as_ref(), indent), of_constant(vm, &heading, &value)?))
 }

@@ -39,7 +39,7 @@ impl Written {
 }
 
 /// As messages show it, but that a lone `iterable` keeps its name.
-pub fn text(declared: &Type) -> String {
+fn text(declared: &Type) -> String {
     let text = declared.to_string();
     match text.as_str() {
         "Traversable|array" if declared.flags.contains(TypeFlags::ITERABLE) => "iterable".to_owned(),

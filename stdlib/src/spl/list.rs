@@ -22,9 +22,7 @@ enum Place {
     #[default]
     Outside,
     At(usize),
-    /// Its element was unset from just before this one.
-    Before(usize),
-    /// Its element was taken off an end, and so has no neighbours.
+    /// Its element was removed, and so has no neighbours.
     Detached,
 }
 
@@ -108,32 +106,29 @@ impl List {
         self.items.borrow_mut().insert(index, value.clone());
         self.move_cursors(|place| match place {
             Place::At(at) if at >= index => Place::At(at + 1),
-            Place::Before(at) if at >= index => Place::Before(at + 1),
             _ => place,
         });
         Ok(())
     }
 
-    /// `orphaned` is where a cursor on the removed element is left.
     #[inline]
-    fn note_removal(&self, index: usize, orphaned: Place) {
+    fn note_removal(&self, index: usize) {
         self.move_cursors(|place| match place {
-            Place::At(at) if at == index => orphaned,
+            Place::At(at) if at == index => Place::Detached,
             Place::At(at) if at > index => Place::At(at - 1),
-            Place::Before(at) if at > index => Place::Before(at - 1),
             _ => place,
         });
     }
 
     fn pop(&self) -> Option<Value> {
         let value = self.items.borrow_mut().pop_back()?;
-        self.note_removal(self.len(), Place::Detached);
+        self.note_removal(self.len());
         Some(value)
     }
 
     fn shift(&self) -> Option<Value> {
         let value = self.items.borrow_mut().pop_front()?;
-        self.note_removal(0, Place::Detached);
+        self.note_removal(0);
         Some(value)
     }
 
@@ -153,9 +148,8 @@ impl List {
         let next = match cursor.place.get() {
             Place::Outside => return,
             Place::Detached => None,
-            Place::At(index) | Place::Before(index) if backwards => index.checked_sub(1),
+            Place::At(index) if backwards => index.checked_sub(1),
             Place::At(index) => Some(index + 1),
-            Place::Before(index) => Some(index),
         };
         cursor.place.set(self.place_at(next));
         if self.has(DELETES) {
@@ -274,7 +268,7 @@ fn offset_unset(vm: &mut Vm, this: &Object, index: i64) -> Result {
     let index = list.index_of(vm, index)?;
     list.items.borrow_mut().remove(index);
     list.own_cursor.place.update(|place| if place == Place::At(index) { Place::Outside } else { place });
-    list.note_removal(index, Place::Before(index));
+    list.note_removal(index);
     Ok(())
 }
 

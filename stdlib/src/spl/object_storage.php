@@ -74,4 +74,6 @@ class SplObjectStorage implements Countable, SeekableIterator, Serializable, Arr
     {
         return spl_object_hash($object);
     }
+
+    #[Hidden] private function offsetRemove(mixed $object): void;
 }

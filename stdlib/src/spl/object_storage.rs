@@ -70,10 +70,14 @@ impl Storage {
         read(&self.objects, |objects| Some(objects.clone())).unwrap_or_default()
     }
 
+    /// The program's own `getHash`.
+    fn hasher(&self, this: &Object) -> Option<&'static Function> {
+        *self.hasher.get_or_init(|| this.class().method(b"gethash").filter(|method| !method.is(FunctionFlags::INTERNAL)))
+    }
+
     #[inline]
     fn key_for(&self, vm: &mut Vm, this: &Object, object: &Object) -> Result<Key> {
-        let own_hasher = || this.class().method(b"gethash").filter(|method| !method.is(FunctionFlags::INTERNAL));
-        let Some(hasher) = self.hasher.get_or_init(own_hasher) else { return Ok(Key::Int(object.id().into())) };
+        let Some(hasher) = self.hasher(this) else { return Ok(Key::Int(object.id().into())) };
         let hash = vm.call_method(hasher, this, &[object.into()])?;
         let Some(hash) = hash.as_string() else {
             let (class, given) = (this.class(), hash.value_name());
@@ -139,6 +143,18 @@ fn detach(vm: &mut Vm, this: &Object, object: &Object) -> Result {
     let storage = Storage::of(this);
     storage.remove(&storage.key_for(vm, this, object)?);
     storage.rewind();
+    Ok(())
+}
+
+/// `unset` leaves the iterator where it is, unless the program hashes the objects.
+#[builtin(name = "SplObjectStorage::offsetRemove")]
+fn unset(vm: &mut Vm, this: &Object, object: &Value) -> Result {
+    let storage = Storage::of(this);
+    match (object.as_object(), this.class().method(b"offsetunset")) {
+        (Some(object), _) if storage.hasher(this).is_none() => storage.remove(&Key::Int(object.id().into())),
+        (_, Some(method)) => drop(vm.call_method(method, this, std::slice::from_ref(object))?),
+        _ => {}
+    }
     Ok(())
 }
 

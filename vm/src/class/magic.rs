@@ -56,7 +56,7 @@ impl Linker<'_> {
                 place: hook("\0offsetreference", &["offsetget"]).or(method("offsetget"))?,
                 set: method("offsetset")?,
                 exists: hook("\0offsetisset", &["offsetexists"]).or(method("offsetexists"))?,
-                unset: method("offsetunset")?,
+                unset: hook("\0offsetremove", &["offsetunset"]).or(method("offsetunset"))?,
             })
         };
         let iterator = || {

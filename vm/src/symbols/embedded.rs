@@ -42,6 +42,7 @@
 //! | Hook | Used for |
 //! |---|---|
 //! | `offsetIsset($key)` | `isset($object[$key])`, in place of `offsetExists` |
+//! | `offsetRemove($key)` | `unset($object[$key])`, in place of `offsetUnset` |
 //! | `&offsetReference($key)` | `$object[$key][] = 1`, in place of `offsetGet` |
 //! | `&currentReference()` | `foreach` by reference, in place of `current` |
 //! | `newCursor()` | an `Iterator` that gives each `foreach` a position of its own |
