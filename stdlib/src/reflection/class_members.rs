@@ -144,8 +144,7 @@ fn constants(class: &'static Class, filter: Option<i64>) -> impl Iterator<Item =
     if class.is(spoor_vm::ClassFlags::INTERNAL) {
         constants.sort_by_key(|constant| constant.class == class);
     }
-    constants.into_iter()
-        .filter(move |constant| passes(filter, constant::modifier_bits(constant)))
+    constants.into_iter().filter(move |constant| passes(filter, constant::modifier_bits(constant)))
 }
 
 fn constant_named(vm: &mut Vm, this: &Object, name: &Str) -> Result<Option<&'static ClassConstant>> {

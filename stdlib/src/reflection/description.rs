@@ -208,8 +208,7 @@ pub fn of_constant(vm: &mut Vm, heading: &Str, value: &Value) -> Result<Str> {
 
 pub fn of_class_constant(vm: &mut Vm, constant: &'static ClassConstant, indent: &str) -> Result<Str> {
     let (value, modifiers) = (vm.constant_value(constant)?, constant.modifiers);
-    let declared =
-        constant.declared_type.as_ref().map_or_else(|| value.type_name(), |declared| text!("{declared}"));
+    let declared = constant.declared_type.as_ref().map_or_else(|| value.type_name(), |declared| text!("{declared}"));
     let heading = text!("{}{} {declared} {}", keywords(modifiers), modifiers.visibility_keyword(), constant.name);
     Ok(text!("{}{indent}{}", of_doc_comment(constant.doc_comment.as_ref(), indent), of_constant(vm, &heading, &value)?))
 }

@@ -134,10 +134,7 @@ impl FunctionSubject {
         match self.closure.as_object() {
             _ if self.source().is_none() => Array::new(),
             Some(closure) => closure.closure_variables(),
-            None => {
-                let variables = self.function.static_variables().into_iter();
-                variables.map(|(name, value)| (name, value.into_dereferenced().or_null())).collect()
-            }
+            None => self.function.static_values(),
         }
     }
 

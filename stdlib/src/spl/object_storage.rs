@@ -72,7 +72,9 @@ impl Storage {
 
     /// The program's own `getHash`.
     fn hasher(&self, this: &Object) -> Option<&'static Function> {
-        *self.hasher.get_or_init(|| this.class().method(b"gethash").filter(|method| !method.is(FunctionFlags::INTERNAL)))
+        *self
+            .hasher
+            .get_or_init(|| this.class().method(b"gethash").filter(|method| !method.is(FunctionFlags::INTERNAL)))
     }
 
     #[inline]

@@ -59,16 +59,22 @@ fn or_initial(code: &Code, name: &Str, value: Value) -> Value {
     }
 }
 
+impl Function {
+    /// Its static variables, as [`Object::closure_variables`] shows them.
+    pub fn static_values(&self) -> Array {
+        let Some(code) = self.code() else { return Array::new() };
+        let variables = self.static_variables().into_iter();
+        variables.map(|(name, value)| (name.clone(), or_initial(code, &name, value.into_dereferenced()))).collect()
+    }
+}
+
 impl Object {
     /// A closure's captured and static variables. A static one that has not been reached is null, unless a literal initializes it.
     pub fn closure_variables(&self) -> Array {
         let function = function_of(self);
         let Body::Code(code) = &function.prototype.body else { return Array::new() };
         if !function.is(FunctionFlags::CLOSURE) {
-            let variables = function.static_variables().into_iter();
-            return variables
-                .map(|(name, value)| (name.clone(), or_initial(code, &name, value.into_dereferenced())))
-                .collect();
+            return function.static_values();
         }
         let captures = function.prototype.captures.iter().map(|capture| (&capture.name, capture.implicit));
         let names = captures.chain(code.static_names.iter().map(|name| (name, false)));
