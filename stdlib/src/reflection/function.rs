@@ -1,12 +1,10 @@
 //! `ReflectionFunctionAbstract` and `ReflectionFunction`.
 
-use std::collections::HashMap;
-
 use spoor_vm::builtin::find_function_source;
 use spoor_vm::compile::AttributeTarget;
 use spoor_vm::prelude::*;
 use spoor_vm::symbols::unrooted;
-use spoor_vm::{Body, Class, Function, FunctionFlags, Modifiers, Parameter, Prototype, Type, closure_slot};
+use spoor_vm::{Body, Class, Function, FunctionFlags, Prototype, Type, closure_slot};
 
 use super::attribute::Site;
 use super::parameter::ParameterSubject;
@@ -34,39 +32,13 @@ impl Subject for FunctionSubject {
     }
 }
 
-/// What stands for the methods that `__call` and `__callStatic` make up, by class and name.
-#[derive(Default)]
-struct OverloadedMethods(HashMap<(*const Class, Vec<u8>), &'static Function>);
-
-fn overloaded_method(vm: &mut Vm, closure: &Object) -> &'static Function {
-    let name = closure.slot(closure_slot::FUNCTION).into_string().unwrap_or_default();
-    let context = closure.slot(closure_slot::CONTEXT);
-    let class = context.as_class().or(context.as_object().map(Object::class));
-    let key = (class.map_or(std::ptr::null(), std::ptr::from_ref), name.to_vec());
-    vm.state::<OverloadedMethods>().0.entry(key).or_insert_with(|| {
-        let mixed = Type { tags: spoor_vm::TagSet::MIXED, ..Type::default() };
-        let arguments =
-            Parameter { name: "arguments".into(), variadic: true, declared_type: Some(mixed), ..Parameter::default() };
-        let modifiers =
-            Modifiers::PUBLIC | if context.as_class().is_some() { Modifiers::STATIC } else { Modifiers::NONE };
-        let prototype = Prototype {
-            name,
-            modifiers,
-            flags: FunctionFlags::INTERNAL,
-            parameters: vec![arguments],
-            ..Prototype::default()
-        };
-        Function::new(Box::leak(Box::new(prototype)), class)
-    })
-}
-
 impl FunctionSubject {
     pub fn method(class: &'static Class, function: &'static Function) -> FunctionSubject {
         FunctionSubject { function, class: Some(class), closure: Value::NULL }
     }
 
-    pub fn closure(vm: &mut Vm, closure: &Object) -> FunctionSubject {
-        let function = Callable::closure(closure).target().unwrap_or_else(|| overloaded_method(vm, closure));
+    pub fn closure(closure: &Object) -> FunctionSubject {
+        let function = Callable::closure(closure).target().expect("every closure has a function");
         FunctionSubject { function, class: None, closure: closure.into() }
     }
 
@@ -155,7 +127,8 @@ queries! { it: FunctionSubject;
         if it.is_anonymous() { it.function.name.clone() } else { short_name(&it.function.name) },
     get_namespace_name "ReflectionFunctionAbstract::getNamespaceName" => it.namespace(),
     in_namespace "ReflectionFunctionAbstract::inNamespace" => !it.namespace().is_empty(),
-    is_closure "ReflectionFunctionAbstract::isClosure" => it.closure.as_object().is_some() && !it.is_closure_invocation(),
+    is_closure "ReflectionFunctionAbstract::isClosure" =>
+        it.closure.as_object().is_some() && !it.is_closure_invocation(),
     is_anonymous "ReflectionFunction::isAnonymous" => it.is_anonymous(),
     is_deprecated "ReflectionFunctionAbstract::isDeprecated" => it.function.is(FunctionFlags::DEPRECATED),
     is_internal "ReflectionFunctionAbstract::isInternal" => it.source().is_none(),
@@ -190,7 +163,7 @@ fn is_disabled() -> bool {
 #[builtin(name = "ReflectionFunction::__construct")]
 fn construct(vm: &mut Vm, this: &Object, #[php("Closure|string")] function: &Value) -> Result {
     let subject = match function.as_object() {
-        Some(closure) => FunctionSubject::closure(vm, closure),
+        Some(closure) => FunctionSubject::closure(closure),
         None => vm.to_string(function).and_then(|name| FunctionSubject::named(vm, &name))?,
     };
     subject.store_in(this);

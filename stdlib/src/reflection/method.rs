@@ -18,7 +18,7 @@ pub fn find(vm: &mut Vm, class: &'static Class, object: &Value, name: &Str) -> R
         return throw!(vm, ReflectionException, "Method {class}::{name}() does not exist");
     };
     if let Some(closure) = object.as_object().filter(|_| class.is(ClassFlags::CLOSURE) && method.name == *"__invoke") {
-        let prototype = FunctionSubject::closure(vm, closure).prototype();
+        let prototype = FunctionSubject::closure(closure).prototype();
         let invocation = || Function::aliased(prototype, Some(class), method.name.clone(), Modifiers::PUBLIC);
         method = vm.state::<Invocations>().0.entry(prototype).or_insert_with(invocation);
     }

@@ -66,7 +66,7 @@ queries! { it: ParameterSubject;
 fn find_owner(vm: &mut Vm, function: &Value) -> Result<FunctionSubject> {
     match function.view() {
         View::String(name) => FunctionSubject::named(vm, name),
-        View::Object(closure) if closure.class().is(ClassFlags::CLOSURE) => Ok(FunctionSubject::closure(vm, closure)),
+        View::Object(closure) if closure.class().is(ClassFlags::CLOSURE) => Ok(FunctionSubject::closure(closure)),
         View::Object(object) => method::find(vm, object.class(), function, &"__invoke".into()),
         View::Array(pair) => {
             let Some((owner, name)) = pair.get(0).zip(pair.get(1)) else {

@@ -5,7 +5,10 @@ class SplFixedArray implements IteratorAggregate, ArrayAccess, Countable, JsonSe
     #[Hidden] private array $items = [];
 
     public function __construct(int $size = 0);
-    #[Deprecated(since: '8.4', message: 'this method is obsolete, as serialization hooks are provided by __unserialize() and __serialize()')]
+    #[Deprecated(
+        since: '8.4',
+        message: 'this method is obsolete, as serialization hooks are provided by __unserialize() and __serialize()',
+    )]
     #[Tentative]
     public function __wakeup(): void;
     public function __serialize(): array;

@@ -1,7 +1,7 @@
 //! `SplFixedArray`. Its elements are a list in a hidden property, which compiled code reads and writes inline.
 
 use spoor_vm::prelude::*;
-use spoor_vm::{KeyUse, Native, Purpose};
+use spoor_vm::{KeyUse, Native, Purpose, QuickElements};
 
 use super::members;
 
@@ -9,12 +9,33 @@ classes!("fixed_array.php": "SplFixedArray");
 
 const ITEMS_SLOT: usize = 0;
 
-/// Has dumps and casts show the elements.
-struct Shown;
+/// How the engine reaches the elements, for dumps, casts and `[]`.
+struct Elements;
 
-impl Native for Shown {
+impl QuickElements for Elements {
+    fn get(&self, object: &Object, key: &Value) -> Option<Value> {
+        object.slot(ITEMS_SLOT).as_array()?.get(key.as_int()?)
+    }
+
+    fn is_set(&self, object: &Object, key: &Value) -> Option<bool> {
+        self.get(object, key).map(|value| !value.is_null())
+    }
+
+    fn set(&self, object: &Object, key: &Value, value: &Value) -> Option<()> {
+        object.modify_slot(ITEMS_SLOT, |items| {
+            let items = items.as_array_mut()?;
+            items.position(key.as_int()?).map(|position| drop(items.replace_at(position, value.clone())))
+        })
+    }
+}
+
+impl Native for Elements {
+    fn quick_elements(&self) -> Option<&dyn QuickElements> {
+        Some(self)
+    }
+
     fn duplicate(&self, _: &mut Vm) -> Option<Box<dyn Native>> {
-        Some(Box::new(Shown))
+        Some(Box::new(Elements))
     }
 
     fn properties(&self, _: &mut Vm, object: &Object, purpose: Purpose) -> Result<Option<Array>> {
@@ -27,7 +48,7 @@ fn items(object: &Object) -> Array {
 }
 
 fn set_items(object: &Object, items: Array) {
-    object.attach(Box::new(Shown));
+    object.attach(Box::new(Elements));
     object.replace_slot(ITEMS_SLOT, items.into());
 }
 

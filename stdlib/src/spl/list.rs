@@ -5,8 +5,8 @@ use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
 use std::rc::{Rc, Weak};
 
-use spoor_vm::Native;
 use spoor_vm::prelude::*;
+use spoor_vm::{Native, QuickIterator};
 
 use super::{legacy, members};
 
@@ -34,7 +34,26 @@ struct Cursor {
 
 struct LoopCursor(Rc<Cursor>);
 
-impl Native for LoopCursor {}
+impl QuickIterator for LoopCursor {
+    fn step(&self, _: &mut Vm, object: &Object, is_first: bool) -> Result<Option<Value>> {
+        Ok(with_cursor(object, |list, cursor| {
+            if !is_first {
+                list.step(cursor, list.has(LAST_FIRST));
+            }
+            list.value_at(cursor)
+        }))
+    }
+
+    fn key(&self, _: &mut Vm, _: &Object) -> Result<Value> {
+        Ok(self.0.key.get().into())
+    }
+}
+
+impl Native for LoopCursor {
+    fn quick_iterator(&self) -> Option<&dyn QuickIterator> {
+        Some(self)
+    }
+}
 
 #[derive(Default)]
 struct List {
@@ -142,6 +161,14 @@ impl List {
 
     fn place_at(&self, index: Option<usize>) -> Place {
         index.filter(|&index| index < self.len()).map_or(Place::Outside, Place::At)
+    }
+
+    fn value_at(&self, cursor: &Cursor) -> Option<Value> {
+        match cursor.place.get() {
+            Place::Outside => None,
+            Place::At(index) => self.items.borrow().get(index).cloned(),
+            Place::Detached => Some(Value::NULL),
+        }
     }
 
     fn step(&self, cursor: &Cursor, backwards: bool) {
@@ -299,10 +326,7 @@ fn valid(this: &Object) -> bool {
 
 #[builtin(name = "SplDoublyLinkedList::current", alias = "Spoor\\ListCursor::current")]
 fn current(this: &Object) -> Value {
-    with_cursor(this, |list, cursor| match cursor.place.get() {
-        Place::At(index) => list.items.borrow().get(index).cloned().into(),
-        _ => Value::NULL,
-    })
+    with_cursor(this, List::value_at).into()
 }
 
 #[builtin(name = "SplDoublyLinkedList::key", alias = "Spoor\\ListCursor::key")]

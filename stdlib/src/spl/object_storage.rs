@@ -4,7 +4,7 @@ use std::cell::{Cell, OnceCell, RefCell};
 use std::cmp::Ordering;
 
 use spoor_vm::prelude::*;
-use spoor_vm::{Function, FunctionFlags, Native};
+use spoor_vm::{Function, FunctionFlags, Native, QuickElements, QuickIterator};
 
 use super::{legacy, members};
 
@@ -31,7 +31,43 @@ fn change<Outcome>(table: &RefCell<Value>, action: impl FnOnce(&mut Array) -> Ou
     outcome
 }
 
+impl QuickElements for Storage {
+    fn get(&self, object: &Object, key: &Value) -> Option<Value> {
+        let key = self.plain_key(object, key)?;
+        read(&self.data, |data| data.get(&key))
+    }
+
+    fn is_set(&self, object: &Object, key: &Value) -> Option<bool> {
+        self.plain_key(object, key).map(|key| self.contains(&key))
+    }
+
+    fn set(&self, object: &Object, key: &Value, value: &Value) -> Option<()> {
+        self.plain_key(object, key).map(|id| self.insert(&id, key, value))
+    }
+}
+
+impl QuickIterator for Storage {
+    fn step(&self, _: &mut Vm, object: &Object, is_first: bool) -> Result<Option<Value>> {
+        if !is_first {
+            next(object);
+        }
+        Ok(self.current().map(|(_, object)| object))
+    }
+
+    fn key(&self, _: &mut Vm, _: &Object) -> Result<Value> {
+        Ok(self.index.get().into())
+    }
+}
+
 impl Native for Storage {
+    fn quick_elements(&self) -> Option<&dyn QuickElements> {
+        Some(self)
+    }
+
+    fn quick_iterator(&self) -> Option<&dyn QuickIterator> {
+        Some(self)
+    }
+
     fn trace(&self, visit: &mut dyn FnMut(&Value)) {
         visit(&self.objects.borrow());
         visit(&self.data.borrow());
@@ -88,6 +124,19 @@ impl Storage {
         Ok(hash.clone().into())
     }
 
+    /// The key of an object, unless the program hashes them.
+    #[inline]
+    fn plain_key(&self, this: &Object, object: &Value) -> Option<Key> {
+        object.as_object().filter(|_| self.hasher(this).is_none()).map(|object| Key::Int(object.id().into()))
+    }
+
+    fn insert(&self, key: &Key, object: &Value, info: &Value) {
+        if !self.contains(key) {
+            change(&self.objects, |objects| objects.insert_new(key.into(), object.clone()));
+        }
+        self.set_info(key, info);
+    }
+
     fn contains(&self, key: &Key) -> bool {
         read(&self.objects, |objects| objects.position(key)).is_some()
     }
@@ -132,12 +181,7 @@ impl Storage {
 #[builtin(name = "SplObjectStorage::offsetSet", alias = "SplObjectStorage::attach")]
 fn attach(vm: &mut Vm, this: &Object, object: &Object, #[default(null)] info: &Value) -> Result {
     let storage = Storage::of(this);
-    let key = storage.key_for(vm, this, object)?;
-    if !storage.contains(&key) {
-        change(&storage.objects, |objects| objects.insert_new((&key).into(), object.into()));
-    }
-    storage.set_info(&key, info);
-    Ok(())
+    storage.key_for(vm, this, object).map(|key| storage.insert(&key, &object.into(), info))
 }
 
 #[builtin(name = "SplObjectStorage::offsetUnset", alias = "SplObjectStorage::detach")]
@@ -152,10 +196,10 @@ fn detach(vm: &mut Vm, this: &Object, object: &Object) -> Result {
 #[builtin(name = "SplObjectStorage::offsetRemove")]
 fn unset(vm: &mut Vm, this: &Object, object: &Value) -> Result {
     let storage = Storage::of(this);
-    match (object.as_object(), this.class().method(b"offsetunset")) {
-        (Some(object), _) if storage.hasher(this).is_none() => storage.remove(&Key::Int(object.id().into())),
-        (_, Some(method)) => drop(vm.call_method(method, this, std::slice::from_ref(object))?),
-        _ => {}
+    if let Some(key) = storage.plain_key(this, object) {
+        storage.remove(&key);
+    } else if let Some(method) = this.class().method(b"offsetunset") {
+        vm.call_method(method, this, std::slice::from_ref(object))?;
     }
     Ok(())
 }

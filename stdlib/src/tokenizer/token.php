@@ -30,7 +30,9 @@ class PhpToken
         }
         foreach ($kind as $one) {
             if (!is_int($one) && !is_string($one)) {
-                throw new TypeError('PhpToken::is(): Argument #1 ($kind) must only have elements of type string or int');
+                throw new TypeError(
+                    'PhpToken::is(): Argument #1 ($kind) must only have elements of type string or int',
+                );
             }
             if ($one === (is_int($one) ? $this->id : $this->text)) {
                 return true;

@@ -10,6 +10,8 @@ const INHERITED: ClassFlags = ClassFlags::ALLOWS_DYNAMIC_PROPERTIES
     .union(ClassFlags::NOT_SERIALIZABLE)
     .union(ClassFlags::HAS_HOOKS);
 
+const ITERATOR_METHODS: [&str; 5] = ["rewind", "valid", "current", "key", "next"];
+
 impl Linker<'_> {
     pub fn settle_magic(&mut self) {
         self.members.magic = self.magic();
@@ -67,9 +69,10 @@ impl Linker<'_> {
                 current_reference: hook("\0currentreference", &["current"]),
                 key: method("key")?,
                 next: method("next")?,
+                are_builtin: ITERATOR_METHODS.iter().all(is_builtin),
             })
         };
-        let own_iterator = || hook("\0newcursor", &["rewind", "valid", "current", "key", "next"]);
+        let own_iterator = || hook("\0newcursor", &ITERATOR_METHODS);
         Magic {
             call: magic.call.or_else(|| method("\0forward")),
             has_elements_as_properties: method("\0haselementsasproperties"),

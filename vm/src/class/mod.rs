@@ -109,6 +109,8 @@ pub struct IteratorMethods {
     pub current_reference: Option<&'static Function>,
     pub key: &'static Function,
     pub next: &'static Function,
+    /// A program has overridden none of them.
+    pub are_builtin: bool,
 }
 
 #[derive(Clone)]

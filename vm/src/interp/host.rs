@@ -142,7 +142,9 @@ impl Vm {
         if frame.function().is(crate::FunctionFlags::SCRIPT) {
             self.detach_script(frame);
         }
-        (FIRST_LOCAL..end).chain([CALLEE_SLOT, CONTEXT_SLOT]).for_each(|slot| drop(frame.take(slot)));
+        (FIRST_LOCAL..end).for_each(|slot| drop(frame.take(slot)));
+        drop(frame.take(CALLEE_SLOT));
+        drop(frame.take(CONTEXT_SLOT));
         (self.machine.frame, self.machine.ip) = (link.caller, link.caller_ip);
         link
     }

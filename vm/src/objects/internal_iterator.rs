@@ -2,8 +2,8 @@
 
 use std::cell::Cell;
 
-use crate::Native;
 use crate::prelude::*;
+use crate::{Native, QuickIterator};
 
 classes!("internal_iterator.php": "InternalIterator");
 
@@ -17,7 +17,22 @@ struct Cursor {
     position: Cell<usize>,
 }
 
-impl Native for Cursor {}
+impl Native for Cursor {
+    fn quick_iterator(&self) -> Option<&dyn QuickIterator> {
+        Some(self)
+    }
+}
+
+impl QuickIterator for Cursor {
+    fn step(&self, vm: &mut Vm, object: &Object, is_first: bool) -> Result<Option<Value>> {
+        self.position.update(|position| position + usize::from(!is_first));
+        Ok(entry(vm, object)?.map(|(_, value)| value.into_dereferenced()))
+    }
+
+    fn key(&self, vm: &mut Vm, object: &Object) -> Result<Value> {
+        key(vm, object)
+    }
+}
 
 impl Vm {
     pub fn internal_iterator(&mut self, source: &Object, find: EntryFinder) -> Object {

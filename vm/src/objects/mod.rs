@@ -18,6 +18,7 @@ mod method;
 mod parent_hook;
 mod place;
 mod property;
+mod shortcuts;
 mod static_property;
 mod trace;
 mod trampoline;
@@ -32,6 +33,7 @@ pub use internal_iterator::EntryFinder;
 pub use listing::Purpose;
 pub use method::ResolvedMethod;
 pub use place::{Intent, PropertyPlace};
+pub use shortcuts::{QuickElements, QuickIterator};
 pub use trace::TraceOptions;
 pub use visibility::PlainAccess;
 

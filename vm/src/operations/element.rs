@@ -207,7 +207,14 @@ impl Vm {
     }
 
     fn read_offset(&mut self, object: &Object, key: &Value, fetch: Fetch) -> Result<Value> {
-        let (methods, object, key) = (self.array_access(object)?, object.clone(), [key.clone().or_null()]);
+        let methods = self.array_access(object)?;
+        let is_quick = fetch != Fetch::Quiet || methods.exists.is(crate::FunctionFlags::INTERNAL);
+        if let Some(value) =
+            object.quick_elements(methods.get).filter(|_| is_quick).and_then(|quick| quick.get(object, key))
+        {
+            return Ok(value);
+        }
+        let (object, key) = (object.clone(), [key.clone().or_null()]);
         if fetch == Fetch::Quiet && !self.call_method(methods.exists, &object, &key)?.to_bool() {
             return Ok(Value::NULL);
         }
@@ -215,7 +222,12 @@ impl Vm {
     }
 
     fn has_offset(&mut self, object: &Object, key: &Value, probe: Probe) -> Result<bool> {
-        let (methods, object, key) = (self.array_access(object)?, object.clone(), [key.clone().or_null()]);
+        let methods = self.array_access(object)?;
+        let quick = object.quick_elements(methods.exists).filter(|_| probe == Probe::Isset);
+        if let Some(is_set) = quick.and_then(|quick| quick.is_set(object, key)) {
+            return Ok(is_set);
+        }
+        let (object, key) = (object.clone(), [key.clone().or_null()]);
         let exists = self.call_method(methods.exists, &object, &key)?.to_bool();
         Ok(exists && (probe != Probe::NotEmpty || self.call_method(methods.get, &object, &key)?.to_bool()))
     }

@@ -8,7 +8,7 @@ use std::ptr::NonNull;
 
 use super::{Array, Str, Value};
 use crate::heap::HEAP;
-use crate::{Class, ClassFlags, Purpose, Result, Vm};
+use crate::{Class, ClassFlags, Purpose, QuickElements, QuickIterator, Result, Vm};
 
 bitflags::bitflags! {
     #[derive(Clone, Copy, PartialEq, Eq)]
@@ -65,6 +65,14 @@ pub trait Native: Any {
     /// What casts, dumps and encoders should see in place of `Object::stored_properties`.
     fn properties(&self, _vm: &mut Vm, _object: &Object, _purpose: Purpose) -> Result<Option<Array>> {
         Ok(None)
+    }
+
+    fn quick_elements(&self) -> Option<&dyn QuickElements> {
+        None
+    }
+
+    fn quick_iterator(&self) -> Option<&dyn QuickIterator> {
+        None
     }
 
     /// How two objects, one of them this one's, compare, if not by their properties.
@@ -246,14 +254,17 @@ impl Object {
         }
     }
 
+    #[inline]
     pub fn extra(&self) -> Option<&Extra> {
         self.header().extra.get().map(|extra| &**extra)
     }
 
+    #[inline]
     pub fn extra_or_new(&self) -> &Extra {
         self.header().extra.get_or_init(Box::default)
     }
 
+    #[inline]
     pub fn any_native(&self) -> Option<&dyn Native> {
         self.extra()?.native.get().map(|native| &**native)
     }

@@ -1,7 +1,7 @@
 //! Reading and writing one element.
 
 use spoor_vm::prelude::*;
-use spoor_vm::{FunctionFlags, KeyUse};
+use spoor_vm::{FunctionFlags, KeyUse, QuickElements};
 
 use super::{Backing, ELEMENTS_AS_PROPERTIES, Wrapper, with_backing};
 
@@ -73,6 +73,25 @@ impl Backing<'_> {
                 }
             }
         }
+    }
+}
+
+fn plain_key(key: &Value) -> Option<KeyRef<'_>> {
+    key.as_int().map(KeyRef::from).or_else(|| key.as_string().map(KeyRef::from))
+}
+
+impl QuickElements for Wrapper {
+    fn get(&self, _: &Object, key: &Value) -> Option<Value> {
+        self.storage.borrow().as_array()?.get(plain_key(key)?)
+    }
+
+    fn is_set(&self, _: &Object, key: &Value) -> Option<bool> {
+        Some(self.storage.borrow().as_array()?.get(plain_key(key)?).is_some_and(|value| !value.is_null()))
+    }
+
+    fn set(&self, _: &Object, key: &Value, value: &Value) -> Option<()> {
+        let key = plain_key(key).filter(|_| !self.is_sorting.get())?;
+        self.storage.borrow_mut().as_array_mut().map(|array| drop(array.insert(key, value.clone())))
     }
 }
 

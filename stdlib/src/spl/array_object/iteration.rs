@@ -1,5 +1,6 @@
 //! `ArrayIterator`'s position.
 
+use spoor_vm::QuickIterator;
 use spoor_vm::prelude::*;
 
 use super::{Backing, Wrapper, elements, with_backing};
@@ -41,6 +42,19 @@ fn at_current<Outcome>(this: &Object, look: impl FnOnce(&Array, usize) -> Outcom
         wrapper.has_moved_on.set(false);
         Some(look(array, position))
     })
+}
+
+impl QuickIterator for Wrapper {
+    fn step(&self, _: &mut Vm, object: &Object, is_first: bool) -> Result<Option<Value>> {
+        if !is_first {
+            next(object);
+        }
+        Ok(at_current(object, Array::value_at))
+    }
+
+    fn key(&self, _: &mut Vm, object: &Object) -> Result<Value> {
+        Ok(key(object))
+    }
 }
 
 #[builtin(name = "ArrayIterator::rewind")]

@@ -9,7 +9,7 @@ use std::cell::{Cell, RefCell};
 use std::cmp::Ordering;
 
 use spoor_vm::prelude::*;
-use spoor_vm::{Class, ClassFlags, ClassKind, Native, Purpose};
+use spoor_vm::{Class, ClassFlags, ClassKind, Native, Purpose, QuickElements, QuickIterator};
 
 classes!("classes.php": "ArrayObject", "ArrayIterator", "RecursiveArrayIterator");
 
@@ -39,6 +39,14 @@ enum Backing<'a> {
 }
 
 impl Native for Wrapper {
+    fn quick_elements(&self) -> Option<&dyn QuickElements> {
+        Some(self)
+    }
+
+    fn quick_iterator(&self) -> Option<&dyn QuickIterator> {
+        Some(self)
+    }
+
     fn trace(&self, visit: &mut dyn FnMut(&Value)) {
         visit(&self.storage.borrow());
     }
@@ -93,6 +101,11 @@ fn wrapped_wrappers(this: &Object) -> impl Iterator<Item = Object> {
 #[inline]
 fn with_backing<Outcome>(this: &Object, action: impl FnOnce(Backing<'_>) -> Outcome) -> Outcome {
     if let Some(array) = Wrapper::of(this).storage.borrow_mut().as_array_mut() {
+        return action(Backing::Array(array));
+    }
+    if let Some(inner) = Wrapper::of(this).storage.borrow().as_object().and_then(Object::native::<Wrapper>)
+        && let Some(array) = inner.storage.borrow_mut().as_array_mut()
+    {
         return action(Backing::Array(array));
     }
     let last = wrapped_wrappers(this).last().unwrap_or_else(|| this.clone());

@@ -186,7 +186,9 @@ class RecursiveCachingIterator extends CachingIterator implements RecursiveItera
     {
         if (!$iterator instanceof RecursiveIterator) {
             $given = $iterator::class;
-            throw new TypeError(__METHOD__ . "(): Argument #1 (\$iterator) must be of type RecursiveIterator, $given given");
+            throw new TypeError(
+                __METHOD__ . "(): Argument #1 (\$iterator) must be of type RecursiveIterator, $given given",
+            );
         }
         $this->flags = $this->checkFlags($flags, __METHOD__ . '(): Argument #2');
         $this->wrap(self::class, $iterator);

@@ -99,6 +99,9 @@ impl Step<'_> {
                 (flag | position, value)
             }));
         };
+        if let Some(quick) = object.quick_iterator(&methods).filter(|_| flag == 0) {
+            return Ok(quick.step(self.vm, object, is_first)?.map(|value| (1, value)));
+        }
         if !is_first {
             self.vm.call_method(methods.next, object, &[])?;
         }
@@ -120,7 +123,10 @@ impl Step<'_> {
             View::Array(array) => Ok(array.key_at(self.frame.get(first + 1).payload() as usize - 1).into()),
             View::Object(object) => match (Generator::of(object), object.class().members().magic.iterator) {
                 (Some(generator), _) => generator.key(self.vm),
-                (None, Some(methods)) => self.vm.call_method(methods.key, object, &[]),
+                (None, Some(methods)) => match object.quick_iterator(&methods) {
+                    Some(quick) => quick.key(self.vm, object),
+                    None => self.vm.call_method(methods.key, object, &[]),
+                },
                 (None, None) => Ok(self.frame.replace(first + 2, Value::NULL)),
             },
             _ => Ok(self.frame.replace(first + 2, Value::NULL)),

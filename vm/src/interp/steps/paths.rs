@@ -203,6 +203,9 @@ impl Walk<'_, '_> {
                 return Ok(Continue(()));
             }
         };
+        if object.quick_elements(methods.set).and_then(|quick| quick.set(object, &key, &value)).is_some() {
+            return Ok(Break(value));
+        }
         self.step.vm.call_method(methods.set, object, &[key, value.clone()]).map(|_| Break(value))
     }
 
