@@ -44,3 +44,9 @@ class Point { public $x = 1; protected $hidden = 2; }
 $view = new ArrayObject($point = new Point);
 $view["x"] = 5;
 attempt(fn() => [$point, iterator_to_array($view), count($view)]);
+
+$bound = new ArrayObject;
+$shared = 1;
+$bound["s"] = &$shared;
+$shared++;
+attempt(fn() => $bound["s"]);

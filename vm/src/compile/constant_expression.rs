@@ -44,7 +44,11 @@ impl Unit<'_> {
                 name: &ast::Expr { kind: ExprKind::String(name), .. },
             } => match super::names::relative_class(class.text) {
                 Some(_) => Str::concatenate(&[class.text, b"::", name]),
-                None => Str::concatenate(&[b"\\", &self.known_class(class).unwrap_or_default(), b"::", name]),
+                None => {
+                    let full_name = self.known_class(class).unwrap_or_default();
+                    let is_as_written = class.form != NameForm::FullyQualified && *full_name == *class.text;
+                    Str::concatenate(&[if is_as_written { b"" } else { b"\\" }, &full_name, b"::", name])
+                }
             },
             _ => spoor_syntax::print_expression(expression).into(),
         }

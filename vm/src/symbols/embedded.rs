@@ -32,7 +32,7 @@
 //! | Marker | On | Meaning |
 //! |---|---|---|
 //! | `#[Hidden]` | a property | [`Property::hidden`](crate::Property::hidden) |
-//! | `#[Hidden]` | a private method | only the engine's PHP can call it, and builtin heirs can override it |
+//! | `#[Hidden]` | a private method | only the engine's PHP can call it, from any class; no heir may reuse its name |
 //! | `#[Tentative]` | a method | an override that breaks the return type gets only a deprecation |
 //! | `#[PreferReference]` | a parameter | [`Passing::PreferReference`](crate::Passing::PreferReference) |
 //! | `#[NotCloneable]`, `#[NotSerializable]`, `#[NoDynamicProperties]` | a class | the [`ClassFlags`](crate::ClassFlags), which subclasses inherit |

@@ -46,7 +46,9 @@ class CachingIterator extends IteratorIterator implements ArrayAccess, Countable
         if ($this->isValid && $this->flags & self::FULL_CACHE) {
             $this->cache[$this->entryKey] = $this->entryValue;
         }
-        $this->fetchChildren();
+        if ($this instanceof RecursiveCachingIterator) {
+            $this->fetchChildren();
+        }
         if (!$this->isValid) {
             return;
         }
@@ -140,10 +142,6 @@ class CachingIterator extends IteratorIterator implements ArrayAccess, Countable
     {
         $this->requireCache();
         return count($this->cache);
-    }
-
-    #[Hidden] private function fetchChildren(): void
-    {
     }
 
     #[Hidden] private function checkFlags(int $flags, string $argument): int

@@ -178,6 +178,18 @@ impl Walk<'_, '_> {
                 return self.step.vm.call_method(methods.unset, object, &[key]).map(Break);
             }
             Action::Assign if self.is_last() => self.operand()?,
+            Action::Bind if self.is_last() && methods.place != methods.get => {
+                let reference = Value::from(self.operand()?.make_reference());
+                if object.quick_elements(methods.place).and_then(|quick| quick.set(object, &key, &reference)).is_none()
+                {
+                    return throw!(
+                        self.step.vm,
+                        Error,
+                        "Cannot assign by reference to an array dimension of an object"
+                    );
+                }
+                return Ok(Break(reference.dereferenced()));
+            }
             Action::Modify(op) if self.is_last() => {
                 let (operand, old) =
                     (self.operand()?, self.step.vm.call_method(methods.get, object, std::slice::from_ref(&key))?);
