@@ -92,7 +92,6 @@ impl Native for Storage {
             let storage = Storage::of(object);
             Value::from(Array::from_iter(storage.snapshot().keys().map(|key| (key, storage.info(key)))))
         };
-        vm.check_native_stack()?;
         Ok((!vm.equal(&contents(left), &contents(right))?).then_some(Ordering::Greater))
     }
 }

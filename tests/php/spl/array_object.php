@@ -50,3 +50,7 @@ $shared = 1;
 $bound["s"] = &$shared;
 $shared++;
 attempt(fn() => $bound["s"]);
+
+[$left, $right] = [new ArrayObject, new ArrayObject];
+[$left[0], $right[0]] = [$left, $right];
+attempt(fn() => $left == $right);

@@ -248,7 +248,7 @@ impl Vm {
     /// `==` and `<=>` on two objects that are not the same one.
     pub fn compare_objects(&mut self, left: &Object, right: &Object) -> Result<Ordering> {
         if let Some(native) = left.any_native().or(right.any_native())
-            && let Some(ordering) = native.compare(self, left, right)?
+            && let Some(ordering) = self.comparing(left, |vm| native.compare(vm, left, right))?
         {
             return Ok(ordering);
         }
@@ -259,12 +259,21 @@ impl Vm {
         if class.is(ClassFlags::CLOSURE) {
             return Ok(if super::closure::are_equal(left, right) { Ordering::Equal } else { Ordering::Greater });
         }
+        self.comparing(left, |vm| vm.compare_properties(left, right))
+    }
+
+    /// Refuses an object that contains itself.
+    fn comparing<Outcome>(
+        &mut self,
+        left: &Object,
+        compare: impl FnOnce(&mut Vm) -> Result<Outcome>,
+    ) -> Result<Outcome> {
         if left.has_flag(ObjectFlags::BEING_COMPARED) {
             return throw!(self, Error, "Nesting level too deep - recursive dependency?");
         }
         self.check_native_stack()?;
         left.set_flag(ObjectFlags::BEING_COMPARED, true);
-        let ordering = self.compare_properties(left, right);
+        let ordering = compare(self);
         left.set_flag(ObjectFlags::BEING_COMPARED, false);
         ordering
     }

@@ -75,7 +75,6 @@ impl Native for Wrapper {
         if !is_wrapper(left) || !is_wrapper(right) {
             return Ok(None);
         }
-        vm.check_native_stack()?;
         Ok(Some(vm.compare(&elements_of(left).into(), &elements_of(right).into())?).filter(|found| found.is_ne()))
     }
 }

@@ -178,7 +178,7 @@ impl Walk<'_, '_> {
                 return self.step.vm.call_method(methods.unset, object, &[key]).map(Break);
             }
             Action::Assign if self.is_last() => self.operand()?,
-            Action::Bind if self.is_last() && methods.place != methods.get => {
+            Action::Bind if self.is_last() && methods.place != methods.get && !key.is_null() => {
                 let reference = Value::from(self.operand()?.make_reference());
                 if object.quick_elements(methods.place).and_then(|quick| quick.set(object, &key, &reference)).is_none()
                 {
