@@ -52,6 +52,10 @@ pub struct Prototype {
 }
 
 #[derive(Default)]
+#[expect(
+    clippy::large_enum_variant,
+    reason = "nearly every body is code, and calls should reach it with no extra load"
+)]
 pub enum Body {
     #[default]
     Absent,

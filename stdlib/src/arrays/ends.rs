@@ -16,12 +16,14 @@ fn array_pop(#[php("array")] array: &Reference) -> Value {
 }
 
 #[builtin]
-fn array_shift(#[php("array")] array: &Reference) -> Value {
+fn array_shift(vm: &mut Vm, #[php("array")] array: &Reference) -> Value {
+    vm.move_loops(array, 0..1, 0);
     modify(array, Array::shift).into()
 }
 
 #[builtin]
-fn array_unshift(#[php("array")] array: &Reference, values: &[Value]) -> i64 {
+fn array_unshift(vm: &mut Vm, #[php("array")] array: &Reference, values: &[Value]) -> i64 {
+    vm.move_loops(array, 0..0, values.len());
     modify(array, |array| {
         super::slice::splice(array, 0..0, values);
         array.len() as i64

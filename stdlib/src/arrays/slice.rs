@@ -71,8 +71,11 @@ fn array_splice(
     #[default([])] replacement: &Value,
 ) -> Result<Array> {
     let replacement: smallvec::SmallVec<[Value; 4]> = elements(&vm.to_array(replacement)?).collect();
+    let span_in = |array: &Array| span(array.len(), offset, length);
+    let removed = array.get().as_array().map_or(0..0, span_in);
+    vm.move_loops(array, removed, replacement.len());
     Ok(modify(array, |array| {
-        let span = span(array.len(), offset, length);
+        let span = span_in(array);
         let removed = part(array, span.clone(), false);
         splice(array, span, &replacement);
         removed
@@ -100,6 +103,7 @@ pub(super) fn splice(array: &mut Array, span: Range<usize>, replacement: &[Value
     copy(&mut spliced, array, array.positions().take(span.start), false);
     replacement.iter().for_each(|value| _ = spliced.push(value.clone()));
     copy(&mut spliced, array, array.positions().skip(span.end), false);
+    spliced.pin(array.is_pinned());
     *array = spliced;
 }
 

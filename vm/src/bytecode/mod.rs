@@ -138,6 +138,8 @@ pub struct Code {
     pub tries: Vec<TryRegion>,
     pub closures: Vec<ClosureSite>,
     pub declarations: Vec<Declaration>,
+    /// In order, the ops that prepare or make a call in place of `call_user_func` or its like, with that one's name.
+    pub callback_ops: Vec<(u32, &'static str)>,
     pub(crate) live_temps: OnceCell<Vec<SlotSet>>,
 }
 
@@ -165,6 +167,16 @@ impl Code {
         let cases = table.into_iter().flat_map(|table| table.values()).filter_map(|distance| distance.as_int());
         let jumps = cases.map(move |distance| index + distance as u32).chain(op.opcode.jumps().then_some(op.number));
         op.opcode.continues().then_some((index + 1, false)).into_iter().chain(jumps.map(|target| (target, true)))
+    }
+
+    pub fn is_call_result(&self, index: u32, temp: Slot) -> bool {
+        let producer = self.producer(index, temp).map(|op| op.opcode);
+        matches!(producer, Some(Opcode::Call(_) | Opcode::CallWithArray(_) | Opcode::CallLeaf | Opcode::New(_)))
+    }
+
+    /// The first op after `index` that uses up a temporary.
+    pub fn consumer(&self, index: u32, temp: Slot) -> Option<&Op> {
+        self.ops[index as usize + 1..].iter().find(|op| op.consumed().any(|slot| slot == temp))
     }
 
     /// The last op before `index` that sets a temporary.

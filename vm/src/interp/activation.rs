@@ -16,11 +16,15 @@ pub struct Activation<'vm> {
 }
 
 pub(super) fn walk<'vm>(frame: Option<Frame>, ip: Ip) -> impl Iterator<Item = Activation<'vm>> {
-    let at = |frame: Option<Frame>, ip: Ip| Some(Activation { frame: frame?, ip, vm: PhantomData });
+    let at = |frame: Option<Frame>, ip: Ip| Some(Activation::at(frame?, ip));
     std::iter::successors(at(frame, ip), move |inner| at(inner.frame.link().caller, inner.frame.link().caller_ip))
 }
 
 impl Activation<'_> {
+    pub(super) fn at(frame: Frame, ip: Ip) -> Self {
+        Activation { frame, ip, vm: PhantomData }
+    }
+
     pub(super) fn frame(self) -> Frame {
         self.frame
     }
@@ -29,7 +33,7 @@ impl Activation<'_> {
         self.frame.function()
     }
 
-    fn index(self) -> u32 {
+    pub(super) fn index(self) -> u32 {
         if self.ip == Ip::LINK { 0 } else { self.function().index_of(self.ip) }
     }
 

@@ -213,6 +213,14 @@ impl SavedFrame {
         self.0.clear();
     }
 
+    /// The frame must be off the stack, and keep its values for as long as the copy is used.
+    pub(super) fn copy(&self, link: Link) -> FrameCopy {
+        let slots = [std::mem::MaybeUninit::uninit(); CALLEE_SLOT as usize].into_iter().chain(self.0.iter().copied());
+        let copy = FrameCopy(slots.map(std::cell::Cell::new).collect());
+        copy.frame().set_link(link);
+        copy
+    }
+
     /// A live slot, unless the frame is on the stack.
     pub(super) fn slot(&self, slot: Slot) -> Option<&Value> {
         // SAFETY: a live slot holds a value.
@@ -223,5 +231,14 @@ impl SavedFrame {
         let raw = self.0.get_mut((slot - CALLEE_SLOT) as usize)?;
         // SAFETY: a live slot holds a value.
         Some(unsafe { std::mem::replace(raw.assume_init_mut(), Raw::UNDEFINED).into_value() })
+    }
+}
+
+/// A saved frame laid out as on the stack, to be looked at. It owns no values.
+pub(super) struct FrameCopy(Box<[std::cell::Cell<std::mem::MaybeUninit<Raw>>]>);
+
+impl FrameCopy {
+    pub(super) fn frame(&self) -> Frame {
+        Frame(NonNull::from(&*self.0).cast())
     }
 }

@@ -44,9 +44,12 @@ impl Vm {
     fn unwind_frame(&mut self, frame: Frame, code: &'static Code, live_at: Ip, mut end: Slot) -> Option<Ip> {
         let function = frame.function();
         let (index, live_index) = (function.index_of(self.machine.ip), function.index_of(live_at));
-        for region in &code.tries {
+        // A jump or a `return` that ends a loop has already left the `try` statements inside it.
+        let op = &code.ops[index as usize];
+        let ended_loop = op.a.slot().filter(|_| op.opcode == Opcode::IterateEnd).unwrap_or(Slot::MAX);
+        for region in code.tries.iter().filter(|region| region.first_temp < ended_loop) {
             if region.finally.contains(&index) {
-                self.chain_held_exception(frame, region);
+                self.chain_held_exception(frame, region, op.opcode == Opcode::Rethrow);
             }
             if !(region.body.start..region.catches.end).contains(&index) {
                 continue;
@@ -61,12 +64,15 @@ impl Vm {
         None
     }
 
-    fn chain_held_exception(&mut self, frame: Frame, region: &TryRegion) {
-        if frame.get(region.first_temp).as_int() == Some(FINALLY_RETHROWS)
-            && let Some(Abrupt::Exception(exception)) = &self.abrupt
-            && let Some(held) = frame.take(region.first_temp + 1).into_object()
-        {
-            self.chain_exception(&exception.clone(), held);
+    fn chain_held_exception(&mut self, frame: Frame, region: &TryRegion, after_finally: bool) {
+        if frame.get(region.first_temp).as_int() != Some(FINALLY_RETHROWS) {
+            return;
+        }
+        match (&self.abrupt, frame.take(region.first_temp + 1).into_object()) {
+            (Some(Abrupt::Exception(exception)), Some(held)) => self.chain_exception(&exception.clone(), held),
+            // Once a generator that is being destroyed has run a `finally`, what an outer one held up is thrown.
+            (Some(Abrupt::Unwind), Some(held)) if after_finally => self.abrupt = Some(Abrupt::Exception(held)),
+            _ => {}
         }
     }
 

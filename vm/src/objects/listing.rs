@@ -118,6 +118,7 @@ impl Vm {
         let mut dynamic = extra.dynamic.borrow_mut();
         let Some(properties) = dynamic.as_mut() else { return Ok(None) };
         Ok(properties.next_position(position.saturating_sub(declared.len())).map(|index| {
+            properties.pin(true);
             let key = match properties.key_at(index) {
                 KeyRef::String(name) => unmangled(name).into(),
                 key => key.into(),

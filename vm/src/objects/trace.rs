@@ -98,6 +98,11 @@ impl Tracer {
         let (mut frames, limit) = (frames.skip(self.options.skip).peekable(), self.options.limit);
         while let Some(frame) = frames.next().filter(|_| limit == 0 || self.trace.len() < limit) {
             let caller = frames.peek().copied();
+            let (delegators, mut frame) = (frame.delegators(), frame);
+            for outer in &delegators {
+                self.add(frame, Some(outer.activation()));
+                frame = outer.activation();
+            }
             if !is_concealed(frame, caller) {
                 self.add(frame, caller);
             }
@@ -130,6 +135,9 @@ impl Tracer {
     }
 
     fn add(&mut self, frame: Activation<'_>, caller: Option<Activation<'_>>) {
+        if self.options.limit > 0 && self.trace.len() >= self.options.limit {
+            return;
+        }
         let function = frame.function();
         let site = caller.filter(|caller| !caller.function().is(FunctionFlags::INTERNAL));
         let mut entry = [Value::UNDEFINED; KEYS.len()];

@@ -140,7 +140,7 @@ impl<'a> Compiler<'_, '_, 'a> {
         let Some(first) = items.iter().flatten().next() else { return self.error("Cannot use empty list") };
         for item in items {
             let problem = match item {
-                None if first.key.is_some() => "Cannot use empty entries in keyed list assignment",
+                None if first.key.is_some() => "Cannot use empty array entries in keyed array assignment",
                 None => continue,
                 Some(item) if item.spread => "Spread operator is not supported in assignments",
                 Some(item) if item.key.is_some() != first.key.is_some() => {

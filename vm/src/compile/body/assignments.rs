@@ -101,7 +101,11 @@ impl<'a> Compiler<'_, '_, 'a> {
         let found = self.destination(result, inner);
         let settled = self.jump(Opcode::Coalesce, found, &[Operand::Temp(result)]);
         self.top = result;
-        let value = self.operand(value)?;
+        let mut value = self.operand(value)?;
+        if value == location.base {
+            // The target may be about to become an array.
+            value = self.produce(result, Dest::Push, Opcode::Move(Fetch::Read), &[value]).dest;
+        }
         self.act(result, inner, &location.kept(), Action::Assign, value);
         self.land([settled]);
         location.operands().for_each(|operand| self.free(operand));

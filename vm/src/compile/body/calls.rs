@@ -134,6 +134,14 @@ impl<'a> Compiler<'_, '_, 'a> {
                 self.produce(base, dest, Opcode::Clone, &[object]);
                 return Ok(());
             }
+            (Some(_), [callback, rest @ ..]) if is_positional && global_name == *"call_user_func" => {
+                return self.call_back("call_user_func", callback.value, rest, Some(rest.len() as u32), dest);
+            }
+            (Some(_), [callback, rest @ ..])
+                if is_positional && rest.len() == 1 && global_name == *"call_user_func_array" =>
+            {
+                return self.call_back("call_user_func_array", callback.value, rest, None, dest);
+            }
             (Some(function), list) if is_positional && !is_assert && is_leaf_call(function, list.len()) => {
                 return self.call_leaf(function, list, dest);
             }
@@ -147,6 +155,26 @@ impl<'a> Compiler<'_, '_, 'a> {
             }
         };
         self.finish_call(site, arguments, usage, dest)
+    }
+
+    /// Calls a callback directly, with no frame for the builtin. Without a count, the one argument holds the others.
+    fn call_back(
+        &mut self,
+        builtin: &'static str,
+        callback: &'a Expr<'a>,
+        arguments: &'a [Argument<'a>],
+        count: Option<u32>,
+        dest: Dest,
+    ) -> Result {
+        let (base, line) = (self.top, self.line);
+        let callback = self.operand(callback)?;
+        self.line = line;
+        self.code.callback_ops.push((self.here(), builtin));
+        let site = self.prepare(base, Opcode::PrepareValue, &[callback]);
+        arguments.iter().try_for_each(|argument| self.expression(argument.value, Dest::Push))?;
+        self.code.callback_ops.push((self.here(), builtin));
+        self.emit_call(site, count, if dest == Dest::Discard { ResultUse::Discarded } else { ResultUse::Value }, dest);
+        Ok(())
     }
 
     fn call_leaf(&mut self, function: &'static Function, arguments: &'a [Argument<'a>], dest: Dest) -> Result {
@@ -252,6 +280,18 @@ impl<'a> Compiler<'_, '_, 'a> {
         Ok(())
     }
 
+    /// Emits `throw new Error($message)`.
+    fn throw_error(&mut self, message: &'static str) {
+        let (mark, class, message) = (self.top, self.constant("Error"), self.constant(message));
+        let new = self.code.ops.len();
+        self.produce(mark, Dest::Push, Opcode::New(ClassSource::Operand), &[class]);
+        let site = Site { base: self.reserve(FIRST_LOCAL), line: self.line, known: None, prepared: true };
+        self.deliver(self.top, Dest::Push, message);
+        self.code.ops[new].number = self.here();
+        self.emit_call(site, Some(1), ResultUse::Value, Dest::Discard);
+        self.produce(mark, Dest::Discard, Opcode::Throw, &[Operand::Temp(mark)]);
+    }
+
     fn finish_call(&mut self, site: Site, arguments: &'a Arguments<'a>, usage: ResultUse, dest: Dest) -> Result {
         if arguments.first_class_callable {
             self.produce(site.base, dest, Opcode::MakeCallable, &[Operand::Temp(site.base)]);
@@ -334,6 +374,11 @@ impl<'a> Compiler<'_, '_, 'a> {
             Ok(())
         };
         self.either(vec![by_value], share, |compiler| {
+            if location.appends() {
+                compiler.throw_error("Cannot use [] for reading");
+                compiler.destination(mark, Dest::Push);
+                return Ok(());
+            }
             compiler.read(mark, Dest::Push, &location, Fetch::Read);
             Ok(())
         })

@@ -69,8 +69,9 @@ impl<'a> Compiler<'_, '_, 'a> {
         }
         let (mark, target) = (self.top, foreach.value.target);
         let by_reference = foreach.value.by_reference || super::arrays::takes_references(target);
+        let shares_subject = by_reference && !super::locations::short_circuits(foreach.subject);
         let subject =
-            if by_reference { self.reference_or_value(foreach.subject)? } else { self.operand(foreach.subject)? };
+            if shares_subject { self.reference_or_value(foreach.subject)? } else { self.operand(foreach.subject)? };
         self.top = mark;
         self.reserve(ITERATION_SLOTS);
         self.line = foreach.subject.line;

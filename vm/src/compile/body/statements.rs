@@ -207,6 +207,8 @@ impl<'a> Compiler<'_, '_, 'a> {
     fn unset(&mut self, target: &'a Expr<'a>) -> Result {
         if matches!(target.kind, ExprKind::Variable(b"this")) {
             return self.error("Cannot unset $this");
+        } else if let ExprKind::Index { index: None, .. } = target.kind {
+            return self.error("Cannot use [] for unsetting");
         }
         let mark = self.top;
         let location = self.writable_location(target)?;

@@ -12,8 +12,7 @@ fn started<'a>(vm: &mut Vm, this: &'a Object) -> Result<&'a Generator> {
 }
 
 impl Generator {
-    fn rewind(&self, vm: &mut Vm) -> Result {
-        self.start(vm)?;
+    fn check_rewind(&self, vm: &mut Vm) -> Result {
         if self.advanced.get() {
             return throw!(vm, Exception, "Cannot rewind a generator that was already run");
         }
@@ -27,13 +26,13 @@ impl Generator {
             let condition = "if it declared that it yields by-reference";
             return throw!(vm, Exception, "You can only iterate a generator by-reference {condition}");
         }
-        self.rewind(vm)
+        self.check_rewind(vm)
     }
 }
 
 #[builtin(name = "Generator::rewind")]
 fn rewind(vm: &mut Vm, this: &Object) -> Result {
-    started(vm, this)?.rewind(vm)
+    started(vm, this)?.check_rewind(vm)
 }
 
 #[builtin(name = "Generator::valid")]

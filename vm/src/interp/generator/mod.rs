@@ -1,6 +1,7 @@
 //! Generators. One keeps its frame while it is suspended, and copies it back onto the VM stack to run.
 
 mod methods;
+mod waiting;
 
 use std::cell::{Cell, RefCell};
 
@@ -49,6 +50,8 @@ struct Held {
 pub enum Input {
     Send(Value),
     Throw(Abrupt),
+    /// With an exception that is made in the generator's frame.
+    Refuse { class: &'static str, message: &'static str },
 }
 
 impl Generator {
@@ -164,11 +167,14 @@ impl Generator {
     /// Reads from the generator whose `yield` is current, unless all have finished.
     #[inline]
     fn read(&self, vm: &mut Vm, part: impl Fn(&Held) -> &Value) -> Result<Option<Value>> {
-        // Someone else may have finished a generator that this one yields from.
+        // Someone else may have finished a generator that this one yields from. If it returned, its last value stands.
         if !self.held.borrow().delegate.is_null()
-            && self.with_leaf(|leaf| leaf.state.get() == State::Suspended && leaf.inner().is_some())
+            && let Some(inner) = self.with_leaf(|leaf| leaf.inner().filter(|_| leaf.state.get() == State::Suspended))
         {
-            self.resume(vm, Input::Send(Value::NULL))?;
+            match Generator::of(&inner).filter(|inner| inner.result().is_some()) {
+                Some(inner) => self.with_leaf(|leaf| leaf.held.borrow_mut().value = inner.held.borrow().value.clone()),
+                None => self.resume(vm, Input::Send(Value::NULL))?,
+            }
         }
         Ok(self.with_leaf(|leaf| (!leaf.is_finished()).then(|| part(&leaf.held.borrow()).clone())))
     }
@@ -183,9 +189,7 @@ impl Generator {
 
     #[inline]
     pub fn next_in_loop(&self, vm: &mut Vm, is_first: bool) -> Result<Option<Value>> {
-        if !is_first {
-            self.resume(vm, Input::Send(Value::NULL))?;
-        }
+        if is_first { self.start(vm) } else { self.resume(vm, Input::Send(Value::NULL)) }?;
         self.current(vm)
     }
 
@@ -216,7 +220,7 @@ impl Generator {
             if let Input::Send(_) = input {
                 input = match self.next_of_delegate(vm) {
                     Ok(None) => return Ok(true),
-                    Ok(Some(result)) => Input::Send(result),
+                    Ok(Some(ending)) => ending,
                     Err(_) => vm.abrupt.take().map_or(input, Input::Throw),
                 };
             }
@@ -229,17 +233,15 @@ impl Generator {
         }
     }
 
-    /// Makes the delegate's next value current, or gives the result of the `yield from`.
-    fn next_of_delegate(&self, vm: &mut Vm) -> Result<Option<Value>> {
+    /// Makes the delegate's next value current, or says how the `yield from` ends.
+    fn next_of_delegate(&self, vm: &mut Vm) -> Result<Option<Input>> {
         let (delegate, position) = (self.held.borrow().delegate.clone(), self.held.borrow().position);
         let next = if let Some(array) = delegate.as_array() {
             array.next_position(position).map(|found| (found + 1, array.key_at(found).into(), array.value_at(found)))
         } else if let Some(inner) = delegate.as_object().and_then(Generator::of) {
-            let fate = "aborted, no return value available";
-            return inner.result().map_or_else(
-                || throw!(vm, ClosedGeneratorException, "Generator yielded from {fate}"),
-                |result| Ok(Some(result)),
-            );
+            let message = "Generator yielded from aborted, no return value available";
+            let refusal = Input::Refuse { class: "ClosedGeneratorException", message };
+            return Ok(Some(inner.result().map_or(refusal, Input::Send)));
         } else if let Some((iterator, methods)) =
             delegate.as_object().and_then(|object| Some((object, object.class().members().magic.iterator?)))
         {
@@ -261,7 +263,7 @@ impl Generator {
         } else {
             None
         };
-        let Some(next) = next else { return Ok(Some(Value::NULL)) };
+        let Some(next) = next else { return Ok(Some(Input::Send(Value::NULL))) };
         let held = &mut *self.held.borrow_mut();
         (held.position, held.key, held.value) = next;
         Ok(None)
@@ -274,15 +276,22 @@ impl Generator {
         self.state.set(State::Running);
         self.held.borrow_mut().frame.restore(frame);
         let stop = vm.run_from_host(frame, self.arguments, |vm| {
-            let (sent, thrown) = match input {
-                Input::Send(value) => (value, None),
-                Input::Throw(reason) => (Value::NULL, Some(reason)),
+            let send = |value| {
+                if ip.kind(Field::Dest) == kind::TEMP {
+                    frame.put(ip.slot(Field::Dest), value);
+                }
             };
-            if ip.kind(Field::Dest) == kind::TEMP {
-                frame.put(ip.slot(Field::Dest), sent);
+            if let Input::Send(value) = input {
+                send(value);
+                return Some(ip.next());
             }
-            let Some(reason) = thrown else { return Some(ip.next()) };
-            (vm.abrupt, vm.machine.ip) = (Some(reason), ip);
+            send(Value::NULL);
+            vm.machine.ip = ip;
+            match input {
+                Input::Throw(reason) => vm.abrupt = Some(reason),
+                Input::Refuse { class, message } => _ = vm.throw(class, message.into()),
+                Input::Send(_) => {}
+            }
             vm.unwind(ip.next())
         });
         if stop == Stop::Suspended {
@@ -290,8 +299,7 @@ impl Generator {
         }
         self.state.set(State::Finished);
         let result = (stop == Stop::Returned).then(|| frame.take(0).into_dereferenced());
-        let held = &mut *self.held.borrow_mut();
-        (held.key, held.value, held.result) = (Value::NULL, Value::NULL, result);
+        self.held.borrow_mut().result = result;
         if stop == Stop::Returned { Ok(false) } else { Err(Throw(())) }
     }
 
@@ -308,15 +316,11 @@ impl Generator {
         held.frame.save(frame, end);
         if self.is_closing.get() {
             drop(held);
-            let what =
-                if ip.opcode == Opcode::Yield { "yield from finally block in a" } else { "use \"yield from\" in a" };
-            let state = if ip.opcode == Opcode::Yield { "force-closed" } else { "force closed" };
-            let refusal: Result = throw!(vm, Error, "Cannot {what} {state} generator");
-            return refusal
-                .or_else(|throw| {
-                    vm.abrupt.take().map_or(Err(throw), |reason| self.run(vm, Input::Throw(reason)).map(drop))
-                })
-                .map(|()| false);
+            let message = match ip.opcode {
+                Opcode::Yield => "Cannot yield from finally in a force-closed generator",
+                _ => "Cannot use \"yield from\" in a force-closed generator",
+            };
+            return self.run(vm, Input::Refuse { class: "Error", message });
         }
         if ip.opcode == Opcode::YieldFrom {
             (held.delegate, held.position) = (value, 0);

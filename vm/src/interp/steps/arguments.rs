@@ -1,7 +1,8 @@
 //! Arguments that take more than putting in a row: named, spread, by reference, or bound for a magic method.
 
-use super::{B, C, Step};
-use crate::bytecode::FIRST_LOCAL;
+use super::preparation::function_of;
+use super::{A, B, C, Step};
+use crate::bytecode::{CALLEE_SLOT, FIRST_LOCAL};
 use crate::interp::Frame;
 use crate::interp::frame::NAMED_ARGUMENTS;
 use crate::{
@@ -141,8 +142,22 @@ impl Vm {
 
 impl Step<'_> {
     pub(super) fn add_argument(&mut self) -> Result {
-        let argument = self.read_or_share(B)?;
-        self.gather(self.raw(C).as_string(), argument)
+        let (mut argument, name) = (self.read_or_share(B)?, self.raw(C));
+        let function = self.frame.get(self.ip.slot(A) - FIRST_LOCAL + CALLEE_SLOT);
+        let which = self.next_argument(name.as_string());
+        if argument.as_reference().is_none()
+            && function_of(function).is_some_and(|function| function.passing_of(&which) == Passing::Reference)
+            && self.code().is_call_result(self.function().index_of(self.ip), self.ip.slot(B))
+        {
+            notice!(self.vm, "Only variables should be passed by reference")?;
+            argument.make_reference();
+        }
+        self.gather(name.as_string(), argument)
+    }
+
+    /// The name of an argument that is being added, or else its position.
+    fn next_argument(&mut self, name: Option<&Str>) -> Value {
+        name.map_or_else(|| self.build(|arguments| arguments.len()).into(), Value::from)
     }
 
     fn gather(&mut self, name: Option<&Str>, argument: Value) -> Result {
@@ -151,7 +166,10 @@ impl Step<'_> {
             Some(name) if self.build(|arguments| arguments.contains(KeyRef::String(name))) => {
                 throw!(self.vm, Error, "Named parameter ${name} overwrites previous argument")
             }
-            Some(name) => Ok(drop(self.build(|arguments| arguments.insert(KeyRef::String(name), argument)))),
+            Some(name) => {
+                self.build(|arguments| arguments.insert(KeyRef::String(name), argument));
+                Ok(())
+            }
             None if self.build(|arguments| arguments.keys().next_back().is_some_and(is_named)) => {
                 throw!(self.vm, Error, "Cannot use positional argument after named argument during unpacking")
             }
@@ -162,8 +180,7 @@ impl Step<'_> {
     /// Whether the argument that comes next, or the one of this name, goes by reference.
     fn gathers_reference(&mut self, function: Option<&Function>, name: Option<&Str>) -> bool {
         let Some(function) = function.filter(|function| function.runtime.by_reference != 0) else { return false };
-        let which = name.map_or_else(|| self.build(|arguments| arguments.len()).into(), Value::from);
-        function.passing_of(&which) != Passing::Value
+        function.passing_of(&self.next_argument(name)) != Passing::Value
     }
 
     pub(super) fn spread_arguments(&mut self) -> Result {
@@ -190,7 +207,9 @@ impl Step<'_> {
                     };
                     let mut step = Step { vm, frame, ip };
                     if let Some(function) = function.filter(|_| step.gathers_reference(function, name)) {
-                        let (number, callee) = (step.build(|arguments| arguments.len()) + 1, function.qualified_name());
+                        let named = name.and_then(|name| function.position_of(name));
+                        let position = named.unwrap_or_else(|| step.build(|arguments| arguments.len()));
+                        let (number, callee) = (position + 1, function.qualified_name());
                         let how = "by unpacking a Traversable, passing by-value instead";
                         warning!(step.vm, "Cannot pass by-reference argument {number} of {callee}() {how}")?;
                         argument.make_reference();

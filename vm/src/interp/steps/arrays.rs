@@ -84,7 +84,10 @@ impl Step<'_> {
         let (frame, ip) = (self.frame, self.ip);
         let add = |vm: &mut Vm, key: KeyRef<'_>, value: Value| match (key, Step { vm, frame, ip }) {
             (KeyRef::Int(_), mut step) => step.append_element(value),
-            (key, mut step) => Ok(drop(step.build(|array| array.insert(key, value)))),
+            (key, mut step) => {
+                step.build(|array| array.insert(key, value));
+                Ok(())
+            }
         };
         match source.view() {
             View::Array(array) => array.entries().try_for_each(|(key, value)| add(self.vm, key, value)),

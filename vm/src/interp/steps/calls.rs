@@ -1,12 +1,13 @@
 //! Calls and returns.
 
 use super::arguments::IsResult;
+use super::preparation::function_of;
 use super::{A, B, C, Step};
-use crate::bytecode::{CALLEE_SLOT, CONTEXT_SLOT, FIRST_LOCAL, Opcode, ReferenceUse, ResultUse};
+use crate::bytecode::{CALLEE_SLOT, CONTEXT_SLOT, FIRST_LOCAL, Opcode, Operand, ReferenceUse, ResultUse};
 use crate::heap::HEAP;
 use crate::interp::frame::{Link, TO_HOST, TO_INTERPRETER};
 use crate::interp::{Frame, Ip};
-use crate::{Array, Callable, Function, FunctionFlags, Reference, Result, Tag, Value, Vm};
+use crate::{Array, Callable, Function, FunctionFlags, Passing, Reference, Result, Tag, Value, Vm};
 
 impl Vm {
     /// Gives a result to the caller of a frame that has been popped, and returns what that goes on with.
@@ -43,16 +44,18 @@ impl Step<'_> {
             return Ok(self.enter_frame(callable, function, count.into()));
         }
         let (code, index, first) = (self.code(), self.function().index_of(self.ip), self.ip.slot(A) + FIRST_LOCAL);
-        let is_result = |position: usize| {
-            let producer = code.producer(index, first + position as u32).map(|op| op.opcode);
-            matches!(producer, Some(Opcode::Call(_) | Opcode::CallWithArray(_) | Opcode::CallLeaf | Opcode::New(_)))
-        };
+        let is_result = |position: usize| code.is_call_result(index, first + position as u32);
         self.call_carefully(callable, frame.take_list(FIRST_LOCAL, count), usage, Some(&is_result))
     }
 
     #[inline(never)]
     pub(super) fn call_with_array(&mut self, usage: ResultUse) -> Result<Ip> {
-        let arguments = self.frame.take(self.ip.slot(A) + FIRST_LOCAL).into_array().unwrap_or_default();
+        let arguments = self.frame.take(self.ip.slot(A) + FIRST_LOCAL);
+        let given = arguments.value_name();
+        let Some(arguments) = arguments.into_array() else {
+            let subject = "call_user_func_array(): Argument #2 ($args)";
+            return throw!(self.vm, TypeError, "{subject} must be of type array, {given} given");
+        };
         self.call_carefully(self.take_callable(), arguments, usage, Some(&|_| false))
     }
 
@@ -72,6 +75,7 @@ impl Step<'_> {
             frame.put(0, Value::NULL);
             return Ok(self.ip.next());
         }
+        let is_result = is_result.filter(|_| self.replaced_builtin().is_none());
         let call = self.vm.arrange_call(callable, arguments, is_result)?;
         let (callable, function) = (call.callable.clone(), call.function);
         if usage == ResultUse::Discarded && function.is(FunctionFlags::NO_DISCARD) {
@@ -134,6 +138,11 @@ impl Step<'_> {
                 link.caller_ip.opcode,
                 Opcode::Call(ResultUse::Reference) | Opcode::CallWithArray(ResultUse::Reference)
             );
+        if !is_wanted && is_passed_on_by_reference(link) {
+            // Compiled code expects a value from such a call, so the interpreter goes on in its place.
+            self.frame.set_link(Link { return_to: TO_INTERPRETER, ..link });
+            return Ok(self.leave(reference));
+        }
         Ok(self.leave(if is_wanted { reference } else { reference.into_dereferenced() }))
     }
 
@@ -157,4 +166,22 @@ impl Step<'_> {
         // Binding to a value just assigns it.
         Ok(if usage == ReferenceUse::Assign { value } else { Reference::new(value).into() })
     }
+}
+
+/// Whether a call's result is an argument for a by-reference parameter, of a callee that was found only at run time.
+fn is_passed_on_by_reference(link: Link) -> bool {
+    let Some((caller, code)) = link.caller.and_then(|caller| Some((caller, caller.code()?))) else { return false };
+    let (index, result) = (caller.function().index_of(link.caller_ip), link.caller_ip.slot(A));
+    let Some((user, first)) = code.consumer(index, result).and_then(|op| Some((op, op.a.slot()?))) else {
+        return false;
+    };
+    let (base, which) = match user.opcode {
+        Opcode::Call(_) if user.b == Operand::None => (first, i64::from(result - first - FIRST_LOCAL).into()),
+        Opcode::AddArgument => {
+            let position = || caller.get(first).as_array().map_or(0, Array::len).into();
+            (first - FIRST_LOCAL, code.constant(user.c).map_or_else(position, Value::clone))
+        }
+        _ => return false,
+    };
+    function_of(caller.get(base + CALLEE_SLOT)).is_some_and(|function| function.passing_of(&which) != Passing::Value)
 }

@@ -72,6 +72,11 @@ impl Step<'_> {
     #[cold]
     fn refuse_too_few(&mut self, passed: u32) -> Result<Ip> {
         let function = self.function();
+        if !function.is(FunctionFlags::INTERNAL) {
+            for position in 0..passed {
+                self.vm.check_argument(function, position as usize, self.frame.get(FIRST_LOCAL + position))?;
+            }
+        }
         let (name, required) = (function.qualified_name(), function.prototype.required_parameters);
         let is_exact = required == function.fixed_parameters() as usize;
         let bound = if is_exact { "exactly" } else { "at least" };

@@ -3,10 +3,10 @@
 //! The subject is an array, a reference to one, or an object. Which of those it is says how to go on.
 
 use super::{A, Dest, Step};
-use crate::bytecode::{ITERATION_SLOTS, Slot};
+use crate::bytecode::{ITERATION_SLOTS, Opcode, Slot};
 use crate::interp::Ip;
 use crate::interp::generator::Generator;
-use crate::{ClassFlags, Object, Reference, Result, Value, View};
+use crate::{ClassFlags, Object, Reference, Result, Value, View, Vm};
 
 /// Set in the position of a loop by reference over an object.
 const BY_REFERENCE: usize = 1 << 40;
@@ -136,5 +136,29 @@ impl Step<'_> {
     pub(super) fn end_iteration(&mut self) -> Result<Ip> {
         (0..ITERATION_SLOTS).for_each(|offset| drop(self.frame.take(self.ip.slot(A) + offset)));
         Ok(self.ip.next())
+    }
+}
+
+impl Vm {
+    /// Keeps the loops by reference over an array at their elements, before `inserted` new ones take the place of
+    /// those in `removed`, and any holes close.
+    pub fn move_loops(&mut self, variable: &Reference, removed: std::ops::Range<usize>, inserted: usize) {
+        let Some(array) = variable.get().into_array().filter(crate::Array::is_pinned) else { return };
+        for (activation, code) in self.frames().filter_map(|call| Some((call, call.function().code()?))) {
+            let (frame, index) = (activation.frame(), activation.index());
+            let is_around = |op: &&crate::bytecode::Op| {
+                op.opcode == Opcode::IterateStart { by_reference: true } && index < op.number
+            };
+            for first in code.ops[..index as usize].iter().filter(is_around).filter_map(|op| op.dest.slot()) {
+                if code.live_temps(index).contains(first)
+                    && frame.get(first).as_reference().is_some_and(|subject| subject.as_ptr() == variable.as_ptr())
+                {
+                    let next = frame.get(first + 1).payload() as usize;
+                    let passed = array.positions().take_while(|&position| position < next).count();
+                    let kept = passed.saturating_sub(removed.end);
+                    frame.put(first + 1, if passed < removed.start { passed } else { removed.start + inserted + kept });
+                }
+            }
+        }
     }
 }

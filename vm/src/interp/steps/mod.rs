@@ -94,7 +94,7 @@ impl Step<'_> {
             Opcode::PrepareFunction => self.prepare(Step::resolve_function),
             Opcode::PrepareMethod => self.prepare(Step::resolve_method),
             Opcode::PrepareStatic(source) => self.prepare(|step| step.resolve_static_method(source)),
-            Opcode::PrepareValue => self.prepare(|step| step.read(A).and_then(|value| step.vm.resolve_callee(&value))),
+            Opcode::PrepareValue => self.prepare(Step::resolve_value),
             Opcode::PrepareParentHook { is_set } => self.prepare(|step| step.resolve_parent_hook(is_set)),
             Opcode::New(source) => self.new_object(source),
             Opcode::PassVariable => self.compute(Step::pass_variable),

@@ -240,8 +240,13 @@ impl Walk<'_, '_> {
     }
 
     fn write_byte(&mut self, length: usize, key: &Value) -> Result<Value> {
+        let offset = self.step.vm.string_offset(key)?;
+        if self.place.follow(self.step.vm).as_string().is_none() {
+            // An error handler has replaced the string.
+            return Ok(Value::NULL);
+        }
         let operand = self.operand()?;
-        let Some((offset, byte)) = self.step.vm.string_offset_write(length, key, &operand)? else {
+        let Some((offset, byte)) = self.step.vm.string_offset_write(length, &offset.into(), &operand)? else {
             return Ok(Value::NULL);
         };
         self.step.vm.reserve(offset.saturating_sub(length))?;

@@ -5,6 +5,11 @@ use crate::bytecode::{CALLEE_SLOT, CONTEXT_SLOT, ClassSource};
 use crate::interp::Ip;
 use crate::{Callable, Function, Modifiers, Object, Passing, Result, Str, Value, closure_slot};
 
+/// The function in a prepared callee slot, unless it is a magic method or a constructor that there is none of.
+pub(super) fn function_of(callee: Value) -> Option<&'static Function> {
+    Callable { callee, context: Value::UNDEFINED }.target()
+}
+
 impl Step<'_> {
     #[inline(never)]
     pub(super) fn prepare(&mut self, resolve: impl FnOnce(&mut Self) -> Result<Callable>) -> Result<Ip> {
@@ -24,6 +29,20 @@ impl Step<'_> {
             }
             None => self.read_string(A).and_then(|name| throw!(self.vm, Error, "Call to undefined function {name}()")),
         }
+    }
+
+    pub(super) fn resolve_value(&mut self) -> Result<Callable> {
+        let value = self.read(A)?;
+        let Some(builtin) = self.replaced_builtin() else { return self.vm.resolve_callee(&value) };
+        self.vm.resolve_callback(&value)?.or_else(|reason| {
+            throw!(self.vm, TypeError, "{builtin}(): Argument #1 ($callback) must be a valid callback, {reason}")
+        })
+    }
+
+    /// The builtin that this op stands in for, whose rules and messages it keeps.
+    pub(super) fn replaced_builtin(&self) -> Option<&'static str> {
+        let (sites, index) = (&self.code().callback_ops, self.function().index_of(self.ip));
+        sites.binary_search_by_key(&index, |site| site.0).ok().map(|found| sites[found].1)
     }
 
     fn method_name(&mut self) -> Result<Str> {
@@ -99,9 +118,8 @@ impl Step<'_> {
         Ok(self.ip.next())
     }
 
-    /// The function in a prepared callee slot, unless it is a magic method or a constructor that there is none of.
     pub(super) fn prepared_function(&self, field: Field) -> Option<&'static Function> {
-        Callable { callee: self.raw(field), context: Value::UNDEFINED }.target()
+        function_of(self.raw(field))
     }
 
     pub(super) fn wants_reference(&self, callee: Field, which: Field) -> bool {

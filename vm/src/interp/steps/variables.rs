@@ -2,7 +2,7 @@
 
 use super::{A, B, Step};
 use crate::interp::variables::Home;
-use crate::{Array, Fetch, Reference, Result, Value, Variables, Vm, closure_slot};
+use crate::{Array, Fetch, Reference, Result, Str, Value, Variables, Vm, closure_slot};
 
 impl Vm {
     pub(super) fn warn_undefined_variable(&mut self, variables: Variables, name: &crate::Str) -> Result {
@@ -25,7 +25,13 @@ impl Step<'_> {
 
     pub(super) fn read_globals(&mut self) -> Result<Array> {
         let names = self.vm.variable_names(Variables::Global).into_iter();
-        Ok(names.map(|name| (name.clone(), self.vm.variable(Variables::Global, &name).into_dereferenced())).collect())
+        let element = |name: Str| {
+            let value = self
+                .vm
+                .modify_home(&self.vm.home(Variables::Global, &name), &name, |stored| stored.copied_as_element());
+            (name, value)
+        };
+        Ok(names.map(element).collect())
     }
 
     /// The site remembers the slot, and the epoch in which it was the variable's.
