@@ -51,7 +51,10 @@ pub enum Input {
     Send(Value),
     Throw(Abrupt),
     /// With an exception that is made in the generator's frame.
-    Refuse { class: &'static str, message: &'static str },
+    Refuse {
+        class: &'static str,
+        message: &'static str,
+    },
 }
 
 impl Generator {
