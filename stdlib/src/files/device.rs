@@ -8,6 +8,7 @@ use std::sync::LazyLock;
 use nix::errno::Errno;
 use spoor_vm::output::{flush_stdout, write_stdout};
 
+use super::cache;
 use super::directory::Listing;
 
 pub enum Device {
@@ -64,6 +65,7 @@ impl Device {
             Device::File(file) => {
                 // It may be the same place as standard output, under another name.
                 flush_stdout();
+                cache::forget();
                 file.write(bytes)
             }
             Device::StandardOutput if write_stdout(bytes) => Ok(bytes.len()),
@@ -107,6 +109,7 @@ impl Device {
     }
 
     pub fn truncate(&mut self, size: usize) -> io::Result<()> {
+        cache::forget();
         if matches!(self, Device::Memory(memory) if size > memory.limit) {
             self.move_to_file()?;
         }

@@ -138,6 +138,7 @@ fn getcwd() -> OrFalse<Str> {
 
 #[builtin]
 fn chdir(vm: &mut Vm, directory: &[u8]) -> Result<bool> {
+    super::cache::forget();
     let Err(error) = std::env::set_current_dir(path_argument(vm, 1, directory)?) else { return Ok(true) };
     let (number, reason) = with_number(&error);
     builtin_warning!(vm, "{reason} (errno {number})").map(|()| false)

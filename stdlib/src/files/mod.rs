@@ -2,6 +2,7 @@
 //!
 //! Only reading is buffered. What a program writes goes straight to the system, so nothing is left to lose when it ends.
 
+mod cache;
 mod commands;
 mod context;
 pub mod csv;
@@ -52,6 +53,8 @@ fn or_warn<T>(vm: &mut Vm, subject: &[u8], prefix: &str, outcome: io::Result<T>)
     Ok(outcome.ok())
 }
 
+/// Reports on an attempt to change the file system.
 fn succeeds(vm: &mut Vm, subject: &[u8], outcome: io::Result<()>) -> Result<bool> {
+    cache::forget();
     Ok(or_warn(vm, subject, "", outcome)?.is_some())
 }

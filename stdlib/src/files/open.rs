@@ -142,6 +142,9 @@ pub fn open_file(name: &[u8], mode: &[u8]) -> io::Result<File> {
         Some(b'c') => OFlag::O_CREAT,
         _ => return Err(io::Error::other(format!("`{}' is not a valid mode for fopen", Bytes(mode)))),
     };
+    if !creation.is_empty() {
+        super::cache::forget();
+    }
     let mut flags = creation | OFlag::O_CLOEXEC;
     flags |= match (mode.contains(&b'+'), creation.is_empty()) {
         (true, _) => OFlag::O_RDWR,

@@ -14,7 +14,7 @@ use nix::unistd::{Group, User};
 use spoor_vm::prelude::*;
 
 use super::open::open_file;
-use super::{as_path, context, or_warn, path_argument, path_text, succeeds};
+use super::{as_path, cache, context, or_warn, path_argument, path_text, succeeds};
 use crate::strings::path::base_name;
 
 #[builtin]
@@ -72,6 +72,7 @@ fn touch(vm: &mut Vm, filename: &[u8], mtime: Option<i64>, atime: Option<i64>) -
     let [accessed, modified] =
         [atime.or(mtime), mtime].map(|time| time.map_or(TimeSpec::UTIME_NOW, |seconds| TimeSpec::new(seconds, 0)));
     let outcome = stat::utimensat(nix::fcntl::AT_FDCWD, path, &accessed, &modified, UtimensatFlags::FollowSymlink);
+    cache::forget();
     Ok(or_warn(vm, b"", "Utime failed: ", outcome.map_err(Into::into))?.is_some())
 }
 
@@ -148,7 +149,7 @@ fn readlink(vm: &mut Vm, path: &[u8]) -> Result<OrFalse<Str>> {
 #[builtin]
 fn realpath(vm: &mut Vm, path: &[u8]) -> Result<OrFalse<Str>> {
     path_argument(vm, 1, path)?;
-    Ok(fs::canonicalize(OsStr::from_bytes(if path.is_empty() { b"." } else { path })).ok().map(path_text))
+    Ok(cache::real_path(if path.is_empty() { b"." } else { path }))
 }
 
 #[builtin]

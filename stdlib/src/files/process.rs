@@ -45,6 +45,8 @@ impl Drop for Process {
 }
 
 pub fn exit_code(status: io::Result<ExitStatus>) -> i64 {
+    // The command may have changed files.
+    super::cache::forget();
     status.map_or(-1, |status| status.code().unwrap_or(status.into_raw())).into()
 }
 
@@ -190,6 +192,7 @@ fn proc_terminate(vm: &mut Vm, process: &Resource, #[default(15)] signal: i64) -
 fn proc_get_status(vm: &mut Vm, process: &Resource) -> Result<Array> {
     let process = Process::argument(vm, process)?;
     let child = &mut *process.child.borrow_mut();
+    super::cache::forget();
     let ending = child.try_wait().ok().flatten();
     let (code, signal) = (ending.and_then(|status| status.code()), ending.and_then(|status| status.signal()));
     Ok(Array::from_iter([

@@ -1,4 +1,4 @@
-//! What the file system knows about a file. Nothing is cached, so every answer is fresh.
+//! What the file system knows about a file.
 
 use nix::sys::stat::{self, FileStat, SFlag};
 use nix::sys::statvfs::{Statvfs, statvfs};
@@ -7,7 +7,7 @@ use spoor_vm::prelude::*;
 
 use super::device::Device;
 use super::stream::Stream;
-use super::{as_path, or_warn, path_argument};
+use super::{as_path, cache, or_warn, path_argument};
 
 const FIELDS: [&str; 13] =
     ["dev", "ino", "mode", "nlink", "uid", "gid", "rdev", "size", "atime", "mtime", "ctime", "blksize", "blocks"];
@@ -50,7 +50,7 @@ fn or_complain(vm: &mut Vm, call: &str, name: &[u8], outcome: nix::Result<FileSt
 }
 
 fn status(vm: &mut Vm, name: &[u8]) -> Result<Option<FileStat>> {
-    or_complain(vm, "stat", name, stat::stat(as_path(name)))
+    or_complain(vm, "stat", name, cache::status(name))
 }
 
 fn link_status(vm: &mut Vm, name: &[u8]) -> Result<Option<FileStat>> {
@@ -174,12 +174,12 @@ fn is_executable(filename: &[u8]) -> bool {
 
 #[builtin]
 fn is_file(filename: &[u8]) -> bool {
-    as_path(filename).is_file()
+    cache::status(filename).map(kind) == Ok(SFlag::S_IFREG)
 }
 
 #[builtin]
 fn is_dir(filename: &[u8]) -> bool {
-    as_path(filename).is_dir()
+    cache::status(filename).map(kind) == Ok(SFlag::S_IFDIR)
 }
 
 #[builtin]
@@ -193,7 +193,7 @@ fn clearstatcache(
     #[default(false)] _clear_realpath_cache: bool,
     #[default("")] filename: &[u8],
 ) -> Result {
-    path_argument(vm, 2, filename).map(drop)
+    path_argument(vm, 2, filename).map(|_| cache::forget())
 }
 
 fn disk_space(vm: &mut Vm, directory: &[u8], blocks: fn(&Statvfs) -> u64) -> Result<Option<f64>> {

@@ -135,6 +135,13 @@ impl Stream {
         self.description.mode.iter().any(|letter| b"waxc+".contains(letter))
     }
 
+    /// How much of a file lies ahead.
+    fn expected_length(&self) -> usize {
+        let state = self.state.borrow();
+        let size = state.device.file().and_then(|file| file.metadata().ok()).map_or(0, |status| status.len());
+        size.saturating_sub(state.position) as usize
+    }
+
     /// Reads once from the device. Gives how much came, or nothing after a notice.
     fn fill(&self, vm: &mut Vm, size: usize) -> Result<Option<usize>> {
         vm.reserve(size)?;
@@ -156,6 +163,9 @@ impl Stream {
 
     /// As `fread`: a pipe gives what has arrived, and a file all that is asked for.
     pub fn read(&self, vm: &mut Vm, limit: usize) -> Result<Option<Str>> {
+        if self.unread_length() >= limit {
+            return Ok(Some(self.state.borrow_mut().take(limit)));
+        }
         if self.is_seekable || self.description.wrapper == Some("plainfile") {
             return self.read_fully(vm, limit);
         }
@@ -168,9 +178,14 @@ impl Stream {
     pub fn read_fully(&self, vm: &mut Vm, limit: usize) -> Result<Option<Str>> {
         let mut bytes = self.take_up_to(limit);
         while bytes.len() < limit {
-            match self.fill(vm, bytes.len().clamp(CHUNK, 16 * CHUNK))? {
+            match self.fill(vm, bytes.len().clamp(CHUNK, 8 * CHUNK))? {
                 None if bytes.is_empty() => return Ok(None),
                 None | Some(0) => break,
+                Some(CHUNK) if bytes.is_empty() && limit > CHUNK => {
+                    let expected = self.expected_length().min(limit);
+                    vm.reserve(expected)?;
+                    bytes.reserve(expected);
+                }
                 Some(_) => {}
             }
             let state = &mut *self.state.borrow_mut();
@@ -205,8 +220,19 @@ impl Stream {
 
     /// A line with its end, or its first `limit` bytes.
     pub fn read_line(&self, vm: &mut Vm, limit: usize) -> Result<Option<Str>> {
+        let mut state = self.state.borrow_mut();
+        let unread = state.unread();
+        if let Some(newline) = memchr::memchr(b'\n', &unread[..limit.min(unread.len().saturating_sub(1))]) {
+            return Ok(Some(state.take(newline + 1)));
+        }
+        drop(state);
         let length = self.find(vm, b"\n", limit)?.map_or(limit, |newline| newline + 1);
-        Ok(Some(self.take_up_to(length)).filter(|line| !line.is_empty()))
+        let line = self.take_up_to(length);
+        // A temporary stream knows of its end with its last line, and others only after another read.
+        if self.description.kind == "TEMP" && self.unread_length() == 0 {
+            self.fill(vm, CHUNK)?;
+        }
+        Ok((!line.is_empty()).then_some(line))
     }
 
     /// What comes before a delimiter, which is dropped.
@@ -304,6 +330,14 @@ impl Stream {
             return builtin_warning!(vm, "Stream does not support seeking").map(|()| false);
         }
         let state = &mut *self.state.borrow_mut();
+        // As in PHP, only a move backwards sees what others have written since.
+        if let SeekFrom::Start(absolute) = target
+            && absolute > position
+            && absolute - position < state.unread().len() as u64
+        {
+            state.skip((absolute - position) as usize);
+            return Ok(true);
+        }
         let Ok(position) = state.device.seek(target) else { return Ok(false) };
         state.discard_buffer();
         (state.position, state.reached_end) = (position, false);

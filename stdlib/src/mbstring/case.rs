@@ -29,7 +29,10 @@ fn is_cased(character: char) -> bool {
 /// Whether it leaves a word unbroken.
 fn is_case_ignorable(character: char) -> bool {
     use GeneralCategory::{EnclosingMark, Format, ModifierLetter, ModifierSymbol, NonspacingMark};
-    "'.:·\u{387}\u{55F}\u{5F4}‘’․‧︓﹒﹕＇．：".contains(character)
+    if character.is_ascii() {
+        return matches!(character, '\'' | '.' | ':' | '^' | '`');
+    }
+    "·\u{387}\u{55F}\u{5F4}‘’․‧︓﹒﹕＇．：".contains(character)
         || matches!(
             character.general_category(),
             NonspacingMark | EnclosingMark | Format | ModifierLetter | ModifierSymbol
@@ -71,6 +74,8 @@ fn map_case(points: &[u32], mode: i64, is_turkish: bool) -> Vec<u32> {
             ('I', MB_CASE_LOWER | MB_CASE_FOLD) if is_turkish => output.push('ı'.into()),
             ('İ', MB_CASE_LOWER) if is_simple || is_turkish => output.push('i'.into()),
             ('Σ', MB_CASE_LOWER) if !is_simple && ends_word() => output.push('ς'.into()),
+            ('\0'..='\x7F', MB_CASE_UPPER | MB_CASE_TITLE) => output.push(character.to_ascii_uppercase().into()),
+            ('\0'..='\x7F', _) => output.push(character.to_ascii_lowercase().into()),
             (_, MB_CASE_FOLD) if is_simple => output.push(fold_simply(character).into()),
             _ => push_full_mapping(&mut output, character, case),
         }

@@ -25,12 +25,17 @@ fn detect(bytes: &[u8], candidates: &[&'static Encoding], strict: bool) -> Optio
     if let [only] = candidates {
         return (!strict || only.is_valid(bytes)).then_some(*only);
     }
-    let possible = candidates.iter().enumerate().filter(|(_, encoding)| !strict || encoding.is_valid(bytes));
+    let mut possible: Vec<_> = candidates.iter().enumerate().filter(|(_, encoding)| encoding.is_valid(bytes)).collect();
+    match possible[..] {
+        [(_, only)] => return Some(only),
+        [] if !strict => possible.extend(candidates.iter().enumerate()),
+        _ => {}
+    }
     // Earlier candidates are a little more likely.
     let unlikeliness = |(rank, encoding): &(usize, &&Encoding)| {
         encoding.decode(bytes).into_iter().map(demerits).sum::<u64>() * (10 * candidates.len() + 3 * rank) as u64
     };
-    possible.min_by_key(unlikeliness).map(|(_, encoding)| *encoding)
+    possible.into_iter().min_by_key(unlikeliness).map(|(_, encoding)| *encoding)
 }
 
 #[builtin(leaf)]

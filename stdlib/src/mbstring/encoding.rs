@@ -99,6 +99,10 @@ impl Encoding {
 
     pub fn decode(&self, bytes: &[u8]) -> Vec<u32> {
         let mut points = Vec::with_capacity(bytes.len());
+        if let Some(text) = self.as_text(bytes) {
+            points.extend(text.chars().map(u32::from));
+            return points;
+        }
         let mut unit_size = 1;
         match self.scheme {
             Scheme::Utf8 => {
@@ -176,10 +180,19 @@ impl Encoding {
     }
 
     pub fn convert(&self, vm: &mut Vm, string: &Str, target: &Encoding) -> Str {
-        if self.as_text(string).is_some() && target.as_text(string).is_some() {
-            return string.clone();
+        match (self.as_text(string), target.scheme) {
+            (Some(_), _) if target.as_text(string).is_some() => string.clone(),
+            (Some(text), Scheme::Utf16(order)) => {
+                let mut units = vec![0; text.len()];
+                let length = encoding_rs::mem::convert_str_to_utf16(text, &mut units);
+                let mut bytes = Str::filled(2 * length, 0);
+                for (pair, unit) in bytes.bytes_mut().as_chunks_mut().0.iter_mut().zip(units) {
+                    *pair = if order == Order::Little { unit.to_le_bytes() } else { unit.to_be_bytes() };
+                }
+                bytes
+            }
+            _ => target.encode(vm, &self.decode(string)),
         }
-        target.encode(vm, &self.decode(string))
     }
 }
 

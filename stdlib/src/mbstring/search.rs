@@ -6,7 +6,7 @@ use memchr::memmem;
 use spoor_vm::prelude::*;
 
 use super::case::fold_simply;
-use super::encoding::Encoding;
+use super::encoding::{Encoding, Scheme};
 use super::slice::{count, offset_of};
 use crate::strings::search::{count_matches, find};
 
@@ -47,6 +47,15 @@ impl Search {
         needle: &[u8],
         offset: i64,
     ) -> Result<Option<usize>> {
+        // The usual search need not check the text beyond what it finds.
+        if !self.backwards && !self.ignores_case && encoding.scheme == Scheme::Utf8 && offset >= 0 {
+            let start = offset_of(haystack, offset as usize);
+            if let Some(found) = find(&haystack[start..], needle).filter(|_| start < haystack.len())
+                && encoding.as_text(&haystack[..start + found + needle.len()]).is_some()
+            {
+                return Ok(Some(offset as usize + count(&haystack[start..start + found])));
+            }
+        }
         let [haystack, needle] = [haystack, needle].map(|bytes| comparable(encoding, bytes, self.ignores_case));
         let index = if offset < 0 { offset + count(&haystack) as i64 } else { offset };
         let start = offset_of(&haystack, index.max(0) as usize);

@@ -35,3 +35,10 @@ echo "\n", file_get_contents('data:text/plain;base64,ZGF0YQ=='), "\n";
 
 set_error_handler(fn($level, $message) => print "$message\n");
 var_dump(fopen('/no/such/file', 'r'), file_put_contents('/dev/full', 'lost'), fwrite(fopen('/dev/null', 'r'), 'x'));
+
+// What the program itself changes is never hidden by the cache.
+$name = tempnam(sys_get_temp_dir(), 'streams');
+echo json_encode([filesize($name), file_put_contents($name, 'four'), filesize($name), is_file($name), unlink($name), is_file($name)]), "\n";
+$stream = fopen('php://temp', 'w+');
+fwrite($stream, "a\nb\n");
+echo json_encode([rewind($stream), fgets($stream), feof($stream), fgets($stream), feof($stream)]), "\n";

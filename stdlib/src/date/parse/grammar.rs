@@ -34,6 +34,9 @@ enum Meaning {
     Ago,
 }
 
+/// Common forms that no other can outdo, and so are tried first.
+const DECISIVE: &[(&str, Meaning)] = &[("%Y-%M-%D", Plain), ("(t)%H:%I:%S(.%f)~", Plain), ("%n %u$", Counted)];
+
 const RULES: &[(&str, Meaning)] = &[
     ("now", Plain),
     ("today", Midnight(0)),
@@ -105,8 +108,9 @@ impl Parsed {
                 position += 1;
                 continue;
             }
-            let matches = RULES.iter().rev().filter_map(|rule| Some((longest_match(rule.0, text, position)?, rule.1)));
-            let (end, outcome) = match matches.max_by_key(|((end, _), _)| *end) {
+            let attempt = |rule: &(&str, Meaning)| Some((longest_match(rule.0, text, position)?, rule.1));
+            let longest = || RULES.iter().rev().filter_map(attempt).max_by_key(|((end, _), _)| *end);
+            let (end, outcome) = match DECISIVE.iter().find_map(attempt).or_else(longest) {
                 Some(((end, fields), meaning)) => (end, parsed.take(meaning, fields, text, position)),
                 None => (position + 1, Err("Unexpected character")),
             };

@@ -1,7 +1,8 @@
 //! The patterns in which the grammar of dates is written, and finding their longest match.
 //!
 //! A letter matches itself in either case, and a space any blanks. `(…)` is optional, and does not nest. `[…]` is one of
-//! a set, and `[…]*` any number. `$` stands before a blank or the end. `%` and a letter read a field.
+//! a set, and `[…]*` any number. `$` stands before a blank or the end. `~` stands before an offset or the
+//! end. `%` and a letter read a field.
 
 use super::words::{self, Found, Unit};
 
@@ -27,7 +28,18 @@ struct Search<'a> {
 }
 
 /// Where the match ends, and what it read.
+#[inline]
 pub fn longest_match(pattern: &str, text: &[u8], start: usize) -> Option<(usize, Fields)> {
+    let may_match = match *pattern.as_bytes() {
+        [b'%', b'b' | b'B' | b'w' | b'o', ..] => text[start].is_ascii_alphabetic(),
+        [b'%', letter, ..] => text[start].is_ascii_digit() == limits(letter).is_some() || letter == b'n',
+        [b'(', b't', ..] => matches!(text[start], b't' | b'T' | b'0'..=b'9'),
+        [first, ..] => first == text[start].to_ascii_lowercase(),
+        [] => false,
+    };
+    if !may_match {
+        return None;
+    }
     let mut search = Search { text, longest: None };
     search.explore(pattern.as_bytes(), start, &Fields::default());
     search.longest
@@ -104,6 +116,7 @@ impl Search<'_> {
                 }
                 b')' => continue,
                 b'$' if rest.first().is_none_or(u8::is_ascii_whitespace) => continue,
+                b'~' if rest.first().is_none_or(|byte| b"+-Z".contains(byte)) => continue,
                 b'[' => {
                     let set;
                     (set, pattern) = split_after(after, b']');

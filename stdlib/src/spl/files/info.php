@@ -63,7 +63,7 @@ class SplFileInfo implements Stringable
     public function getType(): string|false
     {
         $name = $this->splName();
-        return is_link($name) || file_exists($name)
+        return $name === '' || is_link($name) || file_exists($name)
             ? filetype($name)
             : throw new RuntimeException("SplFileInfo::getType(): Lstat failed for $name");
     }
@@ -117,7 +117,7 @@ class SplFileInfo implements Stringable
     #[Tentative]
     public function openFile(string $mode = "r", bool $useIncludePath = false, $context = null): SplFileObject
     {
-        return $this->splInherit(new $this->splFileClass($this->splName(), $mode, $useIncludePath));
+        return $this->splInherit(new $this->splFileClass($this->splName(), $mode, $useIncludePath, $context));
     }
 
     #[Tentative]

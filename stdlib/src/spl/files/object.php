@@ -21,6 +21,10 @@ class SplFileObject extends SplFileInfo implements RecursiveIterator, SeekableIt
         if ($this->stream) {
             throw new Error('Cannot call constructor twice');
         }
+        if ($context !== null && !is_resource($context)) {
+            $given = get_debug_type($context);
+            throw new TypeError(__METHOD__ . "(): Argument #4 (\$context) must be of type resource or null, $given given");
+        }
         $this->stream = self::openStream($filename, $mode, $useIncludePath, __METHOD__);
         $this->mode = $mode;
         parent::__construct($useIncludePath ? stream_resolve_include_path($filename) ?: $filename : $filename);
