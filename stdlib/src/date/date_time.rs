@@ -9,7 +9,6 @@ use super::calendar::Civil;
 use super::interval::Interval;
 use super::moment::{MICROSECONDS, Moment};
 use super::parse::Parsed;
-use super::relative::Anchor;
 use super::state::{State, builtin_ancestor, persistence, with_fields};
 use super::zone::Zone;
 
@@ -229,18 +228,20 @@ pub fn add(vm: &mut Vm, this: &Object, #[php("DateInterval")] interval: &Object)
     Interval::read(vm, interval).and_then(|interval| shift(vm, this, &interval, false))
 }
 
-#[builtin(name = "DateTime::sub", alias = "DateTimeImmutable::sub")]
-pub fn sub(vm: &mut Vm, this: &Object, #[php("DateInterval")] interval: &Object) -> Result<Object> {
+pub const UNSUBTRACTABLE: &str = "Only non-special relative time specifications are supported for subtraction";
+
+/// Gives nothing for an interval that counts weekdays.
+pub fn try_sub(vm: &mut Vm, this: &Object, interval: &Object) -> Result<Option<Object>> {
     let mut interval = Interval::read(vm, interval)?;
-    if interval.relative.weekday.or(interval.relative.working_days).is_some() {
-        return builtin_throw!(
-            vm,
-            DateInvalidOperationException,
-            "Only non-special relative time specifications are supported for subtraction"
-        );
-    }
-    interval.relative.anchor.take_if(|anchor| matches!(anchor, Anchor::FirstDay | Anchor::LastDay));
-    shift(vm, this, &interval, true)
+    interval.relative.anchor = None;
+    let is_plain = interval.relative.weekday.or(interval.relative.working_days).is_none();
+    is_plain.then(|| shift(vm, this, &interval, true)).transpose()
+}
+
+#[builtin(name = "DateTime::sub", alias = "DateTimeImmutable::sub")]
+fn sub(vm: &mut Vm, this: &Object, #[php("DateInterval")] interval: &Object) -> Result<Object> {
+    try_sub(vm, this, interval)?
+        .map_or_else(|| builtin_throw!(vm, DateInvalidOperationException, "{UNSUBTRACTABLE}"), Ok)
 }
 
 #[builtin(name = "DateTime::setTimezone", alias = "DateTimeImmutable::setTimezone")]

@@ -81,6 +81,16 @@ fn date_diff(
     methods::diff(vm, base, target, absolute)
 }
 
+#[builtin(returns = "DateTime")]
+fn date_sub(
+    vm: &mut Vm,
+    #[php("DateTime")] object: &Object,
+    #[php("DateInterval")] interval: &Object,
+) -> Result<Object> {
+    methods::try_sub(vm, object, interval)?
+        .map_or_else(|| builtin_warning!(vm, "{}", methods::UNSUBTRACTABLE).map(|()| object.clone()), Ok)
+}
+
 macro_rules! changes {
     ($($name:ident = $method:ident($($(#[$attribute:meta])* $parameter:ident: [$($type:tt)+]),*);)*) => {$(
         #[builtin(returns = "DateTime")]
@@ -96,7 +106,6 @@ macro_rules! changes {
 
 changes! {
     date_add = add(#[php("DateInterval")] interval: [&Object]);
-    date_sub = sub(#[php("DateInterval")] interval: [&Object]);
     date_timezone_set = set_zone(#[php("DateTimeZone")] timezone: [&Object]);
     date_time_set = set_time(hour: [i64], minute: [i64], #[default(0)] second: [i64], #[default(0)] microsecond: [i64]);
     date_date_set = set_date(year: [i64], month: [i64], day: [i64]);

@@ -85,18 +85,20 @@ struct Conversion {
 }
 
 impl Conversion {
-    /// Gives nothing, after a warning, for what it cannot convert.
-    fn apply(&self, vm: &mut Vm, value: &Value, depth: usize) -> Result<Option<Value>> {
+    /// Gives nothing, after a warning, for what it cannot convert. It takes the addresses of the enclosing arrays.
+    fn apply(&self, vm: &mut Vm, value: &Value, enclosing: &[usize]) -> Result<Option<Value>> {
         let complaint = match value.view() {
             View::String(string) => match detect(string, &self.sources, false) {
                 Some(source) => return Ok(Some(source.convert(vm, string, self.target).into())),
                 None => "Unable to detect character encoding",
             },
-            View::Array(_) if depth == DEEPEST => "Cannot convert recursively referenced values",
+            View::Array(array) if enclosing.len() == DEEPEST || enclosing.contains(&array.address()) => {
+                "Cannot convert recursively referenced values"
+            }
             View::Array(array) => {
-                let mut converted = Array::new();
+                let (mut converted, enclosing) = (Array::new(), [enclosing, &[array.address()]].concat());
                 for (key, value) in array.iter() {
-                    let entry = self.apply(vm, &key.into(), depth)?.zip(self.apply(vm, &value, depth + 1)?);
+                    let entry = self.apply(vm, &key.into(), &[])?.zip(self.apply(vm, &value, &enclosing)?);
                     match entry.as_ref().map(|(key, value)| (key.as_string(), value.clone())) {
                         Some((Some(name), value)) => _ = converted.insert(name, value),
                         Some((None, value)) => _ = converted.insert(key, value),
@@ -129,7 +131,7 @@ fn mb_convert_encoding(
         Some(names) => Encoding::list_argument(vm, 3, names)?,
         None => vec![Encoding::argument(vm, 3, None)?],
     };
-    Ok(Conversion { sources, target }.apply(vm, string, 0)?.unwrap_or(Value::FALSE))
+    Ok(Conversion { sources, target }.apply(vm, string, &[])?.unwrap_or(Value::FALSE))
 }
 
 /// Converts to or from HTML's entities, if either name stands for them.
