@@ -34,14 +34,21 @@ class DateTime implements DateTimeInterface
     public function __construct(string $datetime = "now", ?DateTimeZone $timezone = null);
     public function __serialize(): array;
     public function __unserialize(array $data): void;
-    #[Tentative, Deprecated(since: '8.5', message: 'this method is obsolete, as serialization hooks are provided by __unserialize() and __serialize()')]
+    #[Tentative, Deprecated(
+        since: '8.5',
+        message: 'this method is obsolete, as serialization hooks are provided by __unserialize() and __serialize()',
+    )]
     public function __wakeup(): void;
     #[Tentative] public static function __set_state(array $array): DateTime;
 
     #[Tentative] public static function createFromImmutable(DateTimeImmutable $object): static;
     public static function createFromInterface(DateTimeInterface $object): DateTime;
     #[Tentative]
-    public static function createFromFormat(string $format, string $datetime, ?DateTimeZone $timezone = null): DateTime|false;
+    public static function createFromFormat(
+        string $format,
+        string $datetime,
+        ?DateTimeZone $timezone = null,
+    ): DateTime|false;
     #[Tentative] public static function createFromTimestamp(int|float $timestamp): static;
     #[Tentative] public static function getLastErrors(): array|false;
 
@@ -68,14 +75,21 @@ class DateTimeImmutable implements DateTimeInterface
     public function __construct(string $datetime = "now", ?DateTimeZone $timezone = null);
     public function __serialize(): array;
     public function __unserialize(array $data): void;
-    #[Tentative, Deprecated(since: '8.5', message: 'this method is obsolete, as serialization hooks are provided by __unserialize() and __serialize()')]
+    #[Tentative, Deprecated(
+        since: '8.5',
+        message: 'this method is obsolete, as serialization hooks are provided by __unserialize() and __serialize()',
+    )]
     public function __wakeup(): void;
     #[Tentative] public static function __set_state(array $array): DateTimeImmutable;
 
     #[Tentative] public static function createFromMutable(DateTime $object): static;
     public static function createFromInterface(DateTimeInterface $object): DateTimeImmutable;
     #[Tentative]
-    public static function createFromFormat(string $format, string $datetime, ?DateTimeZone $timezone = null): DateTimeImmutable|false;
+    public static function createFromFormat(
+        string $format,
+        string $datetime,
+        ?DateTimeZone $timezone = null,
+    ): DateTimeImmutable|false;
     #[Tentative] public static function createFromTimestamp(int|float $timestamp): static;
     #[Tentative] public static function getLastErrors(): array|false;
 
@@ -90,7 +104,8 @@ class DateTimeImmutable implements DateTimeInterface
     #[Tentative] public function add(DateInterval $interval): DateTimeImmutable;
     #[Tentative] public function sub(DateInterval $interval): DateTimeImmutable;
     #[Tentative] public function setTimezone(DateTimeZone $timezone): DateTimeImmutable;
-    #[Tentative] public function setTime(int $hour, int $minute, int $second = 0, int $microsecond = 0): DateTimeImmutable;
+    #[Tentative]
+    public function setTime(int $hour, int $minute, int $second = 0, int $microsecond = 0): DateTimeImmutable;
     #[Tentative] public function setDate(int $year, int $month, int $day): DateTimeImmutable;
     #[Tentative] public function setISODate(int $year, int $week, int $dayOfWeek = 1): DateTimeImmutable;
     #[Tentative] public function setTimestamp(int $timestamp): DateTimeImmutable;
@@ -117,7 +132,10 @@ class DateTimeZone
     public function __construct(string $timezone);
     public function __serialize(): array;
     public function __unserialize(array $data): void;
-    #[Tentative, Deprecated(since: '8.5', message: 'this method is obsolete, as serialization hooks are provided by __unserialize() and __serialize()')]
+    #[Tentative, Deprecated(
+        since: '8.5',
+        message: 'this method is obsolete, as serialization hooks are provided by __unserialize() and __serialize()',
+    )]
     public function __wakeup(): void;
     #[Tentative] public static function __set_state(array $array): DateTimeZone;
 
@@ -134,7 +152,10 @@ class DateInterval
     public function __construct(string $duration);
     public function __serialize(): array;
     public function __unserialize(array $data): void;
-    #[Tentative, Deprecated(since: '8.5', message: 'this method is obsolete, as serialization hooks are provided by __unserialize() and __serialize()')]
+    #[Tentative, Deprecated(
+        since: '8.5',
+        message: 'this method is obsolete, as serialization hooks are provided by __unserialize() and __serialize()',
+    )]
     public function __wakeup(): void;
     #[Tentative] public static function __set_state(array $array): DateInterval;
 

@@ -75,7 +75,8 @@ class DatePeriod implements IteratorAggregate
     {
         $period = self::blank();
         try {
-            foreach (['start', 'current', 'end', 'interval', 'recurrences', 'include_start_date', 'include_end_date'] as $name) {
+            $names = ['start', 'current', 'end', 'interval', 'recurrences', 'include_start_date', 'include_end_date'];
+            foreach ($names as $name) {
                 $period->$name = array_key_exists($name, $array) ? $array[$name] : throw new TypeError();
             }
         } catch (TypeError) {
@@ -119,14 +120,21 @@ class DatePeriod implements IteratorAggregate
             default => null,
         };
         if ($missing) {
-            throw new DateMalformedPeriodStringException("$caller(): ISO interval must contain $missing, \"$specification\" given");
+            throw new DateMalformedPeriodStringException(
+                "$caller(): ISO interval must contain $missing, \"$specification\" given"
+            );
         }
         $start = $caller === 'DatePeriod::__construct' ? DateTime::createFromInterface($dates[0]) : $dates[0];
         $this->initialize($start, $interval, $dates[1] ?? $recurrences, $options, $caller);
     }
 
-    private function initialize(DateTimeInterface $start, DateInterval $interval, DateTimeInterface|int $end, int $options, string $caller): void
-    {
+    private function initialize(
+        DateTimeInterface $start,
+        DateInterval $interval,
+        DateTimeInterface|int $end,
+        int $options,
+        string $caller,
+    ): void {
         if (is_int($end) && ($end < 1 || $end >= 2147483640)) {
             throw new DateMalformedPeriodStringException(
                 "$caller(): Recurrence count must be greater or equal to 1 and lower than 2147483640"
@@ -138,7 +146,9 @@ class DatePeriod implements IteratorAggregate
         $this->interval = clone $interval;
         $this->include_start_date = !($options & self::EXCLUDE_START_DATE);
         $this->include_end_date = (bool) ($options & self::INCLUDE_END_DATE);
-        $this->recurrences = (is_int($end) ? $end : 0) + (int) $this->include_start_date + (int) $this->include_end_date;
+        $this->recurrences = (is_int($end)
+            ? $end
+            : 0) + (int) $this->include_start_date + (int) $this->include_end_date;
     }
 }
 

@@ -7,8 +7,8 @@ use super::zone::Zone;
 
 /// The same layout in the letters of `date`, or nothing if it has none for it.
 fn letters_for(conversion: u8) -> Option<&'static str> {
-    const TABLE: &str = "aD|Al|bM|hM|BF|dd|HH|Ih|mm|Mi|pA|Pa|sU|Ss|uN|ww|VW|Go|yy|YY|zO|ZT|Dm/d/y|xm/d/y|FY-m-d|RH:i|TH:i:s|\
-                         XH:i:s|rh:i:s A|n\n|t\t|%%";
+    const TABLE: &str = "aD|Al|bM|hM|BF|dd|HH|Ih|mm|Mi|pA|Pa|sU|Ss|uN|ww|VW|Go|yy|YY|zO|ZT|Dm/d/y|xm/d/y|FY-m-d|RH:i|\
+                         TH:i:s|XH:i:s|rh:i:s A|n\n|t\t|%%";
     TABLE.split('|').find(|entry| entry.as_bytes()[0] == conversion).map(|entry| &entry[1..])
 }
 

@@ -1,4 +1,4 @@
-//! As in PHP, the latest status and the real paths are remembered until the program does something that may change them.
+//! As in PHP, the latest status and the real paths are remembered until the program may have changed them.
 
 use std::cell::RefCell;
 use std::collections::HashMap;

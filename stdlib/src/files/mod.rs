@@ -1,6 +1,6 @@
 //! [Files](https://www.php.net/manual/en/book.filesystem.php), streams, directories and other processes.
 //!
-//! Only reading is buffered. What a program writes goes straight to the system, so nothing is left to lose when it ends.
+//! Only reading is buffered. What a program writes goes straight to the system, so none is lost when it ends.
 
 mod cache;
 mod commands;

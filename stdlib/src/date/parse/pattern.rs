@@ -1,7 +1,7 @@
 //! The patterns in which the grammar of dates is written, and finding their longest match.
 //!
-//! A letter matches itself in either case, and a space any blanks. `(…)` is optional, and does not nest. `[…]` is one of
-//! a set, and `[…]*` any number. `$` stands before a blank or the end. `~` stands before an offset or the
+//! A letter matches itself in either case, and a space any blanks. `(…)` is optional, and does not nest. `[…]` is
+//! one of a set, and `[…]*` any number. `$` stands before a blank or the end. `~` stands before an offset or the
 //! end. `%` and a letter read a field.
 
 use super::words::{self, Found, Unit};

@@ -100,7 +100,9 @@ class DirectoryIterator extends SplFileInfo implements SeekableIterator
             $this->splNames = glob(substr($directory, strlen('glob://'))) ?: [];
         } else {
             $this->list($directory, $caller);
-            $this->splDirectory = strlen($directory) > 1 && $directory[-1] === '/' ? substr($directory, 0, -1) : $directory;
+            $this->splDirectory = strlen($directory) > 1 && $directory[-1] === '/'
+                ? substr($directory, 0, -1)
+                : $directory;
         }
         $this->moveTo(0);
     }
@@ -108,7 +110,9 @@ class DirectoryIterator extends SplFileInfo implements SeekableIterator
     private function list(string $directory, string $caller): void
     {
         $names = self::readNames($directory, $caller);
-        $this->splNames = $this->splFlags & FilesystemIterator::SKIP_DOTS ? array_values(array_diff($names, ['.', '..'])) : $names;
+        $this->splNames = $this->splFlags & FilesystemIterator::SKIP_DOTS
+            ? array_values(array_diff($names, ['.', '..']))
+            : $names;
         $this->splIsStale = false;
     }
 
@@ -145,7 +149,8 @@ class FilesystemIterator extends DirectoryIterator
 
     public function __construct(
         string $directory,
-        int $flags = FilesystemIterator::KEY_AS_PATHNAME | FilesystemIterator::CURRENT_AS_FILEINFO | FilesystemIterator::SKIP_DOTS,
+        int $flags = FilesystemIterator::KEY_AS_PATHNAME | FilesystemIterator::CURRENT_AS_FILEINFO
+            | FilesystemIterator::SKIP_DOTS,
     ) {
         $this->splOpen($directory, $flags, __METHOD__);
     }
@@ -233,5 +238,8 @@ class GlobIterator extends FilesystemIterator implements Countable
     }
 
     #[Tentative]
-    public function count(): int { return count($this->splNames ?? throw new Error('GlobIterator is not initialized')); }
+    public function count(): int
+    {
+        return count($this->splNames ?? throw new Error('GlobIterator is not initialized'));
+    }
 }

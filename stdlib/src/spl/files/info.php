@@ -23,7 +23,9 @@ class SplFileInfo implements Stringable
     #[Tentative]
     public function getFilename(): string
     {
-        return $this->splDirectory === '' ? $this->splName() : substr($this->splName(), strlen($this->splDirectory) + 1);
+        return $this->splDirectory === ''
+            ? $this->splName()
+            : substr($this->splName(), strlen($this->splDirectory) + 1);
     }
 
     #[Tentative]
@@ -98,7 +100,10 @@ class SplFileInfo implements Stringable
     }
 
     #[Tentative]
-    public function getRealPath(): string|false { return isset($this->splPathname) ? realpath($this->splPathname) : false; }
+    public function getRealPath(): string|false
+    {
+        return isset($this->splPathname) ? realpath($this->splPathname) : false;
+    }
 
     #[Tentative]
     public function getFileInfo(?string $class = null): SplFileInfo
@@ -159,7 +164,9 @@ class SplFileInfo implements Stringable
     private function splExisting(string $caller): string
     {
         $name = $this->splName();
-        return $name === '' || file_exists($name) ? $name : throw new RuntimeException("$caller(): stat failed for $name");
+        return $name === '' || file_exists($name)
+            ? $name
+            : throw new RuntimeException("$caller(): stat failed for $name");
     }
 
     private static function derived(string $class, string $base, string $caller, string $alternative): string

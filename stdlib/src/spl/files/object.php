@@ -23,7 +23,9 @@ class SplFileObject extends SplFileInfo implements RecursiveIterator, SeekableIt
         }
         if ($context !== null && !is_resource($context)) {
             $given = get_debug_type($context);
-            throw new TypeError(__METHOD__ . "(): Argument #4 (\$context) must be of type resource or null, $given given");
+            throw new TypeError(
+                __METHOD__ . "(): Argument #4 (\$context) must be of type resource or null, $given given"
+            );
         }
         $this->stream = self::openStream($filename, $mode, $useIncludePath, __METHOD__);
         $this->mode = $mode;
@@ -47,7 +49,10 @@ class SplFileObject extends SplFileInfo implements RecursiveIterator, SeekableIt
     public function eof(): bool { return feof($this->stream()); }
 
     #[Tentative]
-    public function valid(): bool { return $this->flags & self::READ_AHEAD ? isset($this->line) : !feof($this->stream()); }
+    public function valid(): bool
+    {
+        return $this->flags & self::READ_AHEAD ? isset($this->line) : !feof($this->stream());
+    }
 
     #[Tentative]
     public function fgets(): string
@@ -73,9 +78,15 @@ class SplFileObject extends SplFileInfo implements RecursiveIterator, SeekableIt
     }
 
     #[Tentative]
-    public function fputcsv(array $fields, string $separator = ",", string $enclosure = "\"", string $escape = "\\", string $eol = "\n"): int|false
-    {
-        $dialect = $this->dialect(array_slice([$separator, $enclosure, $escape], 0, func_num_args() - 1), __METHOD__, 2);
+    public function fputcsv(
+        array $fields,
+        string $separator = ",",
+        string $enclosure = "\"",
+        string $escape = "\\",
+        string $eol = "\n",
+    ): int|false {
+        $given = array_slice([$separator, $enclosure, $escape], 0, func_num_args() - 1);
+        $dialect = $this->dialect($given, __METHOD__, 2);
         return fputcsv($this->stream(), $fields, $dialect[0], $dialect[1], $dialect[2], $eol);
     }
 
@@ -130,7 +141,10 @@ class SplFileObject extends SplFileInfo implements RecursiveIterator, SeekableIt
     }
 
     #[Tentative]
-    public function fwrite(string $data, ?int $length = null): int|false { return fwrite($this->stream(), $data, $length); }
+    public function fwrite(string $data, ?int $length = null): int|false
+    {
+        return fwrite($this->stream(), $data, $length);
+    }
 
     #[Tentative]
     public function fstat(): array { return fstat($this->stream()); }
@@ -139,7 +153,10 @@ class SplFileObject extends SplFileInfo implements RecursiveIterator, SeekableIt
     public function ftruncate(int $size): bool { return $size >= 0 && ftruncate($this->stream(), $size); }
 
     #[Tentative]
-    public function current(): string|array|false { return isset($this->line) || $this->advance() ? $this->line : false; }
+    public function current(): string|array|false
+    {
+        return isset($this->line) || $this->advance() ? $this->line : false;
+    }
 
     #[Tentative]
     public function key(): int { return $this->lineNumber; }
@@ -202,7 +219,8 @@ class SplFileObject extends SplFileInfo implements RecursiveIterator, SeekableIt
     {
         return is_string($this->line)
             ? $this->line
-            : $this->line = $this->readLine(true) ?? throw new RuntimeException("Cannot read from file $this->splPathname");
+            : $this->line = $this->readLine(true)
+                ?? throw new RuntimeException("Cannot read from file $this->splPathname");
     }
 
     protected function splDetails(): array
@@ -216,7 +234,8 @@ class SplFileObject extends SplFileInfo implements RecursiveIterator, SeekableIt
 
     private function stream(): mixed
     {
-        return $this->stream ?? throw new Error('The parent constructor was not called: the object is in an invalid state');
+        return $this->stream
+            ?? throw new Error('The parent constructor was not called: the object is in an invalid state');
     }
 
     /** Checks the given parts of a dialect, of which the first is the argument with this number, and adds the rest. */
@@ -278,7 +297,13 @@ class SplFileObject extends SplFileInfo implements RecursiveIterator, SeekableIt
 
     private static function openStream(string $filename, string $mode, bool $useIncludePath, string $caller);
 
-    private static function parseRecord($stream, string $line, string $separator, string $enclosure, string $escape): array;
+    private static function parseRecord(
+        $stream,
+        string $line,
+        string $separator,
+        string $enclosure,
+        string $escape,
+    ): array;
 }
 
 class SplTempFileObject extends SplFileObject
