@@ -1,0 +1,129 @@
+//! The programs in `tests/jit` print what PHP prints, and the JIT's statistics show that compiled code did the work.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+fn program(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/jit").join(name).with_extension("php")
+}
+
+/// Checks a program's output, and returns its standard error.
+#[track_caller]
+fn run(name: &str, options: &[&str]) -> String {
+    let output = Command::new(env!("CARGO_BIN_EXE_spoor")).args(options).arg(program(name)).output().unwrap();
+    let expected = std::fs::read_to_string(program(name).with_extension("out")).unwrap();
+    let errors = String::from_utf8(output.stderr).unwrap();
+    assert!(output.status.success(), "{} with {options:?}\n{errors}", output.status);
+    assert_eq!(String::from_utf8_lossy(&output.stdout), expected, "with {options:?}");
+    errors
+}
+
+#[derive(Debug)]
+struct Statistics {
+    regions: u64,
+    recompilations: u64,
+    inlined_calls: u64,
+    entries: u64,
+    exits: u64,
+    rebuilt_frames: u64,
+}
+
+#[track_caller]
+fn statistics(name: &str, options: &[&str]) -> Statistics {
+    let report = run(name, &[options, &["--jit-stats"]].concat());
+    let figures: HashMap<&str, &str> = report.lines().filter_map(|line| line.split_once(": ")).collect();
+    let figure = |label: &str| figures[label].parse().unwrap();
+    assert_eq!(figure("failures"), 0);
+    Statistics {
+        regions: figure("regions"),
+        recompilations: figure("recompilations"),
+        inlined_calls: figure("inlined calls"),
+        entries: figure("entries"),
+        exits: figure("exits"),
+        rebuilt_frames: figure("rebuilt frames"),
+    }
+}
+
+/// Runs a program in every mode, and returns the statistics of the default one.
+#[track_caller]
+fn compiled(name: &str) -> Statistics {
+    run(name, &["--jit=off"]);
+    let [eager, default] = [&["--jit-hot=1"][..], &[]].map(|options| statistics(name, options));
+    assert!(eager.entries > 0 && default.entries > 0, "{eager:?} {default:?}");
+    default
+}
+
+#[track_caller]
+fn expect_rebuilt_frames(name: &str, frames: u64) {
+    let statistics = compiled(name);
+    assert!(statistics.inlined_calls > 0 && statistics.rebuilt_frames >= frames, "{statistics:?}");
+}
+
+#[test]
+fn a_running_loop_moves_into_compiled_code_and_stays() {
+    let Statistics { regions, entries, exits, .. } = compiled("mid_loop");
+    assert_eq!((regions, entries), (1, 1));
+    assert!(exits <= 1, "{exits} exits");
+}
+
+#[test]
+fn a_destructor_runs_at_once_in_an_inlined_frame() {
+    expect_rebuilt_frames("destructor", 1);
+}
+
+#[test]
+fn an_exception_unwinds_inlined_frames_through_finally() {
+    expect_rebuilt_frames("finally", 2);
+}
+
+#[test]
+fn a_generator_goes_on_after_an_exit_from_an_inlined_frame() {
+    expect_rebuilt_frames("generator", 1);
+}
+
+#[test]
+fn an_error_handler_sees_inlined_frames_and_changes_globals() {
+    expect_rebuilt_frames("error_handler", 2);
+}
+
+#[test]
+fn overflow_exits_and_gives_a_float() {
+    let Statistics { entries, exits, rebuilt_frames, .. } = compiled("overflow");
+    assert_eq!((entries, exits, rebuilt_frames), (1, 1, 1));
+}
+
+#[test]
+fn a_region_grows_to_take_in_new_paths() {
+    let statistics = compiled("growth");
+    assert!(statistics.regions == 1 && statistics.recompilations >= 3, "{statistics:?}");
+    // Without growing it would exit on each of 30,000 turns.
+    assert!(statistics.exits < 1000, "{statistics:?}");
+}
+
+#[test]
+fn recursion_stays_in_compiled_code() {
+    // The program makes over 300,000 calls.
+    let statistics = compiled("recursion");
+    assert!(statistics.entries < 1000, "{statistics:?}");
+}
+
+#[test]
+fn nested_loops_stay_in_compiled_code() {
+    // The middle loop starts 10,000 times, and the inner one 300,000.
+    let statistics = compiled("nested_loops");
+    assert!(statistics.entries < 1000, "{statistics:?}");
+}
+
+#[test]
+fn dumps_only_the_stages_that_are_asked_for() {
+    let stages = [("trace", "Binary(Add) $left $right"), ("ir", "guard"), ("asm", "cmp")];
+    for (stage, sample) in stages {
+        let dump = run("overflow", &[&format!("--jit-dump={stage}")]);
+        assert!(dump.contains(sample), "{dump}");
+        for (other, _) in stages {
+            assert_eq!(dump.contains(&format!("-- {other} of {{main}}, line 6")), other == stage, "{dump}");
+        }
+    }
+    assert_eq!(run("overflow", &["--jit=off", "--jit-dump=trace,ir,asm"]), "");
+}
