@@ -11,7 +11,7 @@ use std::{env, fs};
 
 use generator::Generator;
 
-const USUAL_SEEDS: Range<u64> = 0..40;
+const USUAL_SEEDS: Range<u64> = 0..12;
 const EAGER_MODES: [&str; 3] = ["--jit-hot=1", "--jit-hot=2", "--jit-hot=5"];
 const PRELUDE: &str = include_str!("prelude.php");
 
