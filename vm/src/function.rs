@@ -138,6 +138,25 @@ pub struct Function {
 }
 
 impl Function {
+    /// Whether PHP compiles a direct call to it into an instruction, which has no frame and gives no variable.
+    pub fn is_operator(&self) -> bool {
+        const NAMES: [&str; 12] = [
+            "strlen",
+            "count",
+            "sizeof",
+            "array_key_exists",
+            "get_class",
+            "gettype",
+            "intval",
+            "floatval",
+            "boolval",
+            "strval",
+            "is_null",
+            "is_array",
+        ];
+        self.scope.is_none() && NAMES.iter().any(|name| self.name == **name)
+    }
+
     pub fn new(prototype: &'static Prototype, scope: Option<&'static Class>) -> &'static Function {
         Function::aliased(prototype, scope, prototype.name.clone(), prototype.modifiers)
     }

@@ -95,11 +95,15 @@ impl Vm {
         self.unless_speculating()?;
         let limit = HEAP.limit();
         self.output.discard_all();
-        // Shutdown functions need room to run.
-        HEAP.set_limit(limit.max(HEAP.used()).saturating_add(16 << 20));
-        if limit == usize::MAX {
-            return fatal!(self, "Out of memory (allocated {} bytes) (tried to allocate {bytes} bytes)", HEAP.used());
-        }
-        fatal!(self, "Allowed memory size of {limit} bytes exhausted (tried to allocate {bytes} bytes)")
+        let make_room = || HEAP.set_limit(limit.max(HEAP.used()).saturating_add(16 << 20));
+        make_room();
+        let failure = if limit == usize::MAX {
+            fatal!(self, "Out of memory (allocated {} bytes) (tried to allocate {bytes} bytes)", HEAP.used())
+        } else {
+            fatal!(self, "Allowed memory size of {limit} bytes exhausted (tried to allocate {bytes} bytes)")
+        };
+        // Shutdown functions need room too, and a long back trace may have taken it.
+        make_room();
+        failure
     }
 }

@@ -103,8 +103,7 @@ pub(super) fn splice(array: &mut Array, span: Range<usize>, replacement: &[Value
     copy(&mut spliced, array, array.positions().take(span.start), false);
     replacement.iter().for_each(|value| _ = spliced.push(value.clone()));
     copy(&mut spliced, array, array.positions().skip(span.end), false);
-    spliced.pin(array.is_pinned());
-    *array = spliced;
+    *array = spliced.succeeding(array);
 }
 
 /// Makes the first `front` items and the last `back` ones change places.

@@ -25,10 +25,11 @@ fn rearrange(
     let mut items = part.items(&array);
     sort(vm, &mut items)?;
     let positions = items.iter().map(|item| item.1);
-    variable.replace(match keys {
-        Keys::Kept => array.select(positions).into(),
-        Keys::Renumbered => Array::list(array.len(), positions.map(|position| array.element_at(position))).into(),
-    });
+    let sorted = match keys {
+        Keys::Kept => array.select(positions),
+        Keys::Renumbered => Array::list(array.len(), positions.map(|position| array.element_at(position))),
+    };
+    variable.replace(sorted.succeeding(&array).into());
     Ok(true)
 }
 
@@ -158,7 +159,7 @@ fn array_multisort(
         let Some(variable) = argument.as_reference() else { continue };
         let mut sorted = Array::with_capacity(length);
         rows.iter().for_each(|&row| sorted.merge(array.key_at(items[row].1), array.element_at(items[row].1)));
-        variable.replace(sorted.into());
+        variable.replace(sorted.succeeding(array).into());
     }
     Ok(true)
 }

@@ -74,7 +74,7 @@ pub fn pick_keys(vm: &mut Vm, engine: &mut (impl Engine + ?Sized), array: &Array
 #[builtin(returns = "true")]
 fn shuffle(vm: &mut Vm, #[php("array")] array: &Reference) -> Result<bool> {
     let original = array.get().into_array().unwrap_or_default();
-    array.replace(with_shared(|engine| shuffled_list(vm, engine, &original))?.into());
+    array.replace(with_shared(|engine| shuffled_list(vm, engine, &original))?.succeeding(&original).into());
     Ok(true)
 }
 

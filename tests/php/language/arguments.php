@@ -30,3 +30,9 @@ attempt(fn() => fill(target: 5));
 attempt(fn() => fill($shelf[]));
 attempt(fn() => fill($shelf[]['deeper']));
 echo json_encode($shelf), "\n";
+
+function relay() { fill(null, yield); }
+relay()->send(1);
+attempt(fn() => $left > $right);
+attempt(function () { unset($nothing->name); $nothing->name = $absent; });
+try { \count($shelf['top']); } catch (\TypeError $error) { echo \count($error->getTrace()), " frames\n"; }

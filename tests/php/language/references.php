@@ -48,6 +48,9 @@ walk([1, 2, 3], fn(&$list, $value) => $value === 2 && array_unshift($list, 8, 9)
 walk([1, 2, 3, 4], function (&$list, $value) { if ($value === 3) array_splice($list, 0, 2, [7]); });
 walk([1, 2, 3, 4], function (&$list, $value) { if ($value === 1) array_splice($list, 1, 2); });
 walk([1, 2], fn(&$list, $value) => $value < 4 && $list[] = $value + 2);
+walk([1, 2, 3], fn(&$list, $value) => $value === 2 && $list = [7, 8]);
+walk([3, 1, 2], fn(&$list) => sort($list));
+walk(['c' => 3, 'a' => 1, 'b' => 2], fn(&$list) => ksort($list));
 
 $record = (object) array_flip(range('a', 'h'));
 unset($record->a, $record->b, $record->c, $record->d);

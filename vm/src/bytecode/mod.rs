@@ -169,9 +169,14 @@ impl Code {
         op.opcode.continues().then_some((index + 1, false)).into_iter().chain(jumps.map(|target| (target, true)))
     }
 
+    /// Whether a temporary comes from a call or its like, which passes by reference with only a notice.
     pub fn is_call_result(&self, index: u32, temp: Slot) -> bool {
         let producer = self.producer(index, temp).map(|op| op.opcode);
-        matches!(producer, Some(Opcode::Call(_) | Opcode::CallWithArray(_) | Opcode::CallLeaf | Opcode::New(_)))
+        use Opcode::*;
+        matches!(
+            producer,
+            Some(Call(_) | CallWithArray(_) | CallLeaf | New(_) | Yield | Include(_) | Act(Action::Bind))
+        )
     }
 
     /// The first op after `index` that uses up a temporary.

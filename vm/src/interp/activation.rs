@@ -89,6 +89,12 @@ impl Activation<'_> {
         }
     }
 
+    /// Whether it is a builtin that PHP would have run as an instruction.
+    pub(crate) fn is_operator(self) -> bool {
+        let link = self.frame.link();
+        link.caller.is_some() && link.caller_ip.opcode == Opcode::CallLeaf && self.function().is_operator()
+    }
+
     /// The kind of inclusion that this frame is running right now, if it is.
     pub fn including(self) -> Option<IncludeKind> {
         if let Opcode::Include(kind) = self.ip.opcode { Some(kind) } else { None }

@@ -181,13 +181,13 @@ impl Tracer {
 }
 
 /// Whether PHP has no frame for it: a constant expression that only names a global constant, or a direct call to a
-/// trampoline.
+/// trampoline or to a builtin that is an instruction there.
 pub(super) fn is_transparent(frame: Activation<'_>) -> bool {
     let function = frame.function();
     match function.code().map(|code| &code.ops[..]) {
         Some([_enter, only, _return]) => function.is(FunctionFlags::INITIALIZER) && only.opcode == Opcode::Constant,
         Some(_) => false,
-        None => is_trampoline(function) && frame.closure().is_none(),
+        None => (is_trampoline(function) && frame.closure().is_none()) || frame.is_operator(),
     }
 }
 

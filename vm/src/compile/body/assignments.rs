@@ -82,6 +82,7 @@ impl<'a> Compiler<'_, '_, 'a> {
         let location = self.target(target)?;
         let (source_mark, mut reference) = (self.top, self.reference_or_value(source)?);
         if is_call(source) {
+            self.refuse_operator_result()?;
             reference = self
                 .produce(source_mark, Dest::Push, Opcode::RequireReference(ReferenceUse::Assign), &[reference])
                 .dest;

@@ -220,7 +220,7 @@ impl<'a> Compiler<'_, '_, 'a> {
     }
 
     pub(super) fn return_operand(&mut self, value: Operand, checked: bool) {
-        if !self.returns_reference() || self.returns(TypeFlags::VOID) {
+        if !self.returns_reference() {
             self.emit(Opcode::Return { checked }, NONE, &[value]);
             return;
         }

@@ -4,7 +4,7 @@ use spoor_syntax::ast::{ClassRef, Expr, ExprKind};
 
 use super::{Compiler, Dest, NONE};
 use crate::bytecode::{Action, CONTEXT_SLOT, ClassSource, Opcode, Operand, Slot};
-use crate::{Fetch, FunctionFlags, Key, Modifiers, Result, Str, Value, Variables};
+use crate::{Fetch, Function, FunctionFlags, Key, Modifiers, Result, Str, Value, Variables};
 
 /// A place whose keys and names have been evaluated, but that has not been looked up.
 #[derive(Clone)]
@@ -263,9 +263,23 @@ impl<'a> Compiler<'_, '_, 'a> {
                 let (source, class) = self.class(class)?;
                 Location::at(class).then(Opcode::StaticStep(source), self.member_name(name)?)
             }
-            _ if is_call(expression) => Location::at(self.reference_or_value(expression)?),
+            _ if is_call(expression) => {
+                let result = self.reference_or_value(expression)?;
+                self.refuse_operator_result()?;
+                Location::at(result)
+            }
             _ => Location::at(self.push(expression)?),
         })
+    }
+
+    /// For the call that has just been compiled, whose result is to be written to.
+    pub(super) fn refuse_operator_result(&mut self) -> Result {
+        let call = self.code.ops.last().filter(|op| op.opcode == Opcode::CallLeaf);
+        let callee = call.and_then(|call| self.code.constants[call.number as usize].as_function());
+        if callee.is_some_and(Function::is_operator) {
+            return self.error("Cannot use result of built-in function in write context");
+        }
+        Ok(())
     }
 
     pub(super) fn read(&mut self, mark: Slot, dest: Dest, location: &Location, fetch: Fetch) {

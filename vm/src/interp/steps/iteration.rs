@@ -70,7 +70,8 @@ impl Step<'_> {
     ) -> Result<Option<(usize, Value)>> {
         let next = variable.modify(|value| {
             let array = value.as_array_mut()?;
-            let found = array.next_position(position);
+            let is_replaced = position > 0 && !array.was_pinned();
+            let found = array.next_position(if is_replaced { array.cursor() } else { position });
             array.pin(found.is_some());
             Some(
                 found.map(|found| (found + 1, Value::from(array.key_at(found)), array.slot_at(found).make_reference())),

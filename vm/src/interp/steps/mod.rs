@@ -156,7 +156,13 @@ impl Step<'_> {
 
     #[inline(never)]
     fn binary(&mut self, op: BinaryOp) -> Result<Value> {
-        let (left, right) = (self.read(A)?, self.read(B)?);
+        let (left, right) = match op {
+            // PHP swaps these, which shows in the order of its warnings.
+            BinaryOp::Greater | BinaryOp::GreaterOrEqual => {
+                self.read(B).and_then(|right| Ok((self.read(A)?, right)))?
+            }
+            _ => (self.read(A)?, self.read(B)?),
+        };
         self.vm.binary(op, &left, &right)
     }
 

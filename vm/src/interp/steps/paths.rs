@@ -105,7 +105,8 @@ impl Walk<'_, '_> {
     fn container(&mut self) -> Result<Value> {
         let container = self.place.follow(self.step.vm);
         let is_local = self.place.keys.is_empty() && matches!(self.place.root, Root::Local(..));
-        if container.is_undefined() && (self.reads_first() || (self.action == Action::Unset && is_local)) {
+        let is_quiet = self.is_last() && self.step.ip.opcode == Opcode::PropertyStep;
+        if container.is_undefined() && (self.reads_first() || (self.action == Action::Unset && is_local && !is_quiet)) {
             self.warn_missing()?;
         }
         Ok(container)
@@ -268,6 +269,13 @@ impl Walk<'_, '_> {
                 Action::Step(_) if self.is_last() => "increment/decrement",
                 _ => "modify",
             };
+            if verb == "assign" {
+                self.operand()?;
+            }
+            if container.is_undefined() && !self.place.keys.is_empty() {
+                // The element is made on the way.
+                self.place.replace(self.step.vm, Value::NULL);
+            }
             return throw!(self.step.vm, Error, "Attempt to {verb} property \"{name}\" on {}", container.value_name());
         };
         // Going through an object changes nothing in the property, so being able to read it will do.

@@ -86,7 +86,20 @@ impl Array {
 
     /// Asks that elements keep their positions, for the sake of a loop by reference. Growing once ends that.
     pub fn pin(&mut self, pinned: bool) {
-        self.header_mut().pinned = pinned;
+        let header = self.header_mut();
+        (header.pinned, header.was_pinned) = (pinned, true);
+    }
+
+    pub fn was_pinned(&self) -> bool {
+        self.header().was_pinned
+    }
+
+    /// Marks it as a rearrangement of `original`, so that loops by reference over that go on where they are.
+    pub fn succeeding(mut self, original: &Array) -> Array {
+        if original.was_pinned() {
+            self.pin(original.is_pinned());
+        }
+        self
     }
 
     pub fn is_pinned(&self) -> bool {

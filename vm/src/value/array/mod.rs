@@ -244,8 +244,7 @@ impl Array {
         let first = self.value_at(position);
         let mut rest = Array::with_capacity(self.len() - 1);
         self.entries().skip(1).for_each(|(key, value)| rest.merge(key, value));
-        rest.pin(self.is_pinned());
-        *self = rest;
+        *self = rest.succeeding(self);
         Some(first)
     }
 

@@ -79,6 +79,8 @@ pub struct Header {
     pub(super) mark: Cell<u32>,
     /// A loop by reference is under way, so elements should keep their positions.
     pub(super) pinned: bool,
+    /// It has been pinned at some time, by which a loop tells it from an array that has taken its variable.
+    pub(super) was_pinned: bool,
 }
 
 pub const NO_FLOOR: i64 = i64::MIN;
@@ -131,6 +133,7 @@ impl Array {
                 floor: NO_FLOOR,
                 mark: Cell::new(0),
                 pinned: false,
+                was_pinned: false,
             });
         }
         Array(header)
@@ -169,7 +172,7 @@ impl Array {
             }
             (target.base, target.length, target.holes) = (source.base, source.length, source.holes);
             (target.cursor, target.floor, target.pinned) = (source.cursor, source.floor, source.pinned);
-            target.keys = source.keys.clone();
+            (target.keys, target.was_pinned) = (source.keys.clone(), source.was_pinned);
         }
         *self = copy;
     }
