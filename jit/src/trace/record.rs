@@ -65,6 +65,10 @@ impl Facts {
 
     fn note_keyed(&mut self, container: &Value, key: &Value) -> Value {
         match (container.view(), plain_key(key)) {
+            (View::Object(object), _) if object.class().is(spoor_vm::ClassFlags::FIXED_LIST) => {
+                self.note_class(container);
+                self.note_keyed(&object.slot(0), key)
+            }
             (View::Array(array), Some(key)) => {
                 let position = array.locate(key);
                 self.position.note(position as u32);
@@ -182,6 +186,10 @@ fn walk_path(observations: &mut Observations, frame: Frame, head: Ip, op: &Op) {
                 _ => facts.note_keyed(&container, &key),
             };
             let assigns = ip.next() == last && action.opcode == Opcode::Act(Action::Assign);
+            let is_fixed = |object: &&spoor_vm::Object| {
+                step.opcode == Opcode::ElementStep && object.class().is(spoor_vm::ClassFlags::FIXED_LIST)
+            };
+            let container = container.as_object().filter(is_fixed).map_or(container.clone(), |object| object.slot(0));
             if assigns
                 && container.as_array().is_some_and(|array| !array.is_empty() && !array.kind().holds(value.tag()))
             {

@@ -1,5 +1,6 @@
 <?php
 
+#[FixedList]
 class SplFixedArray implements IteratorAggregate, ArrayAccess, Countable, JsonSerializable
 {
     #[Hidden] private array $items = [];

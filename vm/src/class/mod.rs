@@ -34,6 +34,8 @@ bitflags::bitflags! {
         const NOT_CLONEABLE = 1 << 9;
         const NOT_SERIALIZABLE = 1 << 10;
         const HAS_HOOKS = 1 << 11;
+        /// Reading or assigning an int offset that the list in its first slot has is just that. No subclass inherits it.
+        const FIXED_LIST = 1 << 20;
     }
 }
 

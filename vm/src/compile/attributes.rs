@@ -29,8 +29,8 @@ impl std::fmt::Display for Target {
 }
 
 /// See the documentation of embedded PHP.
-const MARKERS: [&str; 6] =
-    ["Hidden", "Tentative", "PreferReference", "NotCloneable", "NotSerializable", "NoDynamicProperties"];
+const MARKERS: [&str; 7] =
+    ["FixedList", "Hidden", "Tentative", "PreferReference", "NotCloneable", "NotSerializable", "NoDynamicProperties"];
 
 fn builtin_targets(name: &[u8]) -> Option<Target> {
     Some(match &*lowercase(name) {

@@ -7,7 +7,8 @@ use super::{Unit, reject};
 use crate::class::{Adaptation, ClassDeclaration, ConstantDeclaration, PropertyDeclaration};
 use crate::{Attribute, Bytes, ClassFlags, ClassKind, Initializer, Modifiers, Result, Str, Tag, Type};
 
-const MARKED_FLAGS: [(&str, ClassFlags); 3] = [
+const MARKED_FLAGS: [(&str, ClassFlags); 4] = [
+    ("FixedList", ClassFlags::FIXED_LIST),
     ("NotCloneable", ClassFlags::NOT_CLONEABLE),
     ("NotSerializable", ClassFlags::NOT_SERIALIZABLE),
     ("NoDynamicProperties", ClassFlags::FORBIDS_DYNAMIC_PROPERTIES),

@@ -156,7 +156,10 @@ impl Unit<'_> {
         if let Some(value) = special_constant(&resolved.name) {
             return Some(value);
         }
-        if self.keep_constants { None } else { self.vm.foldable_constant(&resolved.name) }
+        if self.keep_constants {
+            return None;
+        }
+        self.early_constants.get(&resolved.name).cloned().or_else(|| self.vm.foldable_constant(&resolved.name))
     }
 
     fn fold_own_constant(&self, class: &ast::Name<'_>, name: &ast::Expr<'_>) -> Option<Value> {
@@ -208,7 +211,7 @@ fn directory_of(file: &[u8]) -> Str {
 
 impl Vm {
     /// The result of an operation, unless it would raise, throw or call back.
-    fn without_effects<T>(&mut self, operation: impl FnOnce(&mut Vm) -> Result<T>) -> Option<T> {
+    pub(super) fn without_effects<T>(&mut self, operation: impl FnOnce(&mut Vm) -> Result<T>) -> Option<T> {
         let was_speculating = std::mem::replace(&mut self.machine.speculating, true);
         let outcome = operation(self);
         self.machine.speculating = was_speculating;

@@ -45,6 +45,9 @@ pub struct Unit<'vm> {
     keep_constants: bool,
     /// There, a `self` or `parent` that means nothing is an error only when it is evaluated.
     in_constant_expression: bool,
+    /// The constants that the file defines before it does anything else, so that none of its code can run without them.
+    early_constants: crate::Table<crate::Value>,
+    has_run_code: bool,
 }
 
 struct EnclosingFunction {
@@ -65,6 +68,8 @@ impl<'vm> Unit<'vm> {
             function: None,
             property: None,
             keep_constants: false,
+            early_constants: crate::Table::default(),
+            has_run_code: false,
             in_constant_expression: false,
         }
     }

@@ -71,6 +71,13 @@ impl Unit<'_> {
         {
             return reject!(self, line, "No code may exist outside of namespace {{}}");
         }
+        if self.function.is_none() && self.class.is_none() {
+            use StmtKind::*;
+            self.has_run_code |= !matches!(
+                statement.kind,
+                Function(_) | Class(_) | Const { .. } | Namespace { .. } | Use(_) | Declare { .. }
+            );
+        }
         match statement.kind {
             StmtKind::Function(function) => {
                 let function = self.named_function(function)?;
@@ -82,6 +89,7 @@ impl Unit<'_> {
             StmtKind::Class(class) => {
                 let class = self.named_class_declaration(class)?;
                 if !(top_level && self.vm.declare_early(class)?) {
+                    self.has_run_code = true;
                     return Ok(vec![Declaration::Class(class)]);
                 }
             }
@@ -89,7 +97,10 @@ impl Unit<'_> {
                 if items.len() > 1 && !attributes.is_empty() {
                     return reject!(self, line, "Cannot apply attributes to multiple constants at once");
                 }
-                return items.iter().map(|item| self.global_constant(item, attributes)).collect();
+                let declare = |item| {
+                    self.global_constant(item, attributes).inspect(|constant| self.note_early_constant(constant))
+                };
+                return items.iter().map(declare).collect();
             }
             StmtKind::Namespace { name, body } => self.enter_namespace(statement, name, body.is_some())?,
             StmtKind::Use(imports) => imports.iter().try_for_each(|import| self.import(import))?,
@@ -109,6 +120,20 @@ impl Unit<'_> {
         if let StmtKind::Namespace { body: Some(_), .. } = statement.kind {
             self.layout.in_braces = false;
             self.names = Names::default();
+        }
+    }
+
+    fn note_early_constant(&mut self, constant: &Declaration) {
+        match constant {
+            Declaration::Constant { name, value: crate::Initializer::Value(value), attributes }
+                if attributes.is_empty() =>
+            {
+                let is_new = self.vm.without_effects(|vm| vm.constant(name)).is_some_and(|known| known.is_none());
+                if is_new && !self.has_run_code {
+                    self.early_constants.entry(name.clone()).or_insert_with(|| value.clone());
+                }
+            }
+            _ => self.has_run_code = true,
         }
     }
 

@@ -162,12 +162,14 @@ impl Frame {
         unsafe { self.pointer(CALLEE_SLOT).read().borrow() }.as_function().unwrap_or_else(|| self.closure_function())
     }
 
+    #[inline]
     fn closure_function(self) -> &'static Function {
         // SAFETY: see the type.
         let stored = unsafe { self.pointer(CALLEE_SLOT).read().borrow() };
         let listed = stored.as_array().map(|list| list.peek(0));
         let callee: &Value = listed.as_deref().unwrap_or(&stored);
-        let of_closure = || callee.as_object()?.slot(closure_slot::FUNCTION).as_function();
+        // SAFETY: a closure has that slot.
+        let of_closure = || unsafe { &*callee.as_object()?.slot_pointer(closure_slot::FUNCTION) }.as_function();
         callee.as_function().or_else(of_closure).expect("a frame that was called has a function")
     }
 

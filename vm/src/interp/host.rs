@@ -99,10 +99,12 @@ impl Vm {
         start: impl FnOnce(&mut Vm) -> Option<Ip>,
     ) -> Stop {
         frame.set_link(Link { caller: self.machine.frame, caller_ip: self.machine.ip, return_to: TO_HOST, arguments });
-        let location = self.machine.location.take();
+        let location = if self.machine.location.is_some() { self.machine.location.take() } else { None };
         self.machine.frame = Some(frame);
         let stop = start(self).map_or(Stop::Thrown, |ip| run(self, ip));
-        self.machine.location = location;
+        if location.is_some() {
+            self.machine.location = location;
+        }
         stop
     }
 
@@ -138,13 +140,21 @@ impl Vm {
 
     /// Frees a frame's values below `end`, and moves the VM to its caller.
     pub(super) fn pop_frame(&mut self, frame: Frame, end: Slot) -> Link {
-        let link = frame.link();
         if frame.function().is(crate::FunctionFlags::SCRIPT) {
             self.detach_script(frame);
         }
-        (FIRST_LOCAL..end).for_each(|slot| drop(frame.take(slot)));
-        drop(frame.take(CALLEE_SLOT));
-        drop(frame.take(CONTEXT_SLOT));
+        self.pop_plain_frame(frame, end)
+    }
+
+    /// The same, for a frame that is no script's.
+    #[inline(always)]
+    pub(super) fn pop_plain_frame(&mut self, frame: Frame, end: Slot) -> Link {
+        let link = frame.link();
+        for slot in FIRST_LOCAL..end {
+            frame.take(slot);
+        }
+        frame.take(CALLEE_SLOT);
+        frame.take(CONTEXT_SLOT);
         (self.machine.frame, self.machine.ip) = (link.caller, link.caller_ip);
         link
     }

@@ -69,6 +69,7 @@ pub struct Machine {
     resumption: Option<(usize, Frame)>,
     site_cache: site_cache::SiteCache,
     stack: Stack,
+    closure_class: Option<&'static crate::Class>,
     location: Option<(Str, u32)>,
     globals: variables::Globals,
 }
@@ -86,6 +87,7 @@ impl Machine {
             resumption: None,
             site_cache: site_cache::SiteCache::new(),
             stack,
+            closure_class: None,
             location: None,
             globals: variables::Globals::default(),
         }

@@ -33,6 +33,7 @@
 //! |---|---|---|
 //! | `#[Hidden]` | a property | [`Property::hidden`](crate::Property::hidden) |
 //! | `#[Hidden]` | a private method | only the engine's PHP can call it, from any class; no heir may reuse its name |
+//! | `#[FixedList]` | a class | [`ClassFlags::FIXED_LIST`](crate::ClassFlags::FIXED_LIST) |
 //! | `#[Tentative]` | a method | an override that breaks the return type gets only a deprecation |
 //! | `#[PreferReference]` | a parameter | [`Passing::PreferReference`](crate::Passing::PreferReference) |
 //! | `#[NotCloneable]`, `#[NotSerializable]`, `#[NoDynamicProperties]` | a class | the [`ClassFlags`](crate::ClassFlags), which subclasses inherit |

@@ -274,6 +274,14 @@ impl Object {
         (self.any_native()? as &dyn Any).downcast_ref()
     }
 
+    /// The same, for the class whose objects only the interpreter makes, and with no look at the type.
+    #[inline(always)]
+    pub(crate) fn generator(&self) -> Option<&crate::Generator> {
+        let native = self.any_native().filter(|_| self.class().is(ClassFlags::GENERATOR))?;
+        // SAFETY: that class is final, and its objects get their Rust side as they are made.
+        Some(unsafe { &*std::ptr::from_ref(native).cast() })
+    }
+
     /// Gives the object its Rust side, unless it has one.
     pub fn attach(&self, native: Box<dyn Native>) {
         self.extra_or_new().native.get_or_init(|| native);

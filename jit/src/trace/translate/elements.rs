@@ -2,11 +2,12 @@
 
 use spoor_vm::interp::Field::{A, B};
 use spoor_vm::value::array::{Kind, canonical_int};
-use spoor_vm::{Fetch, Probe, Str, Tag, TagSet, layout};
+use spoor_vm::{ClassFlags, Fetch, Probe, Str, Tag, TagSet, layout};
 
 use super::memory::*;
 use super::slots::Owner;
 use super::values::{Tagged, expected};
+use super::variables::{Home, Variable};
 use super::{Done, Translator};
 use crate::ir::{Access, Aliases, Condition, IntOp, NodeId, Odds, Width};
 use crate::trace::observation::{Events, Facts, Sample};
@@ -191,9 +192,22 @@ impl Translator<'_> {
         })
     }
 
+    /// The list that an object stands for, at a site that has only met such objects, and int offsets that they have.
+    pub(super) fn fixed_list(&mut self, container: Tagged, facts: &Facts) -> Option<Variable> {
+        let &[class] = facts.classes.as_slice() else { return None };
+        let has_int_keys =
+            facts.operands[A as usize] == Tag::Int.into() || facts.operands[B as usize] == Tag::Int.into();
+        let is_plain = class.is(ClassFlags::FIXED_LIST) && has_int_keys && !facts.events.contains(Events::MISSING);
+        let object = container.payload_if(Tag::Object).filter(|_| is_plain)?;
+        self.by_class(object, &[(class, 0)]);
+        let cell = Cell::in_object(object, 0);
+        Some(Variable { home: Home::Cell(cell), value: self.load_value(cell, TagSet::ALL, Tag::Array.into()) })
+    }
+
     pub(super) fn read_element(&mut self, fetch: Fetch) -> Done {
         let (index, facts) = (self.index(), self.facts());
         let container = self.input_at(index, A, fetch)?.value;
+        let container = self.fixed_list(container, facts).map_or(container, |list| list.value);
         let warns = facts.events.contains(Events::MISSING) && fetch != Fetch::Quiet;
         match (container.tags.single(), self.element_key(index, B)) {
             (Some(Tag::Array), Some(key)) if !warns => {
@@ -211,7 +225,9 @@ impl Translator<'_> {
                 let string = self.tiny_string(byte);
                 self.finish(string, Owner::Constant)
             }
-            _ if container.may_be(Tag::Object) || (warns && container.is(Tag::Array)) => None,
+            _ if container.may_be(Tag::Object) || !facts.classes.is_empty() || (warns && container.is(Tag::Array)) => {
+                None
+            }
             _ => {
                 let key = self.input(B)?.value;
                 let element = self.operate(index, &[container, key], TagSet::MIXED)?;

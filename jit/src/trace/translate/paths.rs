@@ -264,6 +264,9 @@ impl Translator<'_> {
 
     fn act_on_element(&mut self, container: Variable, step: u32, action: Action) -> Done {
         let (last, facts, appends) = (step + 1, self.facts_at(step), self.op_at(step).a == Operand::None);
+        let is_plain_assignment = action == Action::Assign && !appends && !facts.events.contains(Events::CONVERTED);
+        let container =
+            is_plain_assignment.then(|| self.fixed_list(container.value, facts)).flatten().unwrap_or(container);
         if container.value.is(Tag::String)
             && action == Action::Assign
             && !appends

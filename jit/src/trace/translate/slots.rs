@@ -59,7 +59,8 @@ impl Owner {
     /// The owner to assume where either may be it.
     pub fn join(self, other: Owner) -> Owner {
         match (self, other) {
-            (Owner::Constant, owner) | (owner, Owner::Constant) => owner,
+            // Not so for a slot, which would make an heir of a borrower that may hold something else.
+            (Owner::Constant, Owner::Heap) | (Owner::Heap, Owner::Constant) => Owner::Heap,
             _ if self == other => self,
             _ => Owner::Itself,
         }

@@ -60,7 +60,7 @@ pub enum Input {
 impl Generator {
     #[inline]
     pub fn of(object: &Object) -> Option<&Generator> {
-        if object.class().is(ClassFlags::GENERATOR) { object.native() } else { None }
+        object.generator()
     }
 
     /// Moves a frame into a new generator.
@@ -108,6 +108,12 @@ impl Generator {
         self.state.get() == State::Finished
     }
 
+    /// Whether it is at a `yield` of its own.
+    #[inline(always)]
+    fn is_plainly_suspended(&self) -> bool {
+        self.state.get() == State::Suspended && self.held.borrow().delegate.is_null()
+    }
+
     /// The line that it is suspended at.
     pub fn line(&self) -> u32 {
         self.function.code().map_or(0, |code| code.ops[self.function.index_of(self.ip.get()) as usize].line)
@@ -135,6 +141,10 @@ impl Generator {
     /// The innermost unfinished generator that it yields from, if there is one.
     pub fn leaf(&self) -> Option<Object> {
         let is_live = |object: &Object| Generator::of(object).is_some_and(|generator| !generator.is_finished());
+        let is_leaf = |object: &&Object| Generator::of(object).is_some_and(Generator::is_plainly_suspended);
+        if let Some(leaf) = self.held.borrow().chain.last().and_then(Value::as_object).filter(is_leaf) {
+            return Some(leaf.clone());
+        }
         let mut next = self.inner()?;
         let mut chain = std::mem::take(&mut self.held.borrow_mut().chain);
         while chain.pop_if(|last| !last.as_object().is_some_and(is_live)).is_some() {}
@@ -169,7 +179,7 @@ impl Generator {
 
     /// Reads from the generator whose `yield` is current, unless all have finished.
     #[inline]
-    fn read(&self, vm: &mut Vm, part: impl Fn(&Held) -> &Value) -> Result<Option<Value>> {
+    fn read<Part>(&self, vm: &mut Vm, part: impl Fn(&Held) -> Part) -> Result<Option<Part>> {
         // Someone else may have finished a generator that this one yields from. If it returned, its last value stands.
         if !self.held.borrow().delegate.is_null()
             && let Some(inner) = self.with_leaf(|leaf| leaf.inner().filter(|_| leaf.state.get() == State::Suspended))
@@ -179,26 +189,43 @@ impl Generator {
                 None => self.resume(vm, Input::Send(Value::NULL))?,
             }
         }
-        Ok(self.with_leaf(|leaf| (!leaf.is_finished()).then(|| part(&leaf.held.borrow()).clone())))
+        Ok(self.with_leaf(|leaf| (!leaf.is_finished()).then(|| part(&leaf.held.borrow()))))
     }
 
     fn current(&self, vm: &mut Vm) -> Result<Option<Value>> {
-        self.read(vm, |held| &held.value)
+        self.read(vm, |held| held.value.clone())
     }
 
     pub fn key(&self, vm: &mut Vm) -> Result<Value> {
-        self.read(vm, |held| &held.key).map(Option::unwrap_or_default)
+        self.read(vm, |held| held.key.clone()).map(Option::unwrap_or_default)
     }
 
+    /// The next key and value for a `foreach`.
     #[inline]
-    pub fn next_in_loop(&self, vm: &mut Vm, is_first: bool) -> Result<Option<Value>> {
+    pub fn next_in_loop(&self, vm: &mut Vm, is_first: bool) -> Result<Option<(Value, Value)>> {
         if is_first { self.start(vm) } else { self.resume(vm, Input::Send(Value::NULL)) }?;
-        self.current(vm)
+        let pair = |held: &Held| (held.key.clone(), held.value.clone());
+        if self.is_plainly_suspended() {
+            return Ok(Some(pair(&self.held.borrow())));
+        }
+        let at_leaf = self.with_leaf(|leaf| leaf.is_plainly_suspended().then(|| pair(&leaf.held.borrow())));
+        if at_leaf.is_some() { Ok(at_leaf) } else { self.read(vm, pair) }
     }
 
     /// Runs until something has been yielded, or this generator has finished.
+    #[inline]
     fn resume(&self, vm: &mut Vm, mut input: Input) -> Result {
         self.advanced.set(true);
+        if self.is_plainly_suspended() {
+            if self.run(vm, input)? || self.is_finished() {
+                return Ok(());
+            }
+            input = Input::Send(Value::NULL);
+        }
+        self.resume_delegates(vm, input)
+    }
+
+    fn resume_delegates(&self, vm: &mut Vm, mut input: Input) -> Result {
         loop {
             let outcome = self.with_leaf(|leaf| match leaf.state.get() {
                 State::Running => Err(throw!(vm, Error, "Cannot resume an already running generator")),
@@ -227,6 +254,7 @@ impl Generator {
                     Err(_) => vm.abrupt.take().map_or(input, Input::Throw),
                 };
             }
+            self.held.borrow_mut().chain.clear();
             self.held.borrow_mut().delegate = Value::NULL;
         }
         match input {

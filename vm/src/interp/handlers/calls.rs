@@ -1,12 +1,10 @@
 //! Preparing, making and ending calls.
 
 use super::prelude::*;
-use crate::builtin::Intrinsic;
 use crate::bytecode::{CALLEE_SLOT, CONTEXT_SLOT, ClassSource, FIRST_LOCAL};
-use crate::interp::frame::{Link, TO_INTERPRETER};
+use crate::interp::frame::{Link, TO_HOST, TO_INTERPRETER};
 use crate::interp::steps::run_builtin;
-use crate::value::release::destroy;
-use crate::{Builtin, ClassFlags, Function, FunctionFlags, Object, TagSet, closure_slot};
+use crate::{ClassFlags, Function, FunctionFlags, Object, TagSet, closure_slot};
 
 pub(super) fn choose(ip: Ip) -> Option<Handler> {
     let (source, is_known) = (ip.kind(A), ip.kind(B) == CONSTANT);
@@ -22,14 +20,9 @@ pub(super) fn choose(ip: Ip) -> Option<Handler> {
         Opcode::PassVariable if has_position(C) => pass_variable,
         Opcode::JumpIfByValue if has_position(B) => jump_if_by_value,
         Opcode::Call(_) => instance!(call, is_known => [true, false]),
-        Opcode::CallLeaf if ip.kind(Dest) != NONE => match leaf(ip).intrinsic {
-            Some(Intrinsic::Count | Intrinsic::Strlen | Intrinsic::Ord) if source != NONE && ip.kind(B) == NONE => {
-                measure
-            }
-            _ => call_leaf,
-        },
         Opcode::Enter => enter,
         Opcode::CheckArgument => check_argument,
+        Opcode::New(class) if super::members::has_fixed_class(ip, class) => new_object,
         Opcode::CheckThis => check_this,
         Opcode::Return { .. } if ip.number() as i32 >= 0 => instance!(leave, source => [LOCAL, TEMP, CONSTANT]),
         _ => return None,
@@ -120,7 +113,7 @@ handler! {
 }
 
 handler! {
-    fn call<const KNOWN: bool>(ip, caller, _vm) or slow {
+    fn call<const KNOWN: bool>(ip, caller, vm) or slow {
         let (frame, count) = (caller.offset(ip.offsets[A as usize] as isize), ip.number());
         let function = function_in(if KNOWN { ip.locate(B, CONSTANT, caller) } else { frame.pointer(CALLEE_SLOT) })?;
         if function.runtime.needs_care {
@@ -137,22 +130,35 @@ handler! {
             (*frame.pointer(CONTEXT_SLOT)).tag = Tag::Undefined;
         }
         frame.set_link(Link { caller: Some(caller), caller_ip: ip, return_to: TO_INTERPRETER, arguments: count.into() });
-        Some(Next::Frame(function.runtime.entry.get(), frame))
+        let entry = function.runtime.entry.get();
+        // Unless the JIT is watching, the callee's `Enter` is done here, and so are the checks of types that pass.
+        let enters = std::ptr::fn_addr_eq(entry.handler.get(), enter as Handler) && !HEAP.is_interrupted();
+        let Some(mut next) = enters.then(|| open(entry, frame, vm, count.into())).flatten() else { return Some(Next::Frame(entry, frame)) };
+        while matches!(next.opcode, Opcode::CheckArgument) && is_accepted(next, vm, as_value(next.locate(A, LOCAL, frame))) {
+            next = next.next();
+        }
+        Some(Next::Frame(next, frame))
     }
+}
+
+/// Makes a frame of the arguments, and gives the first instruction that has anything left to check.
+#[inline(always)]
+unsafe fn open(entry: Ip, frame: Frame, vm: &Vm, passed: u64) -> Option<Ip> {
+    let [required, first_temp, frame_slots, parameters] = entry.offsets.map(i64::from);
+    require((required..=parameters).contains(&(passed as i64)))?;
+    require(frame.inner(frame_slots as u32).address() <= vm.machine.stack_limit)?;
+    let (mut local, end) = (frame.pointer(FIRST_LOCAL + passed as u32), frame.pointer(first_temp as u32));
+    while local < end {
+        // Volatile, or the loop would be unrolled for counts that never come.
+        (&raw mut (*local).tag).write_volatile(Tag::Undefined);
+        local = local.add(1);
+    }
+    Some(entry.next())
 }
 
 handler! {
     pub(in crate::interp) fn enter(ip, frame, vm) or slow {
-        let [required, first_temp, frame_slots, parameters] = ip.offsets.map(i64::from);
-        let passed = frame.link().arguments as i64;
-        require((required..=parameters).contains(&passed) && frame.inner(frame_slots as u32).address() <= vm.machine.stack_limit)?;
-        let (mut local, end) = (frame.pointer(FIRST_LOCAL + passed as u32), frame.pointer(first_temp as u32));
-        while local < end {
-            // Volatile, or the loop would be unrolled for counts that never come.
-            (&raw mut (*local).tag).write_volatile(Tag::Undefined);
-            local = local.add(1);
-        }
-        Some(Next::Poll(ip.next()))
+        open(ip, frame, vm, frame.link().arguments).map(Next::Poll)
     }
 }
 
@@ -163,88 +169,68 @@ handler! {
 }
 
 handler! {
+    fn new_object(ip, frame, _vm) or slow {
+        let (class, slots) = (ip.first_class()?, ip.locate(Dest, TEMP, frame));
+        let constructor = class.members().magic.constructor?;
+        let object = Raw::new(Object::new(class, class.plain_defaults()?));
+        slots.write(object);
+        slots.add(1 + CALLEE_SLOT as usize).write(Raw::new(constructor));
+        slots.add(1 + CONTEXT_SLOT as usize).write(object.retain());
+        Some(Next::Poll(ip.next()))
+    }
+}
+
+handler! {
     fn check_this(ip, frame, _vm) or slow {
         require(frame.tag(CONTEXT_SLOT) == Tag::Object).map(|()| Next::To(ip.next()))
     }
 }
 
-handler! {
-    fn leave<const SOURCE: u8>(ip, frame, vm) or slow {
-        let result = input(ip, frame, A, SOURCE);
-        require(is_accepted(ip, vm, result))?;
-        let (result, link) = (acquire(ip, A, SOURCE, Raw::of(result)), frame.link());
-        let free = |slot: u32| {
-            let value = *frame.pointer(slot);
-            if value.let_go() {
-                destroy(value.payload, value.tag);
-            }
-        };
-        (FIRST_LOCAL..ip.number()).for_each(free);
-        free(CONTEXT_SLOT);
-        free(CALLEE_SLOT);
-        if link.return_to == TO_INTERPRETER && !HEAP.is_interrupted() {
-            frame.pointer(0).write(result);
-            return Some(Next::Frame(link.caller_ip.next(), link.caller.unwrap_unchecked()));
-        }
-        (vm.machine.frame, vm.machine.ip) = (link.caller, link.caller_ip);
-        Some(Next::Step(Ok(vm.resume_caller(frame, link.return_to, result.into_value()))))
+/// Lets go of a slot's value, unless that would free it.
+#[inline(always)]
+unsafe fn let_go_quietly(slot: *mut Raw) -> Option<()> {
+    if let Some(count) = as_value(slot).count() {
+        require(count > 1)?;
+        (*slot).let_go();
+        (*slot).tag = Tag::Undefined;
     }
+    Some(())
+}
+
+#[inline(never)]
+unsafe fn leave<const SOURCE: u8>(ip: Ip, frame: Frame, vm: &mut Vm) -> Stop {
+    let result = input(ip, frame, A, SOURCE);
+    if !is_accepted(ip, vm, result) {
+        return slow(ip, frame, vm);
+    }
+    let result = acquire(ip, A, SOURCE, Raw::of(result));
+    let (mut slot, end) = (frame.pointer(CALLEE_SLOT), frame.pointer(ip.number()));
+    while slot < end && let_go_quietly(slot).is_some() {
+        slot = slot.add(1);
+    }
+    let Link { caller, caller_ip, return_to, .. } = frame.link();
+    if slot < end || return_to != TO_INTERPRETER {
+        return leave_and_free(ip, frame, vm, result.payload, result.tag);
+    }
+    frame.pointer(0).write(result);
+    go!(caller_ip.next(), caller.unwrap_unchecked(), vm)
+}
+
+#[inline(never)]
+unsafe fn leave_and_free(ip: Ip, frame: Frame, vm: &mut Vm, payload: u64, tag: Tag) -> Stop {
+    let free = |slot: u32| drop((*frame.pointer(slot)).into_value());
+    (FIRST_LOCAL..ip.number()).for_each(free);
+    free(CONTEXT_SLOT);
+    free(CALLEE_SLOT);
+    let link = frame.link();
+    (vm.machine.frame, vm.machine.ip) = (link.caller, link.caller_ip);
+    let next = vm.resume_caller(frame, link.return_to, Value::from_parts(tag, payload));
+    if link.return_to == TO_HOST { Stop::Returned } else { go_on(Ok(next), vm) }
 }
 
 handler! {
     pub(in crate::interp) fn native(ip, frame, vm) or slow {
         vm.machine.move_to(frame, ip);
         Some(Next::Step(run_builtin(vm, frame)))
-    }
-}
-
-fn leaf(ip: Ip) -> &'static Builtin {
-    // SAFETY: `prime` has put it there.
-    unsafe { &*(ip.cache[0].get() as *const Builtin) }
-}
-
-/// Calls the builtin with borrowed arguments, and frees the temporaries if it succeeds. Undefined if it does not.
-#[inline(never)]
-unsafe fn try_leaf(ip: Ip, frame: Frame, vm: &mut Vm) -> Raw {
-    let (mut arguments, mut count) = ([Raw::NULL; 3], 0);
-    for field in [A, B, C].into_iter().take_while(|&field| ip.kind(field) != NONE) {
-        let Some(argument) = defined(ip, frame, field, ANY) else { return Raw::UNDEFINED };
-        arguments[count] = argument;
-        count += 1;
-    }
-    vm.machine.speculating = true;
-    let outcome = (leaf(ip).entry)(vm, std::slice::from_raw_parts(arguments.as_ptr().cast(), count));
-    vm.machine.speculating = false;
-    let Ok(result) = outcome else { return Raw::UNDEFINED };
-    [A, B, C]
-        .into_iter()
-        .zip(arguments)
-        .filter(|&(field, _)| ip.kind(field) == TEMP)
-        .for_each(|(_, temp)| drop(temp.into_value()));
-    Raw::new(result)
-}
-
-handler! {
-    fn call_leaf(ip, frame, vm) or slow {
-        let destination = destination(ip, frame, ANY)?;
-        let result = Some(try_leaf(ip, frame, vm)).filter(|result| result.tag != Tag::Undefined)?;
-        match deliver(ip, destination, ANY, result)? {
-            Next::To(next) => Some(Next::Poll(next)),
-            next => Some(next),
-        }
-    }
-}
-
-handler! {
-    /// `count`, `strlen` and `ord`.
-    fn measure(ip, frame, _vm) or call_leaf {
-        let (value, destination) = (lasting(ip, frame, A, ANY)?, destination(ip, frame, ANY)?);
-        let measure = match leaf(ip).intrinsic? {
-            Intrinsic::Count => value.as_array()?.len(),
-            Intrinsic::Strlen => value.as_string()?.len(),
-            _ => <[u8; 1]>::try_from(value.as_string()?.as_bytes()).ok()?[0].into(),
-        };
-        consume(ip, A, ANY, Raw::of(value));
-        deliver(ip, destination, ANY, Raw::new(measure))
     }
 }

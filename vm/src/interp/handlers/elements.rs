@@ -1,21 +1,17 @@
 //! Reading elements of arrays and strings, and `foreach`.
 
 use super::prelude::*;
-use crate::{Array, Fetch, KeyRef, Probe, Str, View};
+use crate::{Array, Fetch, KeyRef, Probe, View};
 
 pub(super) fn choose(ip: Ip) -> Option<Handler> {
     let (container, dest) = (ip.kind(A), ip.kind(Dest));
-    let key = if ip.kind(B) == CONSTANT { CONSTANT } else { LOCAL };
     let has_name = ip.constant(B).is_some_and(|key| key.as_string().is_some());
     Some(match ip.opcode {
         _ if dest == NONE => return None,
         Opcode::ReadElement(_) if has_name && container != CONSTANT => {
             instance!(read_field, container => [LOCAL, TEMP], dest => [LOCAL, TEMP])
         }
-        Opcode::ReadElement(_) => {
-            instance!(read_listed, container => [LOCAL, TEMP, CONSTANT], key => [LOCAL, CONSTANT], dest => [LOCAL, TEMP])
-        }
-        Opcode::HasElement(Probe::Isset) => look_up,
+        Opcode::ReadElement(_) | Opcode::HasElement(Probe::Isset) => look_up,
         Opcode::Iterate(when) => instance!(iterate, when => [true, false], dest => [LOCAL, TEMP]),
         Opcode::IterateKey => iterate_key,
         _ => return None,
@@ -29,6 +25,14 @@ pub(super) fn plain_key(key: &Value) -> Option<KeyRef<'_>> {
         View::String(string) => Some(string.into()),
         _ => None,
     }
+}
+
+/// The list that an object stands for, if it has an element of this key.
+#[inline(always)]
+pub(super) unsafe fn fixed_list<'a>(object: &crate::Object, key: &Value) -> Option<&'a mut Array> {
+    require(object.class().is(crate::ClassFlags::FIXED_LIST))?;
+    let index = key.as_int()? as usize;
+    (*object.slot_pointer(0)).as_array_mut().filter(|list| index < list.len())
 }
 
 /// Not inlined, so that the handlers for lists stay small.
@@ -45,26 +49,14 @@ pub(super) fn list_position(array: &Array, index: i64) -> Option<usize> {
 }
 
 handler! {
-    fn read_listed<const CONTAINER: u8, const KEY: u8, const DEST: u8>(ip, frame, _vm) or look_up {
-        let (container, index) = (lasting(ip, frame, A, CONTAINER)?, as_value(ip.locate(B, KEY, frame)).as_int()?);
-        let destination = destination(ip, frame, DEST)?;
-        let element = match container.as_array() {
-            Some(array) => element(array, list_position(array, index)?)?.retain(),
-            None if ip.opcode == Opcode::ReadElement(Fetch::List) => return None,
-            None => Raw::new(Str::byte(*container.as_string()?.get(index as usize)?)),
-        };
-        consume(ip, A, CONTAINER, Raw::of(container));
-        deliver(ip, destination, DEST, element)
-    }
-}
-
-handler! {
     /// Reads by a literal key, at the position where it was found last.
     fn read_field<const CONTAINER: u8, const DEST: u8>(ip, frame, _vm) or look_up {
         let (container, position) = (lasting(ip, frame, A, CONTAINER)?, ip.cache[0].get());
-        let (array, destination) = (container.as_array()?, destination(ip, frame, DEST)?);
-        require(array.has_key_at(position, input(ip, frame, B, CONSTANT).as_string()?))?;
-        let element = element(array, position)?.retain();
+        let (array, destination) = (container.as_array()?, plain_destination(ip, frame, DEST)?);
+        require(position < array.end() && array.has_key_at(position, input(ip, frame, B, CONSTANT).as_string()?))?;
+        let element = *array.values_pointer().add(position).cast::<Raw>();
+        require(!matches!(element.tag, Tag::Undefined | Tag::Reference))?;
+        element.retain();
         consume(ip, A, CONTAINER, Raw::of(container));
         deliver(ip, destination, DEST, element)
     }
@@ -72,10 +64,14 @@ handler! {
 
 handler! {
     /// Reads or tests an element of any array.
-    fn look_up(ip, frame, _vm) or slow {
+    pub(super) fn look_up(ip, frame, _vm) or slow {
         let (container, key) = (lasting(ip, frame, A, ANY)?, input(ip, frame, B, ANY));
-        let (array, destination) = (container.as_array()?, destination(ip, frame, ANY)?);
-        let position = locate(array, plain_key(key)?);
+        let destination = destination(ip, frame, ANY)?;
+        let array = container.as_array().or_else(|| fixed_list(container.as_object()?, key).map(|list| &*list))?;
+        let position = match key.as_int().and_then(|index| list_position(array, index)) {
+            Some(position) => position,
+            None => locate(array, plain_key(key)?),
+        };
         ip.cache[0].set(position);
         let result = match (ip.opcode, element(array, position)) {
             (Opcode::HasElement(_), element) => Raw::new(element.is_some_and(|element| element.tag != Tag::Null)),
@@ -92,7 +88,7 @@ handler! {
 }
 
 handler! {
-    fn iterate<const WHEN: bool, const DEST: u8>(ip, frame, _vm) or slow {
+    fn iterate<const WHEN: bool, const DEST: u8>(ip, frame, _vm) or iterate_generator {
         let subject = ip.locate(A, LOCAL, frame);
         let (array, position) = (as_value(subject).as_array()?, &mut (*subject.add(1)).payload);
         if *position as usize >= array.end() {
@@ -106,8 +102,21 @@ handler! {
 }
 
 handler! {
+    fn iterate_generator(ip, frame, vm) or slow {
+        let subject = ip.locate(A, LOCAL, frame);
+        let generator = crate::Generator::of(as_value(subject).as_object()?)?;
+        require((*subject.add(1)).payload == 1)?;
+        vm.machine.move_to(frame, ip);
+        Some(Next::Step(crate::interp::steps::continue_generator_loop(vm, generator)))
+    }
+}
+
+handler! {
     fn iterate_key(ip, frame, _vm) or slow {
         let (subject, destination) = (ip.locate(A, LOCAL, frame), destination(ip, frame, ANY)?);
+        if as_value(subject).as_object().is_some_and(|object| object.class().is(crate::ClassFlags::GENERATOR)) {
+            return deliver(ip, destination, ANY, subject.add(2).replace(Raw::NULL));
+        }
         let key = as_value(subject).as_array()?.key_at((*subject.add(1)).payload as usize - 1);
         deliver(ip, destination, ANY, Raw::new(key))
     }

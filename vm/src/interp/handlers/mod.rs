@@ -53,13 +53,16 @@ macro_rules! instance {
     };
 }
 
+mod builtins;
 mod calls;
 mod elements;
+mod lists;
 mod members;
 mod moves;
 mod operands;
 mod paths;
 mod scalars;
+mod strings;
 
 pub(super) use calls::{enter, native};
 
@@ -82,7 +85,17 @@ use crate::bytecode::Op;
 use crate::{Body, Code, Function, TagSet};
 
 pub(super) fn choose(ip: Ip) -> Handler {
-    let choosers = [scalars::choose, moves::choose, elements::choose, members::choose, paths::choose, calls::choose];
+    let choosers = [
+        lists::choose,
+        scalars::choose,
+        strings::choose,
+        builtins::choose,
+        moves::choose,
+        elements::choose,
+        members::choose,
+        paths::choose,
+        calls::choose,
+    ];
     choosers.into_iter().find_map(|choose| choose(ip)).unwrap_or(slow)
 }
 

@@ -9,11 +9,16 @@ pub(super) fn choose(ip: Ip) -> Option<Handler> {
         Opcode::Move(_) if dest != NONE => instance!(copy, source => [LOCAL, TEMP, CONSTANT], dest => [LOCAL, TEMP]),
         Opcode::Move(_) if source == TEMP => free,
         Opcode::Act(Action::Assign) if source == LOCAL && dest == TEMP => assign,
+        Opcode::Act(Action::Share) if source == LOCAL && dest == TEMP => share,
+        Opcode::Act(Action::Bind) if source == LOCAL && dest == NONE => bind,
+        Opcode::IterateEnd => end_iteration,
+        Opcode::IterateStart { by_reference: false } => start_iteration,
         Opcode::JumpIfNull(_) => jump_if_null,
         Opcode::JumpIfPassed => jump_if_passed,
         Opcode::Coalesce if dest != NONE => coalesce,
         Opcode::IsSet if dest != NONE => is_set,
         Opcode::Constant if dest != NONE => constant,
+        Opcode::Yield => suspend,
         Opcode::BindGlobal => bind_global,
         _ => return None,
     })
@@ -41,6 +46,36 @@ handler! {
 }
 
 handler! {
+    fn share(ip, frame, _vm) or slow {
+        let variable = *ip.locate(A, LOCAL, frame);
+        require(variable.tag == Tag::Reference)?;
+        deliver(ip, ip.locate(Dest, TEMP, frame), TEMP, variable.retain())
+    }
+}
+
+handler! {
+    fn bind(ip, frame, _vm) or slow {
+        let reference = *ip.locate(B, TEMP, frame);
+        require(reference.tag == Tag::Reference).map(|()| release(ip.locate(A, LOCAL, frame).replace(reference), ip.next()))
+    }
+}
+
+handler! {
+    fn start_iteration(ip, frame, _vm) or slow {
+        let subject = defined(ip, frame, A, ANY).filter(|subject| subject.tag == Tag::Array)?;
+        ip.locate(Dest, TEMP, frame).cast::<[Raw; 3]>().write([acquire(ip, A, ANY, subject), Raw::new(0), Raw::NULL]);
+        Some(Next::To(ip.next()))
+    }
+}
+
+handler! {
+    fn end_iteration(ip, frame, _vm) or slow {
+        let subject = ip.locate(A, TEMP, frame);
+        require((*subject).tag == Tag::Array).map(|()| release(subject.replace(Raw::UNDEFINED), ip.next()))
+    }
+}
+
+handler! {
     fn jump_if_null(ip, frame, _vm) or slow {
         Some(branch(ip, defined(ip, frame, A, ANY)?.tag == Tag::Null))
     }
@@ -60,6 +95,17 @@ handler! {
         let (value, destination) = (defined(ip, frame, A, ANY)?, destination(ip, frame, ANY)?);
         let old = destination.replace(acquire(ip, A, ANY, value));
         Some(if ip.kind(Dest) == TEMP { Next::To(ip.target()) } else { release(old, ip.target()) })
+    }
+}
+
+handler! {
+    fn suspend(ip, frame, vm) or slow {
+        let key = if ip.kind(B) == NONE { Raw::UNDEFINED } else { defined(ip, frame, B, ANY)? };
+        let value = acquire(ip, A, ANY, defined(ip, frame, A, ANY)?);
+        frame.pointer(ip.number() + 1).write(acquire(ip, B, ANY, key));
+        frame.pointer(ip.number()).write(value);
+        vm.machine.move_to(frame, ip);
+        Some(Next::To(Ip::SUSPEND))
     }
 }
 

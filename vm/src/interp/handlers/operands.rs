@@ -19,6 +19,14 @@ pub enum Next {
     Step(Result<Ip>),
 }
 
+impl Next {
+    /// After work that may have raised the interrupt.
+    #[inline(always)]
+    pub fn polled(self) -> Next {
+        if let Next::To(next) = self { Next::Poll(next) } else { self }
+    }
+}
+
 #[inline(always)]
 pub fn require(condition: bool) -> Option<()> {
     if condition {
@@ -31,6 +39,16 @@ pub fn require(condition: bool) -> Option<()> {
 #[inline(always)]
 pub fn branch(ip: Ip, taken: bool) -> Next {
     if taken { Next::Poll(ip.target()) } else { Next::To(ip.next()) }
+}
+
+/// The same, where it is known whether the jump leads back: only then need it poll.
+#[inline(always)]
+pub fn known_branch(ip: Ip, taken: bool, is_backward: bool) -> Next {
+    if is_backward || !taken { branch(ip, taken) } else { Next::To(ip.target()) }
+}
+
+pub fn leads_back(ip: Ip) -> bool {
+    ip.target().address() <= ip.address()
 }
 
 #[inline(always)]
@@ -57,6 +75,7 @@ pub unsafe fn writable(slot: *mut Raw) -> Option<*mut Raw> {
 
 #[inline(always)]
 pub unsafe fn as_value<'a>(slot: *mut Raw) -> &'a mut Value {
+    std::hint::assert_unchecked(!slot.is_null());
     &mut *slot.cast()
 }
 
@@ -109,9 +128,20 @@ pub unsafe fn destination(ip: Ip, frame: Frame, kind: u8) -> Option<*mut Raw> {
     if is_temp(ip, Dest, kind) { Some(slot) } else { writable(slot) }
 }
 
+/// The same, unless it is behind a reference.
+#[inline(always)]
+pub unsafe fn plain_destination(ip: Ip, frame: Frame, kind: u8) -> Option<*mut Raw> {
+    let slot = ip.locate(Dest, LOCAL, frame);
+    require(is_temp(ip, Dest, kind) || (*slot).tag != Tag::Reference).map(|()| slot)
+}
+
 #[inline(always)]
 pub unsafe fn deliver(ip: Ip, destination: *mut Raw, kind: u8, result: Raw) -> Option<Next> {
     if is_temp(ip, Dest, kind) {
+        destination.write(result);
+        return Some(Next::To(ip.next()));
+    }
+    if !(*destination).tag.is_counted() {
         destination.write(result);
         return Some(Next::To(ip.next()));
     }

@@ -1,12 +1,12 @@
 //! Writes to elements and properties that are already there to be written to.
 
-use super::elements::{list_position, locate, plain_key};
+use super::elements::{fixed_list, list_position, locate, plain_key};
 use super::members::{has_fixed_class, property, static_property};
 use super::prelude::*;
 use super::scalars::on_numbers;
+use super::strings::append_operand;
 use crate::bytecode::{Action, BinaryOp, IncDec};
 use crate::interp::site_cache::PlainSlot;
-use crate::interp::steps::{append, is_short};
 use crate::{Array, Class, KeyRef, Object};
 
 pub(super) fn choose(ip: Ip) -> Option<Handler> {
@@ -18,15 +18,26 @@ pub(super) fn choose(ip: Ip) -> Option<Handler> {
         Opcode::StaticStep(source) => has_fixed_class(ip, source),
         _ => ip.kind(A) == LOCAL,
     };
+    if last.opcode == Opcode::Act(Action::Share) && starts_plainly && last.kind(Dest) == TEMP {
+        let can_walk =
+            step.opcode == Opcode::PropertyStep || (step.opcode == Opcode::ElementStep && step.kind(A) != NONE);
+        return can_walk.then_some(share as Handler);
+    }
     let Opcode::Act(action @ (Action::Assign | Action::Modify(_) | Action::Step(_))) = last.opcode else { return None };
     let (is_single, assigns) = (ip.number() == 1, action == Action::Assign);
-    let is_bare = is_single && assigns && last.kind(Dest) == NONE;
     Some(match step.opcode {
         _ if !starts_plainly => return None,
         Opcode::ElementStep if step.kind(A) == NONE && assigns => instance!(push, is_single => [true, false]),
         Opcode::ElementStep if step.kind(A) == NONE => return None,
-        Opcode::ElementStep if is_bare => instance!(assign_listed, last.kind(B) => [LOCAL, TEMP, CONSTANT]),
         Opcode::ElementStep => instance!(write_element, assigns => [true, false]),
+        Opcode::PropertyStep
+            if is_single && step.kind(A) == CONSTANT && !assigns && !matches!(action, Action::Modify(_)) =>
+        {
+            step_property
+        }
+        Opcode::PropertyStep if is_single && assigns && last.kind(Dest) == NONE => {
+            instance!(assign_property, last.kind(B) => [LOCAL, TEMP, CONSTANT])
+        }
         Opcode::PropertyStep => instance!(write_property, is_single => [true, false], assigns => [true, false]),
         Opcode::StaticStep(_) => write_static,
         _ => return None,
@@ -39,34 +50,52 @@ unsafe fn walk(ip: Ip, frame: Frame, vm: &Vm, is_single: bool) -> Option<(Ip, *m
     let (mut step, last) = (ip.next(), if is_single { ip.next() } else { ip.skip(ip.number()) });
     let mut place = ip.locate(A, LOCAL, frame);
     while step != last {
+        // A static property has no container.
         place = match step.opcode {
-            Opcode::ElementStep => {
-                require(step.kind(A) != NONE)?;
-                let (array, key) = (own_array(through(place))?, input(step, frame, A, ANY));
-                let position = match key.as_int().and_then(|index| list_position(array, index)) {
-                    Some(position) => position,
-                    None => locate(array, plain_key(key).filter(|_| step.kind(A) != TEMP || key.count().is_none())?),
-                };
-                require(array.kind().is_boxed() && position < array.end())?;
-                std::ptr::from_mut(array.slot_at(position)).cast()
-            }
-            Opcode::PropertyStep => property(step, vm, as_value(through(place)).as_object()?)?.1,
-            _ => static_property(step, vm)?.0,
+            Opcode::StaticStep(_) => static_property(step, vm)?.0,
+            _ => advance(step, frame, vm, through(place))?,
         };
         step = step.next();
     }
     Some((last, through(place)))
 }
 
+/// The element or property that a step leads to, which must be there.
+#[inline(always)]
+unsafe fn advance(step: Ip, frame: Frame, vm: &Vm, container: *mut Raw) -> Option<*mut Raw> {
+    if matches!(step.opcode, Opcode::PropertyStep) {
+        return Some(property(step, vm, as_value(container).as_object()?)?.1);
+    }
+    require(step.kind(A) != NONE)?;
+    let (array, key) = (own_array(container)?, input(step, frame, A, ANY));
+    require(step.kind(A) != TEMP || key.count().is_none())?;
+    let position = position_of(step, array, key)?;
+    require(array.kind().is_boxed() && position < array.end()).map(|()| array.values_pointer().add(position).cast())
+}
+
+/// A step remembers where it last found a string.
+#[inline(always)]
+unsafe fn position_of(step: Ip, array: &Array, key: &Value) -> Option<usize> {
+    if let Some(position) = key.as_int().and_then(|index| list_position(array, index)) {
+        return Some(position);
+    }
+    let last = step.cache[0].get();
+    if !key.as_string().is_some_and(|key| array.has_key_at(last, key) && array.is_occupied(last)) {
+        step.cache[0].set(locate(array, plain_key(key)?));
+    }
+    Some(step.cache[0].get())
+}
+
 /// The last step of a path to an element that is no reference, with its array, key and position.
 #[inline(always)]
 unsafe fn find_element<'a>(ip: Ip, frame: Frame, vm: &Vm) -> Option<(Ip, &'a mut Array, &'a Value, usize)> {
     let (step, container) = walk(ip, frame, vm, false)?;
-    let (array, key) = (as_value(container).as_array_mut()?, input(step, frame, A, ANY));
-    let position = match key.as_int().and_then(|index| list_position(array, index)) {
-        Some(position) => position,
-        None => locate(array, plain_key(key)?),
-    };
+    let key = input(step, frame, A, ANY);
+    let array = as_value(container).as_array_mut().or_else(|| {
+        fixed_list(as_value(container).as_object()?, key)
+            .filter(|_| matches!(step.next().opcode, Opcode::Act(Action::Assign)))
+    })?;
+    let position = position_of(step, array, key)?;
     require(array.peek(position).tag() != Tag::Reference).map(|()| (step, array, key, position))
 }
 
@@ -96,35 +125,28 @@ unsafe fn with_value(last: Ip, frame: Frame, kind: u8, write: impl FnOnce(Raw) -
 unsafe fn updated(last: Ip, frame: Frame, old: &Value) -> Option<(Raw, Raw)> {
     match last.opcode {
         Opcode::Act(Action::Modify(op)) => on_numbers(op, old, input(last, frame, B, ANY)).map(|new| (new, new)),
-        Opcode::Act(Action::Step(op)) => {
-            let change = if matches!(op, IncDec::PreIncrement | IncDec::PostIncrement) { 1 } else { -1 };
-            let new = Raw::new(old.as_int()?.checked_add(change)?);
-            Some((new, if matches!(op, IncDec::PreIncrement | IncDec::PreDecrement) { new } else { Raw::of(old) }))
-        }
+        Opcode::Act(Action::Step(op)) => stepped(op, old),
         _ => None,
     }
+}
+
+#[inline(always)]
+fn stepped(op: IncDec, old: &Value) -> Option<(Raw, Raw)> {
+    let change = if matches!(op, IncDec::PreIncrement | IncDec::PostIncrement) { 1 } else { -1 };
+    let new = Raw::new(old.as_int()?.checked_add(change)?);
+    Some((new, if matches!(op, IncDec::PreIncrement | IncDec::PreDecrement) { new } else { Raw::of(old) }))
 }
 
 /// Updates a number without changing its type, which any declared one therefore allows, or appends to a string.
 #[inline(always)]
 unsafe fn update_in_place(last: Ip, frame: Frame, cell: *mut Raw) -> Option<Next> {
     if last.opcode == Opcode::Act(Action::Modify(BinaryOp::Concat)) {
-        let tail = defined(last, frame, B, ANY).filter(|_| last.kind(Dest) == NONE)?;
-        return append_operand(cell, tail, last.kind(B) == TEMP).then(|| Next::Poll(last.next()));
+        require(last.kind(Dest) == NONE)?;
+        return append_operand(cell, last, frame).map(|()| Next::Poll(last.next()));
     }
     let (new, result) = updated(last, frame, as_value(cell)).filter(|(new, _)| new.tag == (*cell).tag)?;
     (*cell).payload = new.payload;
     Some(finish(last, frame, result))
-}
-
-#[inline(never)]
-unsafe fn append_operand(cell: *mut Raw, tail: Raw, is_temp: bool) -> bool {
-    let held = tail.retain().into_value();
-    let appended = is_short(&held) && append(as_value(cell), &held);
-    if appended && is_temp {
-        tail.let_go();
-    }
-    appended
 }
 
 #[inline(always)]
@@ -142,19 +164,8 @@ unsafe fn free_key(step: Ip, key: Raw) {
     }
 }
 
-const ASSIGN_ELEMENT: Handler = write_element::<true>;
-
-handler! {
-    fn assign_listed<const VALUE: u8>(ip, frame, _vm) or ASSIGN_ELEMENT {
-        let index = as_value(ip.next().locate(A, ANY, frame)).as_int()?;
-        with_value(ip.skip(2), frame, VALUE, #[inline(always)] |value| {
-            let array = own_array(through(ip.locate(A, LOCAL, frame)))?;
-            let position = list_position(array, index)?;
-            require(array.kind().holds(value.tag) && !matches!(array.peek(position).tag(), Tag::Undefined | Tag::Reference))?;
-            Some(Raw::new(array.replace_at(position, value.into_value())))
-        })
-    }
-}
+pub(super) const ASSIGN_ELEMENT: Handler = write_element::<true>;
+pub(super) const UPDATE_ELEMENT: Handler = write_element::<false>;
 
 handler! {
     fn push<const SINGLE: bool>(ip, frame, vm) or slow {
@@ -206,6 +217,38 @@ unsafe fn takes(last: Ip, vm: &Vm, object: &Object, plain: PlainSlot, value: Raw
         || class().and_then(|class| vm.machine.recall::<&Class>(last, class)) == Some(object.class())
 }
 
+const ASSIGN_PROPERTY: Handler = write_property::<true, true>;
+const UPDATE_PROPERTY: Handler = write_property::<true, false>;
+
+handler! {
+    /// `$object->name = value`, as a statement.
+    fn assign_property<const VALUE: u8>(ip, frame, vm) or ASSIGN_PROPERTY {
+        let (object, last) = (as_value(ip.locate(A, LOCAL, frame)).as_object()?, ip.skip(2));
+        let (plain, value) = (vm.machine.recall::<PlainSlot>(ip.next(), object.class())?, *last.locate(B, VALUE, frame));
+        let slot = object.slot_pointer(plain.slot as usize).cast::<Raw>();
+        require(is_assignable(plain, slot) && takes(last, vm, object, plain, value))?;
+        Some(release(slot.replace(acquire(last, B, VALUE, value)), last.next()))
+    }
+}
+
+handler! {
+    fn step_property(ip, frame, vm) or UPDATE_PROPERTY {
+        let (slot, last) = (property(ip.next(), vm, as_value(ip.locate(A, LOCAL, frame)).as_object()?)?.1, ip.skip(2));
+        let Opcode::Act(Action::Step(op)) = last.opcode else { return None };
+        let (new, result) = stepped(op, as_value(slot))?;
+        (*slot).payload = new.payload;
+        Some(finish(last, frame, result))
+    }
+}
+
+#[inline(always)]
+unsafe fn is_assignable(plain: PlainSlot, slot: *mut Raw) -> bool {
+    match (*slot).tag {
+        Tag::Undefined => plain.initializable && !as_value(slot).is_unset(),
+        tag => plain.usable && tag != Tag::Reference,
+    }
+}
+
 handler! {
     fn write_property<const SINGLE: bool, const ASSIGNS: bool>(ip, frame, vm) or write_dynamic_property {
         let (step, container) = walk(ip, frame, vm, SINGLE)?;
@@ -215,10 +258,7 @@ handler! {
         }
         let plain = vm.machine.recall::<PlainSlot>(step, object.class())?;
         let slot = object.slot_pointer(plain.slot as usize).cast::<Raw>();
-        require(match (*slot).tag {
-            Tag::Undefined => plain.initializable && !as_value(slot).is_unset(),
-            tag => plain.usable && tag != Tag::Reference,
-        })?;
+        require(is_assignable(plain, slot))?;
         with_value(last, frame, ANY, #[inline(always)] |value| takes(last, vm, object, plain, value).then(|| slot.replace(value)))
     }
 }
@@ -242,6 +282,15 @@ handler! {
                 Raw::NULL
             }
         }))
+    }
+}
+
+handler! {
+    /// Shares an element or a property that is a reference already.
+    fn share(ip, frame, vm) or slow {
+        let (step, container) = walk(ip, frame, vm, false)?;
+        let reference = *advance(step, frame, vm, container)?;
+        require(reference.tag == Tag::Reference).map(|()| finish(step.next(), frame, reference.retain()))
     }
 }
 

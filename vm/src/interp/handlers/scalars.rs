@@ -1,11 +1,8 @@
 //! Arithmetic, comparisons and branches.
 
-use std::hint::cold_path;
-
 use super::prelude::*;
 use crate::bytecode::BinaryOp::{self, *};
 use crate::bytecode::{Action, CastType, IncDec};
-use crate::interp::Field;
 
 /// A handler takes an operator by its place here.
 const OPERATORS: [BinaryOp; 18] = [
@@ -29,39 +26,64 @@ const OPERATORS: [BinaryOp; 18] = [
     BitXor,
 ];
 
-/// The kinds of two operands: in slots, in a slot and constant, or any.
+/// The kinds of two operands: at least one is in a slot.
 const SLOTS: u8 = 0;
 const SLOT_AND_CONSTANT: u8 = 1;
-const OTHERS: u8 = 2;
+const CONSTANT_AND_SLOT: u8 = 2;
 
 pub(super) fn choose(ip: Ip) -> Option<Handler> {
     let number = |op: BinaryOp| OPERATORS.iter().position(|&listed| listed == op);
-    let shape = match (ip.kind(A), ip.kind(B)) {
-        (CONSTANT, _) => OTHERS,
-        (_, CONSTANT) => SLOT_AND_CONSTANT,
-        _ => SLOTS,
+    let shape_of = |ip: Ip| match (ip.kind(A), ip.kind(B)) {
+        (CONSTANT, CONSTANT) => None,
+        (CONSTANT, _) => Some(CONSTANT_AND_SLOT),
+        (_, CONSTANT) => Some(SLOT_AND_CONSTANT),
+        _ => Some(SLOTS),
     };
     let (source, dest) = (ip.kind(A), ip.kind(Dest));
     Some(match ip.opcode {
         Opcode::Jump => jump,
         Opcode::Anchor => anchor,
-        Opcode::JumpIf(when) if source != CONSTANT => instance!(jump_if, when => [true, false]),
+        Opcode::JumpIf(when) if source != CONSTANT => {
+            instance!(jump_if, when => [true, false], leads_back(ip) => [true, false])
+        }
+        Opcode::Compare(op @ (Identical | NotIdentical), when)
+            if source != CONSTANT && ip.constant(B).is_none_or(|right| right.tag() != Tag::Int) =>
+        {
+            let (right, jumps_if_same) =
+                (if ip.kind(B) == CONSTANT { CONSTANT } else { ANY }, when == (op == Identical));
+            instance!(compare_identities, source => [LOCAL, TEMP], right => [CONSTANT, ANY], jumps_if_same => [true, false])
+        }
         Opcode::Compare(op, when) => {
-            let op = number(op)?;
-            instance!(compare, op => [0, 1, 2, 3, 4, 5, 6, 7], shape => [SLOTS, SLOT_AND_CONSTANT, OTHERS], when => [true, false])
+            let (op, shape) = (number(op)?, shape_of(ip)?);
+            instance!(
+                compare,
+                op => [0, 1, 2, 3, 4, 5, 6, 7],
+                shape => [SLOTS, SLOT_AND_CONSTANT, CONSTANT_AND_SLOT],
+                when => [true, false],
+                leads_back(ip) => [true, false]
+            )
         }
         Opcode::Act(Action::Step(op)) if source == LOCAL => {
-            let is_upwards = matches!(op, IncDec::PreIncrement | IncDec::PostIncrement);
-            let has_result = dest != NONE;
-            instance!(step, is_upwards => [true, false], has_result => [true, false])
+            let (is_upwards, has_result, next) =
+                (matches!(op, IncDec::PreIncrement | IncDec::PostIncrement), dest != NONE, ip.next());
+            match next.opcode {
+                Opcode::Compare(op @ (Less | LessOrEqual), true)
+                    if is_upwards && !has_result && next.kind(A) == LOCAL && next.slot(A) == ip.slot(A) =>
+                {
+                    let (is_inclusive, limit) =
+                        (op == LessOrEqual, if next.kind(B) == CONSTANT { CONSTANT } else { LOCAL });
+                    instance!(count_up, is_inclusive => [true, false], limit => [LOCAL, CONSTANT])
+                }
+                _ => instance!(step, is_upwards => [true, false], has_result => [true, false]),
+            }
         }
         _ if dest == NONE => return None,
         Opcode::Binary(op) => {
-            let op = number(op)?;
+            let (op, shape) = (number(op)?, shape_of(ip)?);
             instance!(
                 binary,
                 op => [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17],
-                shape => [SLOTS, SLOT_AND_CONSTANT, OTHERS],
+                shape => [SLOTS, SLOT_AND_CONSTANT, CONSTANT_AND_SLOT],
                 dest => [LOCAL, TEMP]
             )
         }
@@ -130,44 +152,56 @@ pub(super) fn on_numbers(op: BinaryOp, left: &Value, right: &Value) -> Option<Ra
     }
 }
 
-/// Whether two values are equal, if that can be told at a glance.
+/// Whether two values are equal, if the operator asks that and it takes no conversion.
 #[inline(always)]
 fn are_equal(op: BinaryOp, left: &Value, right: &Value) -> Option<bool> {
-    let (is_strict, is_same) = (matches!(op, Identical | NotIdentical), left.payload() == right.payload());
-    require([left, right].iter().all(|value| !matches!(value.tag(), Tag::Undefined | Tag::Reference | Tag::Float)))?;
+    let is_strict = matches!(op, Identical | NotIdentical);
+    require(is_strict || matches!(op, Equal | NotEqual))?;
     match (left.as_string(), right.as_string()) {
-        _ if left.tag() != right.tag() => is_strict.then_some(false),
-        _ if is_same || left.tag() == Tag::Null => Some(true),
         (Some(left), Some(right)) => {
-            let differ = left.len() != right.len() || left.first() != right.first();
-            // No number starts with a letter.
-            let is_word = left.first().is_some_and(|&first| first > b'9');
-            (differ && (is_strict || is_word)).then_some(false)
+            Some(if is_strict { left == right } else { crate::operations::strings_equal(left, right) })
         }
-        _ => (is_strict && left.tag() != Tag::Array).then_some(false),
+        _ => are_identical(left, right).filter(|&are_same| is_strict || are_same),
+    }
+}
+
+/// `===`, if that can be told at a glance.
+#[inline(always)]
+fn are_identical(left: &Value, right: &Value) -> Option<bool> {
+    let is_plain = |value: &Value| !matches!(value.tag(), Tag::Undefined | Tag::Reference);
+    if left.tag() != right.tag() {
+        return (is_plain(left) && is_plain(right)).then_some(false);
+    }
+    let is_same = left.payload() == right.payload();
+    match (left.tag(), left.as_string().zip(right.as_string())) {
+        (_, Some((left, right))) if !is_same => {
+            (left.len() != right.len() || left.first() != right.first()).then_some(false)
+        }
+        (Tag::Null | Tag::Bool | Tag::Int | Tag::String | Tag::Object, _) => Some(is_same),
+        _ => None,
     }
 }
 
 #[inline(always)]
-unsafe fn evaluate(op: BinaryOp, shape: u8, ip: Ip, frame: Frame) -> Option<Raw> {
-    let kinds = [[LOCAL, LOCAL], [LOCAL, CONSTANT], [ANY, ANY]][shape as usize];
-    let stored = |field: Field, kind: u8| &*as_value(ip.locate(field, kind, frame));
-    if let Some(result) = on_numbers(op, stored(A, kinds[0]), stored(B, kinds[1])) {
-        return Some(result);
-    }
-    cold_path();
-    let (left, right) = (lasting(ip, frame, A, ANY)?, lasting(ip, frame, B, ANY)?);
+unsafe fn on_stored_numbers(op: BinaryOp, shape: u8, ip: Ip, frame: Frame) -> Option<Raw> {
+    let kinds = [[LOCAL, LOCAL], [LOCAL, CONSTANT], [CONSTANT, LOCAL]][shape as usize];
+    on_numbers(op, as_value(ip.locate(A, kinds[0], frame)), as_value(ip.locate(B, kinds[1], frame)))
+}
+
+/// An operator on numbers behind references, or an equality of any values. It uses up the operands.
+#[inline(never)]
+unsafe fn evaluate(op: BinaryOp, ip: Ip, frame: Frame) -> Raw {
+    let (left, right) = (input(ip, frame, A, ANY), input(ip, frame, B, ANY));
     if let Some(result) = on_numbers(op, left, right) {
-        return Some(result);
+        return result;
     }
-    require(matches!(op, Equal | NotEqual | Identical | NotIdentical))?;
-    let equal = are_equal(op, left, right)?;
-    // The last two counts of one value, or a result that cannot be stored, are the step's to deal with.
-    require(left.payload() != right.payload() || left.count().is_none_or(|count| count > 2))?;
-    require(ip.kind(Dest) != LOCAL || destination(ip, frame, LOCAL).is_some())?;
-    consume(ip, A, ANY, Raw::of(left));
-    consume(ip, B, ANY, Raw::of(right));
-    Some(Raw::new(equal == matches!(op, Equal | Identical)))
+    let Some(equal) = are_equal(op, left, right) else { return Raw::UNDEFINED };
+    for (field, operand) in [(A, Raw::of(left)), (B, Raw::of(right))] {
+        if ip.kind(field) == TEMP {
+            drop(operand.into_value());
+        }
+    }
+    Raw::new(equal == matches!(op, Equal | Identical))
 }
 
 /// The truth of a scalar that needs no warning, or of an object.
@@ -182,15 +216,57 @@ fn truth(value: &Value) -> Option<bool> {
 }
 
 handler! {
-    fn binary<const OP: usize, const SHAPE: u8, const DEST: u8>(ip, frame, _vm) or slow {
-        let result = evaluate(OPERATORS[OP], SHAPE, ip, frame)?;
-        deliver(ip, destination(ip, frame, DEST)?, DEST, result)
+    fn binary<const OP: usize, const SHAPE: u8, const DEST: u8>(ip, frame, _vm) or any_binary {
+        let destination = ip.locate(Dest, LOCAL, frame);
+        require(DEST == TEMP || !(*destination).tag.is_counted())?;
+        destination.write(on_stored_numbers(OPERATORS[OP], SHAPE, ip, frame)?);
+        Some(Next::To(ip.next()))
     }
 }
 
 handler! {
-    fn compare<const OP: usize, const SHAPE: u8, const WHEN: bool>(ip, frame, _vm) or slow {
-        Some(branch(ip, (evaluate(OPERATORS[OP], SHAPE, ip, frame)?.payload != 0) == WHEN))
+    fn compare<const OP: usize, const SHAPE: u8, const WHEN: bool, const BACK: bool>(ip, frame, _vm) or any_comparison {
+        Some(known_branch(ip, (on_stored_numbers(OPERATORS[OP], SHAPE, ip, frame)?.payload != 0) == WHEN, BACK))
+    }
+}
+
+handler! {
+    fn compare_identities<const LEFT: u8, const RIGHT: u8, const WHEN: bool>(ip, frame, _vm) or any_comparison {
+        let (left, right) = (lasting(ip, frame, A, LEFT)?, input(ip, frame, B, RIGHT));
+        require(RIGHT == CONSTANT || ip.kind(B) != TEMP || !right.tag().is_counted())?;
+        let are_same = are_identical(left, right)?;
+        consume(ip, A, LEFT, Raw::of(left));
+        Some(branch(ip, are_same == WHEN))
+    }
+}
+
+handler! {
+    fn any_binary(ip, frame, _vm) or slow {
+        let (Opcode::Binary(op), destination) = (ip.opcode, destination(ip, frame, ANY)?) else { return None };
+        let result = Some(evaluate(op, ip, frame)).filter(|result| result.tag != Tag::Undefined)?;
+        deliver(ip, destination, ANY, result).map(Next::polled)
+    }
+}
+
+handler! {
+    fn any_comparison(ip, frame, _vm) or slow {
+        let Opcode::Compare(op, when) = ip.opcode else { return None };
+        let truth = evaluate(op, ip, frame).borrow().as_bool()?;
+        Some(branch(ip, truth == when).polled())
+    }
+}
+
+const STEP_UP: Handler = step::<true, false>;
+
+handler! {
+    /// `$i++` and the `$i < limit` after it, which end most loops.
+    fn count_up<const INCLUSIVE: bool, const LIMIT: u8>(ip, frame, _vm) or STEP_UP {
+        let (variable, test) = (ip.locate(A, LOCAL, frame), ip.next());
+        let count = as_value(variable).as_int()?.checked_add(1)?;
+        require((*test.locate(B, LIMIT, frame)).tag == Tag::Int)?;
+        (*variable).payload = count as u64;
+        let limit = (*test.locate(B, LIMIT, frame)).payload as i64;
+        Some(branch(test, if INCLUSIVE { count <= limit } else { count < limit }))
     }
 }
 
@@ -207,9 +283,9 @@ handler! {
 }
 
 handler! {
-    fn jump_if<const WHEN: bool>(ip, frame, _vm) or slow {
+    fn jump_if<const WHEN: bool, const BACK: bool>(ip, frame, _vm) or slow {
         if let Some(truth) = as_value(ip.locate(A, LOCAL, frame)).as_bool() {
-            return Some(branch(ip, truth == WHEN));
+            return Some(known_branch(ip, truth == WHEN, BACK));
         }
         let value = lasting(ip, frame, A, ANY)?;
         let truth = truth(value)?;

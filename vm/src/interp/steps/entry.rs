@@ -19,7 +19,7 @@ pub fn run_builtin(vm: &mut Vm, frame: Frame) -> Result<Ip> {
         return throw!(vm, Error, "Cannot call abstract method {}()", function.qualified_name());
     };
     let result = frame.with_row(FIRST_LOCAL, frame.argument_count(), |arguments| (builtin.entry)(vm, arguments))?;
-    if vm.take_named_arguments().is_some() {
+    if frame.link().arguments & NAMED_ARGUMENTS != 0 && vm.take_named_arguments().is_some() {
         return throw!(
             vm,
             ArgumentCountError,
@@ -27,7 +27,7 @@ pub fn run_builtin(vm: &mut Vm, frame: Frame) -> Result<Ip> {
             function.qualified_name()
         );
     }
-    let link = vm.pop_frame(frame, FIRST_LOCAL + frame.argument_count());
+    let link = vm.pop_plain_frame(frame, FIRST_LOCAL + frame.argument_count());
     Ok(vm.resume_caller(frame, link.return_to, result))
 }
 

@@ -1,4 +1,4 @@
-//! `foreach`. Its three temporaries hold the subject, a position, and the key of a property.
+//! `foreach`. Its three temporaries hold the subject, a position, and the key, unless that is still to be asked for.
 //!
 //! The subject is an array, a reference to one, or an object. Which of those it is says how to go on.
 
@@ -10,6 +10,16 @@ use crate::{ClassFlags, Object, Reference, Result, Value, View, Vm};
 
 /// Set in the position of a loop by reference over an object.
 const BY_REFERENCE: usize = 1 << 40;
+
+/// The step of an `Iterate` that the VM is at, in a loop by value over a generator that is past its first round.
+#[inline(never)]
+pub fn continue_generator_loop(vm: &mut crate::Vm, generator: &Generator) -> Result<Ip> {
+    let (frame, ip) = (vm.machine.current_frame(), vm.machine.ip);
+    let when = matches!(ip.opcode, crate::bytecode::Opcode::Iterate(true));
+    let Some((key, value)) = generator.next_in_loop(vm, false)? else { return Ok(ip.jump_if(!when)) };
+    frame.replace(ip.slot(A) + 2, key);
+    Step { vm, frame, ip }.store(value.into_dereferenced()).map(|()| ip.jump_if(when))
+}
 
 impl Step<'_> {
     #[inline(never)]
@@ -90,8 +100,9 @@ impl Step<'_> {
     fn next_of_object(&mut self, first: Slot, object: &Object, position: usize) -> Result<Option<(usize, Value)>> {
         let (flag, is_first) = (position & BY_REFERENCE, position & !BY_REFERENCE == 0);
         if let Some(generator) = Generator::of(object) {
-            let value = generator.next_in_loop(self.vm, is_first)?;
-            return Ok(value.map(|value| (flag | 1, if flag == 0 { value.into_dereferenced() } else { value })));
+            let Some((key, value)) = generator.next_in_loop(self.vm, is_first)? else { return Ok(None) };
+            self.frame.replace(first + 2, key);
+            return Ok(Some((flag | 1, if flag == 0 { value.into_dereferenced() } else { value })));
         }
         let Some(methods) = object.class().members().magic.iterator else {
             let next = self.vm.next_property(object, position - flag, self.accessor(), flag != 0)?;
@@ -123,12 +134,11 @@ impl Step<'_> {
         match subject.view() {
             View::Array(array) => Ok(array.key_at(self.frame.get(first + 1).payload() as usize - 1).into()),
             View::Object(object) => match (Generator::of(object), object.class().members().magic.iterator) {
-                (Some(generator), _) => generator.key(self.vm),
                 (None, Some(methods)) => match object.quick_iterator(&methods) {
                     Some(quick) => quick.key(self.vm, object),
                     None => self.vm.call_method(methods.key, object, &[]),
                 },
-                (None, None) => Ok(self.frame.replace(first + 2, Value::NULL)),
+                _ => Ok(self.frame.replace(first + 2, Value::NULL)),
             },
             _ => Ok(self.frame.replace(first + 2, Value::NULL)),
         }

@@ -168,6 +168,7 @@ impl Step<'_> {
             slots.push(if capture.implicit { value } else { value.or_null() });
         }
         slots.extend(function.code().into_iter().flat_map(|code| &code.static_names).map(|_| Value::UNDEFINED));
-        Ok(Object::new(self.vm.builtin_class("Closure"), &slots))
+        let class = self.vm.machine.closure_class.unwrap_or_else(|| self.vm.builtin_class("Closure"));
+        Ok(Object::new(self.vm.machine.closure_class.insert(class), &slots))
     }
 }

@@ -62,6 +62,12 @@ impl Array {
         self.peek(position).copied_as_element()
     }
 
+    /// Where a boxed array's elements are.
+    #[inline(always)]
+    pub(crate) fn values_pointer(&self) -> *mut Value {
+        self.header().data.as_ptr().cast()
+    }
+
     /// An element in place. Boxes an unboxed list.
     #[inline(always)]
     pub fn slot_at(&mut self, position: usize) -> &mut Value {
