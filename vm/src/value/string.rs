@@ -350,7 +350,24 @@ impl Hash for Str {
 impl PartialEq for Str {
     #[inline(always)]
     fn eq(&self, other: &Str) -> bool {
-        self.0 == other.0 || self.as_bytes() == other.as_bytes()
+        self.0 == other.0 || (self.len() == other.len() && have_same_bytes(self, other))
+    }
+}
+
+/// For slices of one length. Most strings are short enough that two words cover them, which beats a call.
+#[inline(always)]
+fn have_same_bytes(left: &[u8], right: &[u8]) -> bool {
+    #[inline(always)]
+    fn have_same_ends<const WIDTH: usize>(left: &[u8], right: &[u8]) -> bool {
+        left.first_chunk::<WIDTH>() == right.first_chunk() && left.last_chunk::<WIDTH>() == right.last_chunk()
+    }
+    let right = &right[..left.len()];
+    match left.len() {
+        8..=16 => have_same_ends::<8>(left, right),
+        4..8 => have_same_ends::<4>(left, right),
+        2..4 => have_same_ends::<2>(left, right),
+        0..2 => left.first() == right.first(),
+        _ => left == right,
     }
 }
 

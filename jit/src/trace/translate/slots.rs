@@ -265,8 +265,8 @@ impl Translator<'_> {
     /// Whether nothing will see a slot's value again, not even by its being freed.
     pub(super) fn is_dead(&self, slot: Slot) -> bool {
         let (state, frame) = (self.state.slot(slot), self.frames.iter().rfind(|frame| frame.base <= slot));
-        let is_inert =
-            state.owner() == Owner::Constant || (state.owner() != Owner::Itself && state.tags() == Tag::String.into());
+        let is_inert = (state.owner() == Owner::Constant && !state.tags().has(Tag::Reference))
+            || (state.owner() != Owner::Itself && state.tags() == Tag::String.into());
         is_inert
             && frame.is_some_and(|frame| {
                 slot - frame.base < frame.code.first_temp() && frame.outline.is_dead(frame.index, slot - frame.base)

@@ -192,6 +192,17 @@ impl<'a> Compiler<'_, '_, 'a> {
 
     pub(super) fn return_statement(&mut self, expression: Option<&'a Expr<'a>>) -> Result {
         self.check_return_form(expression)?;
+        // Each arm of a ternary returns by itself, which saves a move and a jump.
+        if let Some(&Expr { kind: ExprKind::Ternary { condition, then: Some(then), otherwise }, .. }) = expression
+            && !matches!(condition.kind, ExprKind::Ternary { .. })
+            && (!self.returns_reference() && !self.prototype.is(FunctionFlags::INITIALIZER))
+            && [then, otherwise].iter().all(|arm| arm.line == condition.line)
+        {
+            let falses = self.branch(condition, false)?;
+            self.return_statement(Some(then))?;
+            self.land(falses);
+            return self.return_statement(Some(otherwise));
+        }
         let (mark, line) = (self.top, self.line);
         let mut value = match expression {
             Some(expression) if self.returns_reference() => self.reference_or_value(expression)?,

@@ -19,12 +19,20 @@ pub(super) fn choose(ip: Ip) -> Option<Handler> {
         Opcode::PrepareValue => prepare_closure,
         Opcode::PassVariable if has_position(C) => pass_variable,
         Opcode::JumpIfByValue if has_position(B) => jump_if_by_value,
-        Opcode::Call(_) => instance!(call, is_known => [true, false]),
+        Opcode::Call(_) => instance!(call_again, is_known => [true, false]),
         Opcode::Enter => enter,
         Opcode::CheckArgument => check_argument,
         Opcode::New(class) if super::members::has_fixed_class(ip, class) => new_object,
+        Opcode::LoadCaptures => load_captures,
         Opcode::CheckThis => check_this,
-        Opcode::Return { .. } if ip.number() as i32 >= 0 => instance!(leave, source => [LOCAL, TEMP, CONSTANT]),
+        Opcode::Return { .. } if ip.number() as i32 >= 0 => {
+            let locals = ip.number() - FIRST_LOCAL;
+            if locals <= 4 {
+                instance!(leave_plainly, source => [LOCAL, TEMP, CONSTANT], locals => [0, 1, 2, 3, 4])
+            } else {
+                instance!(leave, source => [LOCAL, TEMP, CONSTANT])
+            }
+        }
         _ => return None,
     })
 }
@@ -47,8 +55,17 @@ unsafe fn function_in(slot: *mut Raw) -> Option<&'static Function> {
 /// Whether the site's type takes a value as it is. The tags that it takes are in the place of `b`.
 #[inline(always)]
 fn is_accepted(ip: Ip, vm: &Vm, value: &Value) -> bool {
-    TagSet::from_bits(ip.offsets[B as usize] as u16).has(value.tag())
+    accepts_at_once(ip, value)
         || value.as_object().is_some_and(|object| vm.machine.recall::<bool>(ip, object.class()).is_some())
+}
+
+/// The same, with no search for any class but the site's first.
+#[inline(always)]
+fn accepts_at_once(ip: Ip, value: &Value) -> bool {
+    TagSet::from_bits(ip.offsets[B as usize] as u16).has(value.tag()) || {
+        std::hint::cold_path();
+        value.as_object().is_some_and(|object| ip.cache[0].get() == std::ptr::from_ref(object.class()) as usize)
+    }
 }
 
 handler! {
@@ -113,52 +130,94 @@ handler! {
 }
 
 handler! {
-    fn call<const KNOWN: bool>(ip, caller, vm) or slow {
+    /// Calls any function, and has the site remember one that `call_again` can enter.
+    fn call<const KNOWN: bool>(ip, caller, _vm) or slow {
         let (frame, count) = (caller.offset(ip.offsets[A as usize] as isize), ip.number());
         let function = function_in(if KNOWN { ip.locate(B, CONSTANT, caller) } else { frame.pointer(CALLEE_SLOT) })?;
+        let entry = function.runtime.entry.get();
         if function.runtime.needs_care {
-            std::hint::cold_path();
             require(count < 63 && !function.is(FunctionFlags::DEPRECATED | FunctionFlags::NO_DISCARD))?;
             let mut references = function.runtime.by_reference & !(u64::MAX << count);
             while references != 0 {
                 require(frame.tag(FIRST_LOCAL + references.trailing_zeros()) == Tag::Reference)?;
                 references &= references - 1;
             }
+        } else if ip.cache[0].get() == 0 && matches!(entry.opcode, Opcode::Enter) && takes(entry, count.into()) {
+            ip.cache[0].set(std::ptr::from_ref(function) as usize);
+            ip.cache[1].set(entry.address());
         }
-        if KNOWN {
-            frame.put(CALLEE_SLOT, function);
-            (*frame.pointer(CONTEXT_SLOT)).tag = Tag::Undefined;
-        }
-        frame.set_link(Link { caller: Some(caller), caller_ip: ip, return_to: TO_INTERPRETER, arguments: count.into() });
-        let entry = function.runtime.entry.get();
-        // Unless the JIT is watching, the callee's `Enter` is done here, and so are the checks of types that pass.
-        let enters = std::ptr::fn_addr_eq(entry.handler.get(), enter as Handler) && !HEAP.is_interrupted();
-        let Some(mut next) = enters.then(|| open(entry, frame, vm, count.into())).flatten() else { return Some(Next::Frame(entry, frame)) };
-        while matches!(next.opcode, Opcode::CheckArgument) && is_accepted(next, vm, as_value(next.locate(A, LOCAL, frame))) {
-            next = next.next();
-        }
-        Some(Next::Frame(next, frame))
+        link::<KNOWN>(ip, caller, frame, Raw::new(function));
+        Some(Next::Frame(entry, frame))
     }
+}
+
+#[inline(always)]
+unsafe fn link<const KNOWN: bool>(ip: Ip, caller: Frame, frame: Frame, function: Raw) {
+    if KNOWN {
+        frame.pointer(CALLEE_SLOT).write(function);
+        (*frame.pointer(CONTEXT_SLOT)).tag = Tag::Undefined;
+    }
+    frame.set_link(Link {
+        caller: Some(caller),
+        caller_ip: ip,
+        return_to: TO_INTERPRETER,
+        arguments: ip.number().into(),
+    });
+}
+
+handler! {
+    /// Calls the function that the site remembers, and does its `Enter` too unless the JIT is watching that.
+    fn call_again<const KNOWN: bool>(ip, caller, vm) or call::<KNOWN> {
+        let (frame, function) = (caller.offset(ip.offsets[A as usize] as isize), ip.cache[0].get() as u64);
+        require(if KNOWN { function != 0 } else { (*frame.pointer(CALLEE_SLOT)).payload == function && frame.tag(CALLEE_SLOT) == Tag::Function })?;
+        let entry = Ip::from_address(ip.cache[1].get());
+        link::<KNOWN>(ip, caller, frame, Raw { payload: function, tag: Tag::Function });
+        let enters = std::ptr::fn_addr_eq(entry.handler.get(), enter as Handler);
+        Some(Next::Frame(require(enters && !HEAP.is_interrupted()).and_then(|()| open(entry, frame, vm, ip.number())).unwrap_or(entry), frame))
+    }
+}
+
+#[inline(always)]
+fn takes(entry: Ip, arguments: i64) -> bool {
+    let [required, _, _, parameters] = entry.offsets;
+    (required.into()..=parameters.into()).contains(&arguments)
 }
 
 /// Makes a frame of the arguments, and gives the first instruction that has anything left to check.
 #[inline(always)]
-unsafe fn open(entry: Ip, frame: Frame, vm: &Vm, passed: u64) -> Option<Ip> {
-    let [required, first_temp, frame_slots, parameters] = entry.offsets.map(i64::from);
-    require((required..=parameters).contains(&(passed as i64)))?;
-    require(frame.inner(frame_slots as u32).address() <= vm.machine.stack_limit)?;
-    let (mut local, end) = (frame.pointer(FIRST_LOCAL + passed as u32), frame.pointer(first_temp as u32));
-    while local < end {
+unsafe fn open(entry: Ip, frame: Frame, vm: &Vm, passed: u32) -> Option<Ip> {
+    let [_, locals_end, frame_end, _] = entry.offsets.map(|bytes| frame.offset(bytes as isize));
+    require(frame_end.address() <= vm.machine.stack_limit)?;
+    let mut local = frame.pointer(FIRST_LOCAL).add(passed as usize);
+    while local < locals_end.pointer(0) {
         // Volatile, or the loop would be unrolled for counts that never come.
         (&raw mut (*local).tag).write_volatile(Tag::Undefined);
         local = local.add(1);
     }
-    Some(entry.next())
+    let mut next = entry.next();
+    while std::ptr::fn_addr_eq(next.handler.get(), check_argument as Handler)
+        && accepts_at_once(next, as_value(next.locate(A, LOCAL, frame)))
+    {
+        next = next.next();
+    }
+    Some(next)
 }
 
 handler! {
     pub(in crate::interp) fn enter(ip, frame, vm) or slow {
-        open(ip, frame, vm, frame.link().arguments).map(Next::Poll)
+        let passed = frame.link().arguments;
+        require(takes(ip, passed as i64) && !HEAP.is_interrupted())?;
+        open(ip, frame, vm, passed as u32).map(Next::To)
+    }
+}
+
+handler! {
+    fn load_captures(ip, frame, _vm) or slow {
+        let (closure, first) = (as_value(frame.pointer(CALLEE_SLOT)).as_object()?, ip.locate(A, LOCAL, frame));
+        for capture in 0..ip.number() as usize {
+            first.add(capture).write(Raw::of(&*closure.slot_pointer(closure_slot::FIRST_CAPTURE + capture)).retain());
+        }
+        Some(Next::To(ip.next()))
     }
 }
 
@@ -183,6 +242,20 @@ handler! {
 handler! {
     fn check_this(ip, frame, _vm) or slow {
         require(frame.tag(CONTEXT_SLOT) == Tag::Object).map(|()| Next::To(ip.next()))
+    }
+}
+
+handler! {
+    /// Returns from a small frame in which nothing has a count, but perhaps `$this`.
+    fn leave_plainly<const SOURCE: u8, const LOCALS: u32>(ip, frame, _vm) or leave::<SOURCE> {
+        let (result, link) = (*ip.locate(A, SOURCE, frame), frame.link());
+        // All the counted tags have one bit in common.
+        let tags = (FIRST_LOCAL..FIRST_LOCAL + LOCALS).fold(frame.tag(CALLEE_SLOT) as u8, |tags, slot| tags | frame.tag(slot) as u8);
+        require(tags & Tag::FIRST_COUNTED == 0 && link.return_to == TO_INTERPRETER)?;
+        require(accepts_at_once(ip, &result.borrow()) && (SOURCE == TEMP || !result.tag.is_counted()))?;
+        let_go_quietly(frame.pointer(CONTEXT_SLOT))?;
+        frame.pointer(0).write(result);
+        Some(Next::Frame(link.caller_ip.next(), link.caller.unwrap_unchecked()))
     }
 }
 
@@ -220,8 +293,8 @@ unsafe fn leave<const SOURCE: u8>(ip: Ip, frame: Frame, vm: &mut Vm) -> Stop {
 unsafe fn leave_and_free(ip: Ip, frame: Frame, vm: &mut Vm, payload: u64, tag: Tag) -> Stop {
     let free = |slot: u32| drop((*frame.pointer(slot)).into_value());
     (FIRST_LOCAL..ip.number()).for_each(free);
-    free(CONTEXT_SLOT);
     free(CALLEE_SLOT);
+    free(CONTEXT_SLOT);
     let link = frame.link();
     (vm.machine.frame, vm.machine.ip) = (link.caller, link.caller_ip);
     let next = vm.resume_caller(frame, link.return_to, Value::from_parts(tag, payload));

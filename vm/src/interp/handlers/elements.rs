@@ -13,7 +13,8 @@ pub(super) fn choose(ip: Ip) -> Option<Handler> {
         }
         Opcode::ReadElement(_) | Opcode::HasElement(Probe::Isset) => look_up,
         Opcode::Iterate(when) => instance!(iterate, when => [true, false], dest => [LOCAL, TEMP]),
-        Opcode::IterateKey => iterate_key,
+        Opcode::IterateKey => instance!(iterate_key, dest => [LOCAL, TEMP]),
+        Opcode::NewList | Opcode::NewRecord => new_array,
         _ => return None,
     })
 }
@@ -35,10 +36,13 @@ pub(super) unsafe fn fixed_list<'a>(object: &crate::Object, key: &Value) -> Opti
     (*object.slot_pointer(0)).as_array_mut().filter(|list| index < list.len())
 }
 
-/// Not inlined, so that the handlers for lists stay small.
-#[inline(never)]
+/// The searches are not inlined, so that the handlers stay small.
+#[inline(always)]
 pub(super) fn locate(array: &Array, key: KeyRef<'_>) -> usize {
-    array.locate(key)
+    match key {
+        KeyRef::Int(int) => array.locate_int(int),
+        KeyRef::String(string) => array.locate_string(string),
+    }
 }
 
 /// The position of an int in a list, or one that is too great.
@@ -101,6 +105,22 @@ handler! {
     }
 }
 
+#[inline(never)]
+unsafe fn gather(ip: Ip, frame: Frame) -> Array {
+    let values = std::slice::from_raw_parts_mut(ip.locate(A, TEMP, frame).cast::<Value>(), ip.number() as usize);
+    match ip.constant(B).and_then(Value::as_array) {
+        Some(template) => template.with_values(values.iter_mut().map(Value::take)),
+        None => Array::take_from(values),
+    }
+}
+
+handler! {
+    fn new_array(ip, frame, _vm) or slow {
+        let destination = destination(ip, frame, ANY)?;
+        deliver(ip, destination, ANY, Raw::new(gather(ip, frame))).map(Next::polled)
+    }
+}
+
 handler! {
     fn iterate_generator(ip, frame, vm) or slow {
         let subject = ip.locate(A, LOCAL, frame);
@@ -112,12 +132,12 @@ handler! {
 }
 
 handler! {
-    fn iterate_key(ip, frame, _vm) or slow {
-        let (subject, destination) = (ip.locate(A, LOCAL, frame), destination(ip, frame, ANY)?);
+    fn iterate_key<const DEST: u8>(ip, frame, _vm) or slow {
+        let (subject, destination) = (ip.locate(A, LOCAL, frame), plain_destination(ip, frame, DEST)?);
         if as_value(subject).as_object().is_some_and(|object| object.class().is(crate::ClassFlags::GENERATOR)) {
-            return deliver(ip, destination, ANY, subject.add(2).replace(Raw::NULL));
+            return deliver(ip, destination, DEST, subject.add(2).replace(Raw::NULL));
         }
         let key = as_value(subject).as_array()?.key_at((*subject.add(1)).payload as usize - 1);
-        deliver(ip, destination, ANY, Raw::new(key))
+        deliver(ip, destination, DEST, Raw::new(key))
     }
 }

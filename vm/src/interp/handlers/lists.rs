@@ -5,7 +5,7 @@ use super::paths::{ASSIGN_ELEMENT, UPDATE_ELEMENT};
 use super::prelude::*;
 use super::scalars::on_numbers;
 use crate::bytecode::{Action, BinaryOp, IncDec};
-use crate::value::array::storage::{Header, Kind};
+use crate::value::array::storage::{Header, Kind, NO_FLOOR};
 use crate::{Fetch, Str};
 
 /// The actions that have a handler of their own here.
@@ -126,12 +126,21 @@ handler! {
     fn write<const STEPS: u32, const ACTION: u8, const HAS_CONSTANTS: bool>(ip, frame, _vm) or write_in_general {
         let (last, kind) = (ip.skip(STEPS + 1), if HAS_CONSTANTS { ANY } else { LOCAL });
         let own = |array: Raw| header(array).filter(|_| array.borrow().count() == Some(1));
-        let mut list = own(*through(ip.locate(A, LOCAL, frame)))?;
+        let mut array = *through(ip.locate(A, LOCAL, frame));
         if STEPS == 2 {
-            list = own(*boxed(list, position(list, ip.next().locate(A, kind, frame))?)?)?;
+            array = *boxed(own(array)?, position(own(array)?, ip.next().locate(A, kind, frame))?)?;
         }
-        let position = position(list, ip.skip(STEPS).locate(A, kind, frame))?;
+        let list = own(array)?;
+        let index = ip.skip(STEPS).locate(A, kind, frame);
         let operand = if ACTION == INCREMENT { Raw::new(1) } else { *last.locate(B, kind, frame) };
+        let Some(position) = position(list, index) else {
+            let is_next = (*index).tag == Tag::Int && (*index).payload == u64::from(list.length) + u64::from(list.base);
+            let fits = list.length < list.capacity && list.floor == NO_FLOOR && list.kind as u8 == operand.tag as u8;
+            require(ACTION == ASSIGN && is_next && fits && list.kind as u8 >= Kind::Ints as u8)?;
+            list.data.cast().add(list.length as usize).write(operand.payload);
+            (*(array.payload as *mut Header)).length += 1;
+            return Some(Next::To(last.next()));
+        };
         let updated = |old: Raw| match ACTION {
             ASSIGN => Some(operand),
             _ => on_numbers(if ACTION == SUBTRACT { BinaryOp::Subtract } else { BinaryOp::Add }, &old.borrow(), &operand.borrow()),

@@ -1,7 +1,7 @@
 //! Reading what a site has learnt about a class.
 
 use super::prelude::*;
-use crate::bytecode::ClassSource;
+use crate::bytecode::{BinaryOp, ClassSource};
 use crate::interp::site_cache::PlainSlot;
 use crate::{Class, Object, Probe, Property};
 
@@ -13,7 +13,15 @@ pub(super) fn choose(ip: Ip) -> Option<Handler> {
             instance!(read_property, object => [LOCAL, TEMP], dest => [LOCAL, TEMP])
         }
         Opcode::HasProperty(Probe::Isset) => has_property,
-        Opcode::ClassConstant(source) if has_fixed_class(ip, source) => class_constant,
+        Opcode::ClassConstant(source) if has_fixed_class(ip, source) => match (ip.next().opcode, ip.next()) {
+            (Opcode::Compare(op @ (BinaryOp::Identical | BinaryOp::NotIdentical), when), test)
+                if dest == TEMP && test.kind(A) == LOCAL && test.kind(B) == TEMP && test.slot(B) == ip.slot(Dest) =>
+            {
+                let jumps_if_same = when == (op == BinaryOp::Identical);
+                instance!(compare_with_constant, jumps_if_same => [true, false])
+            }
+            _ => class_constant,
+        },
         Opcode::ReadStatic(source, _) if has_fixed_class(ip, source) => read_static,
         Opcode::Instanceof(_) if ip.kind(B) != TEMP => is_instance,
         _ => return None,
@@ -73,6 +81,14 @@ handler! {
     fn class_constant(ip, frame, vm) or slow {
         let (value, destination) = (vm.machine.recall::<&Value>(ip, ip.first_class()?)?, destination(ip, frame, ANY)?);
         deliver(ip, destination, ANY, Raw::of(value).retain())
+    }
+}
+
+handler! {
+    /// A class constant and the `===` after it, as each arm of a `match` on an enum has them.
+    fn compare_with_constant<const WHEN: bool>(ip, frame, vm) or class_constant {
+        let (constant, test) = (vm.machine.recall::<&Value>(ip, ip.first_class()?)?, ip.next());
+        Some(branch(test, super::scalars::are_identical(as_value(test.locate(A, LOCAL, frame)), constant)? == WHEN))
     }
 }
 

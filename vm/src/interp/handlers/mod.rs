@@ -13,7 +13,7 @@ macro_rules! handler {
     (
         $(#[$attribute:meta])*
         $visibility:vis fn $name:ident$(<$(const $generic:ident: $type:ty),*>)?($ip:ident, $frame:ident, $vm:ident)
-        or $fallback:path $body:block
+        or $fallback:ident$(::<$($argument:ident),*>)? $body:block
     ) => {
         $(#[$attribute])*
         #[inline(never)]
@@ -28,7 +28,10 @@ macro_rules! handler {
                 Some(Next::Destroy(next, value)) => destroy_and_go(ip, frame, vm, next, value.payload, value.tag),
                 Some(Next::Frame(next, frame)) => go!(next, frame, vm),
                 Some(Next::Step(outcome)) => go_on(outcome, vm),
-                None => $fallback(ip, frame, vm),
+                None => {
+                    std::hint::cold_path();
+                    $fallback$(::<$($argument),*>)?(ip, frame, vm)
+                }
             }
         }
     };
@@ -105,13 +108,18 @@ pub(super) fn prime(instruction: &mut super::instruction::Instruction, op: &Op, 
     let accepted =
         |declared: Option<&crate::Type>| i32::from(declared.map_or(TagSet::EMPTY, |declared| declared.tags).bits());
     let is_script = function.is(crate::FunctionFlags::SCRIPT);
+    let bytes = |slots: u32| slots as i32 * crate::layout::VALUE_BYTES;
     let offsets = &mut instruction.offsets;
     match op.opcode {
         Opcode::Enter => {
             let parameters =
                 if is_script || prototype.variadic().is_some() { -1 } else { prototype.parameters.len() as i32 };
             *offsets =
-                [prototype.required_parameters as i32, code.first_temp() as i32, code.frame_slots as i32, parameters];
+                [prototype.required_parameters as i32, bytes(code.first_temp()), bytes(code.frame_slots), parameters];
+        }
+        Opcode::LoadCaptures => {
+            offsets[A as usize] = bytes(crate::bytecode::FIRST_LOCAL + prototype.parameters.len() as u32);
+            offsets[C as usize] = prototype.captures.len() as i32;
         }
         Opcode::CheckArgument => {
             let parameter = Some(&prototype.parameters[op.number as usize]).filter(|parameter| !parameter.variadic);

@@ -73,17 +73,19 @@ unsafe fn advance(step: Ip, frame: Frame, vm: &Vm, container: *mut Raw) -> Optio
     require(array.kind().is_boxed() && position < array.end()).map(|()| array.values_pointer().add(position).cast())
 }
 
-/// A step remembers where it last found a string.
+/// A step remembers where it last found its literal key.
 #[inline(always)]
 unsafe fn position_of(step: Ip, array: &Array, key: &Value) -> Option<usize> {
     if let Some(position) = key.as_int().and_then(|index| list_position(array, index)) {
         return Some(position);
     }
     let last = step.cache[0].get();
-    if !key.as_string().is_some_and(|key| array.has_key_at(last, key) && array.is_occupied(last)) {
-        step.cache[0].set(locate(array, plain_key(key)?));
+    if step.kind(A) == CONSTANT
+        && key.as_string().is_some_and(|key| array.has_key_at(last, key) && array.is_occupied(last))
+    {
+        return Some(last);
     }
-    Some(step.cache[0].get())
+    Some(locate(array, plain_key(key)?)).inspect(|&position| step.cache[0].set(position))
 }
 
 /// The last step of a path to an element that is no reference, with its array, key and position.
@@ -124,6 +126,9 @@ unsafe fn with_value(last: Ip, frame: Frame, kind: u8, write: impl FnOnce(Raw) -
 #[inline(always)]
 unsafe fn updated(last: Ip, frame: Frame, old: &Value) -> Option<(Raw, Raw)> {
     match last.opcode {
+        Opcode::Act(Action::Modify(BinaryOp::Add)) => {
+            on_numbers(BinaryOp::Add, old, input(last, frame, B, ANY)).map(|new| (new, new))
+        }
         Opcode::Act(Action::Modify(op)) => on_numbers(op, old, input(last, frame, B, ANY)).map(|new| (new, new)),
         Opcode::Act(Action::Step(op)) => stepped(op, old),
         _ => None,
@@ -197,6 +202,11 @@ handler! {
         let (step, array, key, position) = find_element(ip, frame, vm)?;
         let key = Raw::of(key);
         let next = match array.peek(position).tag() {
+            Tag::Int | Tag::Float if array.count() == 1 && array.kind().is_boxed() => {
+                let (new, result) = updated(last, frame, &*array.values_pointer().add(position))?;
+                array.values_pointer().add(position).cast::<Raw>().write(new);
+                finish(last, frame, result)
+            }
             Tag::String => update_in_place(last, frame, std::ptr::from_mut(array.slot_at(position)).cast())?,
             _ => {
                 let (new, result) = updated(last, frame, &array.peek(position))?;

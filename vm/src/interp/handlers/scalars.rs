@@ -31,6 +31,12 @@ const SLOTS: u8 = 0;
 const SLOT_AND_CONSTANT: u8 = 1;
 const CONSTANT_AND_SLOT: u8 = 2;
 
+/// The types that an instruction has settled on. It keeps them in its cache, after a count of how often they changed.
+const INTS: u8 = 0;
+const FLOATS: u8 = 1;
+const NUMBERS: u8 = 2;
+const MOST_CHANGES: usize = 4;
+
 pub(super) fn choose(ip: Ip) -> Option<Handler> {
     let number = |op: BinaryOp| OPERATORS.iter().position(|&listed| listed == op);
     let shape_of = |ip: Ip| match (ip.kind(A), ip.kind(B)) {
@@ -39,7 +45,7 @@ pub(super) fn choose(ip: Ip) -> Option<Handler> {
         (_, CONSTANT) => Some(SLOT_AND_CONSTANT),
         _ => Some(SLOTS),
     };
-    let (source, dest) = (ip.kind(A), ip.kind(Dest));
+    let (source, dest, types) = (ip.kind(A), ip.kind(Dest), ip.cache[1].get() as u8);
     Some(match ip.opcode {
         Opcode::Jump => jump,
         Opcode::Anchor => anchor,
@@ -59,6 +65,7 @@ pub(super) fn choose(ip: Ip) -> Option<Handler> {
                 compare,
                 op => [0, 1, 2, 3, 4, 5, 6, 7],
                 shape => [SLOTS, SLOT_AND_CONSTANT, CONSTANT_AND_SLOT],
+                types => [INTS, FLOATS, NUMBERS],
                 when => [true, false],
                 leads_back(ip) => [true, false]
             )
@@ -84,6 +91,7 @@ pub(super) fn choose(ip: Ip) -> Option<Handler> {
                 binary,
                 op => [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17],
                 shape => [SLOTS, SLOT_AND_CONSTANT, CONSTANT_AND_SLOT],
+                types => [INTS, FLOATS, NUMBERS],
                 dest => [LOCAL, TEMP]
             )
         }
@@ -167,7 +175,7 @@ fn are_equal(op: BinaryOp, left: &Value, right: &Value) -> Option<bool> {
 
 /// `===`, if that can be told at a glance.
 #[inline(always)]
-fn are_identical(left: &Value, right: &Value) -> Option<bool> {
+pub(super) fn are_identical(left: &Value, right: &Value) -> Option<bool> {
     let is_plain = |value: &Value| !matches!(value.tag(), Tag::Undefined | Tag::Reference);
     if left.tag() != right.tag() {
         return (is_plain(left) && is_plain(right)).then_some(false);
@@ -183,9 +191,17 @@ fn are_identical(left: &Value, right: &Value) -> Option<bool> {
 }
 
 #[inline(always)]
-unsafe fn on_stored_numbers(op: BinaryOp, shape: u8, ip: Ip, frame: Frame) -> Option<Raw> {
+unsafe fn on_stored_numbers(op: BinaryOp, shape: u8, types: u8, ip: Ip, frame: Frame) -> Option<Raw> {
     let kinds = [[LOCAL, LOCAL], [LOCAL, CONSTANT], [CONSTANT, LOCAL]][shape as usize];
-    on_numbers(op, as_value(ip.locate(A, kinds[0], frame)), as_value(ip.locate(B, kinds[1], frame)))
+    let (left, right) = (ip.locate(A, kinds[0], frame), ip.locate(B, kinds[1], frame));
+    let are_both = |tag: Tag| require((*left).tag == tag).and_then(|()| require((*right).tag == tag));
+    match types {
+        INTS => are_both(Tag::Int).and_then(|()| on_ints(op, left.cast::<i64>().read(), right.cast::<i64>().read())),
+        FLOATS => {
+            are_both(Tag::Float).and_then(|()| on_floats(op, left.cast::<f64>().read(), right.cast::<f64>().read()))
+        }
+        _ => on_numbers(op, as_value(left), as_value(right)),
+    }
 }
 
 /// An operator on numbers behind references, or an equality of any values. It uses up the operands.
@@ -215,26 +231,52 @@ fn truth(value: &Value) -> Option<bool> {
     }
 }
 
+/// Gives an instruction the handler for the types that it has now, or for any if they keep changing.
+#[inline(never)]
+unsafe fn retype(ip: Ip, frame: Frame, vm: &mut Vm) -> Stop {
+    let changes = ip.cache[0].replace(ip.cache[0].get() + 1);
+    let types = match [A, B].map(|field| (*ip.locate(field, ANY, frame)).tag) {
+        [Tag::Int, Tag::Int] if changes < MOST_CHANGES => INTS,
+        [Tag::Float, Tag::Float] if changes < MOST_CHANGES => FLOATS,
+        _ if changes < MOST_CHANGES => ip.cache[1].get() as u8,
+        _ => NUMBERS,
+    };
+    ip.cache[1].set(types.into());
+    ip.handler.set(choose(ip).unwrap_or(slow));
+    in_general(ip, frame, vm)
+}
+
+#[inline(always)]
+unsafe fn in_general(ip: Ip, frame: Frame, vm: &mut Vm) -> Stop {
+    if let Opcode::Binary(_) = ip.opcode { any_binary(ip, frame, vm) } else { any_comparison(ip, frame, vm) }
+}
+
+#[inline(always)]
+unsafe fn give_up<const TYPES: u8>(ip: Ip, frame: Frame, vm: &mut Vm) -> Stop {
+    if TYPES == NUMBERS { in_general(ip, frame, vm) } else { retype(ip, frame, vm) }
+}
+
 handler! {
-    fn binary<const OP: usize, const SHAPE: u8, const DEST: u8>(ip, frame, _vm) or any_binary {
+    fn binary<const OP: usize, const SHAPE: u8, const TYPES: u8, const DEST: u8>(ip, frame, _vm) or give_up::<TYPES> {
         let destination = ip.locate(Dest, LOCAL, frame);
         require(DEST == TEMP || !(*destination).tag.is_counted())?;
-        destination.write(on_stored_numbers(OPERATORS[OP], SHAPE, ip, frame)?);
+        destination.write(on_stored_numbers(OPERATORS[OP], SHAPE, TYPES, ip, frame)?);
         Some(Next::To(ip.next()))
     }
 }
 
 handler! {
-    fn compare<const OP: usize, const SHAPE: u8, const WHEN: bool, const BACK: bool>(ip, frame, _vm) or any_comparison {
-        Some(known_branch(ip, (on_stored_numbers(OPERATORS[OP], SHAPE, ip, frame)?.payload != 0) == WHEN, BACK))
+    fn compare<const OP: usize, const SHAPE: u8, const TYPES: u8, const WHEN: bool, const BACK: bool>(ip, frame, _vm) or give_up::<TYPES> {
+        Some(known_branch(ip, (on_stored_numbers(OPERATORS[OP], SHAPE, TYPES, ip, frame)?.payload != 0) == WHEN, BACK))
     }
 }
 
 handler! {
     fn compare_identities<const LEFT: u8, const RIGHT: u8, const WHEN: bool>(ip, frame, _vm) or any_comparison {
         let (left, right) = (lasting(ip, frame, A, LEFT)?, input(ip, frame, B, RIGHT));
-        require(RIGHT == CONSTANT || ip.kind(B) != TEMP || !right.tag().is_counted())?;
+        require(RIGHT == CONSTANT || ip.kind(B) != TEMP || right.count().is_none_or(|count| count > 1 + u32::from(LEFT == TEMP)))?;
         let are_same = are_identical(left, right)?;
+        consume(ip, B, RIGHT, Raw::of(right));
         consume(ip, A, LEFT, Raw::of(left));
         Some(branch(ip, are_same == WHEN))
     }

@@ -39,8 +39,11 @@ handler! {
 }
 
 #[inline(never)]
-fn join(head: &Str, tail: &Str) -> Str {
-    Str::concatenate(&[head, tail])
+fn join(head: &Str, tail: &Value) -> Option<Str> {
+    match tail.as_int() {
+        Some(int) => Some(Str::concatenate(&[head, itoa::Buffer::new().format(int).as_bytes()])),
+        None => Some(Str::concatenate(&[head, tail.as_string()?])),
+    }
 }
 
 handler! {
@@ -52,7 +55,7 @@ handler! {
             append_operand(cell, ip, frame).map(|()| *cell)?
         } else {
             let tail = Some(input(ip, frame, B, ANY)).filter(|tail| is_short(tail))?;
-            let joined = Raw::new(join(head.as_string()?, tail.as_string()?));
+            let joined = Raw::new(join(head.as_string()?, tail)?);
             if ip.kind(B) == TEMP {
                 drop(Raw::of(tail).into_value());
             }

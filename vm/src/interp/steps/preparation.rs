@@ -155,7 +155,9 @@ impl Step<'_> {
             _ => self.frame.static_class().map_or(Value::UNDEFINED, Value::from),
         };
         const { assert!(closure_slot::FUNCTION == 0 && closure_slot::CONTEXT == 1) };
-        let mut slots: smallvec::SmallVec<[Value; 8]> = [function.into(), context].into_iter().collect();
+        let mut slots = smallvec::SmallVec::<[Value; 8]>::new();
+        slots.push(function.into());
+        slots.push(context);
         for (capture, &slot) in site.prototype.captures.iter().zip(&site.captured) {
             let value = if capture.by_reference {
                 self.frame.modify(slot, Value::make_reference).into()
@@ -167,7 +169,7 @@ impl Step<'_> {
             }
             slots.push(if capture.implicit { value } else { value.or_null() });
         }
-        slots.extend(function.code().into_iter().flat_map(|code| &code.static_names).map(|_| Value::UNDEFINED));
+        (0..function.code().map_or(0, |code| code.static_names.len())).for_each(|_| slots.push(Value::UNDEFINED));
         let class = self.vm.machine.closure_class.unwrap_or_else(|| self.vm.builtin_class("Closure"));
         Ok(Object::new(self.vm.machine.closure_class.insert(class), &slots))
     }

@@ -56,7 +56,7 @@ pub fn canonical_int(bytes: &[u8]) -> Option<i64> {
         let magnitude = digits.iter().try_fold(0, add_digit)?;
         if digits.len() < bytes.len() { 0i64.checked_sub_unsigned(magnitude) } else { magnitude.try_into().ok() }
     }
-    if *bytes.first()? > b'9' { None } else { parse(bytes) }
+    if matches!(bytes.first()?, b'0'..=b'9' | b'-') { parse(bytes) } else { None }
 }
 
 impl From<i64> for KeyRef<'_> {

@@ -78,6 +78,16 @@ impl Array {
         self.header_mut().elements_mut()
     }
 
+    #[inline(never)]
+    pub(crate) fn locate_int(&self, key: i64) -> usize {
+        self.locate(KeyRef::Int(key))
+    }
+
+    #[inline(never)]
+    pub(crate) fn locate_string(&self, key: &Str) -> usize {
+        self.locate(KeyRef::String(key))
+    }
+
     /// Where a key's element is, or a hole or a place past the end if it has none.
     #[inline(always)]
     pub fn locate(&self, key: KeyRef<'_>) -> usize {
