@@ -36,3 +36,7 @@ relay()->send(1);
 attempt(fn() => $left > $right);
 attempt(function () { unset($nothing->name); $nothing->name = $absent; });
 try { \count($shelf['top']); } catch (\TypeError $error) { echo \count($error->getTrace()), " frames\n"; }
+
+class Stock { public $level = 1; }
+function peek($level = new Stock()->level) {}
+attempt(peek(...));

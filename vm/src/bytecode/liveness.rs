@@ -58,13 +58,16 @@ impl Code {
     fn find_live_temps(&self) -> Vec<SlotSet> {
         let mut before: Vec<Option<SlotSet>> = vec![None; self.ops.len()];
         let mut work = vec![(0, SlotSet::default())];
+        let mut tries: Vec<_> = self.tries.iter().collect();
+        tries.sort_by_key(|region| region.body.start);
         while let Some((index, arriving)) = work.pop() {
             let known = &mut before[index as usize];
             if known.as_mut().is_some_and(|known| !known.keep_only(&arriving)) {
                 continue;
             }
             let mut live = known.get_or_insert(arriving).clone();
-            for region in self.tries.iter().filter(|region| region.body.start == index) {
+            let later = &tries[tries.partition_point(|region| region.body.start < index)..];
+            for region in later.iter().take_while(|region| region.body.start == index) {
                 for (handler, temps) in [(&region.catches, 1), (&region.finally, 2)] {
                     let mut live = live.clone();
                     (0..temps).for_each(|offset| live.insert(region.first_temp + offset));

@@ -133,6 +133,8 @@ pub struct Code {
     /// A hidden local for variables that have none, in a function whose variables can be reached by name.
     pub extra_variables: Option<Slot>,
     pub frame_slots: u32,
+    /// The ops that compute the defaults of parameters end here.
+    pub defaults_end: u32,
     pub static_names: Vec<Str>,
     /// Inner ones first.
     pub tries: Vec<TryRegion>,

@@ -3,6 +3,7 @@
 //! A `finally` is compiled once. Whatever enters it leaves a number in a temporary, and a dispatch at its end goes on
 //! with the exit that has that number. So all jumps in and out lead forwards.
 
+use std::cell::OnceCell;
 use std::collections::HashMap;
 
 use spoor_syntax::ast::{self, BinaryOp, Block, Expr, ExprKind, Stmt, StmtKind, Text};
@@ -18,7 +19,12 @@ pub(super) struct Exits<'a> {
     pub(super) body: Block<'a>,
     open: Vec<Open<'a>>,
     labels: HashMap<Text<'a>, Label>,
+    /// Found at the first `goto`.
+    surroundings: OnceCell<HashMap<Text<'a>, Around<'a>>>,
 }
+
+/// The constructs around a label; the flag marks a `finally` block.
+type Around<'a> = Vec<(&'a Stmt<'a>, bool)>;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Construct {
@@ -160,10 +166,14 @@ impl<'a> Compiler<'_, '_, 'a> {
     }
 
     pub(super) fn goto(&mut self, label: Text<'a>) -> Result {
-        let mut around = Vec::new();
-        if !find_label(self.exits.body, label, &mut around) {
+        let surroundings = self.exits.surroundings.get_or_init(|| {
+            let mut found = HashMap::new();
+            find_labels(self.exits.body, &mut Vec::new(), &mut found);
+            found
+        });
+        let Some(around) = surroundings.get(label).cloned() else {
             return self.error(format_args!("'goto' to undefined label '{}'", Bytes(label)));
-        }
+        };
         let is_same = |(open, (statement, in_finally)): &(&Open<'_>, &(&Stmt<'_>, bool))| {
             std::ptr::eq(open.statement, *statement) && matches!(open.construct, Construct::Finally(_)) == *in_finally
         };
@@ -351,34 +361,32 @@ impl<'a> Compiler<'_, '_, 'a> {
     }
 }
 
-/// Looks for a label, and lists the constructs around it; the flag marks a `finally` block.
-fn find_label<'a>(block: Block<'a>, label: Text<'_>, around: &mut Vec<(&'a Stmt<'a>, bool)>) -> bool {
-    block.iter().any(|statement| {
+fn find_labels<'a>(block: Block<'a>, around: &mut Around<'a>, found: &mut HashMap<Text<'a>, Around<'a>>) {
+    for statement in block {
         let mut within = |block: Block<'a>, construct: Option<bool>| {
             let depth = around.len();
             around.extend(construct.map(|in_finally| (statement, in_finally)));
-            let found = find_label(block, label, around);
-            around.truncate(if found { around.len() } else { depth });
-            found
+            find_labels(block, around, found);
+            around.truncate(depth);
         };
         match statement.kind {
-            StmtKind::Label(name) => name == label,
+            StmtKind::Label(name) => _ = found.insert(name, around.clone()),
             StmtKind::Block(block) => within(block, None),
             StmtKind::Namespace { body, .. } | StmtKind::Declare { body, .. } => within(body.unwrap_or_default(), None),
             StmtKind::If { arms, otherwise } => {
-                arms.iter().map(|arm| arm.body).chain(otherwise).any(|body| within(body, None))
+                arms.iter().map(|arm| arm.body).chain(otherwise).for_each(|body| within(body, None));
             }
             StmtKind::While { body, .. }
             | StmtKind::DoWhile { body, .. }
             | StmtKind::For(&ast::For { body, .. })
             | StmtKind::Foreach(&ast::Foreach { body, .. }) => within(body, Some(false)),
-            StmtKind::Switch { cases, .. } => cases.iter().any(|case| within(case.body, Some(false))),
+            StmtKind::Switch { cases, .. } => cases.iter().for_each(|case| within(case.body, Some(false))),
             StmtKind::Try(parts) => {
-                let mut guarded = [parts.body].into_iter().chain(parts.catches.iter().map(|catch| catch.body));
-                guarded.any(|body| within(body, parts.finally.map(|_| false)))
-                    || parts.finally.is_some_and(|body| within(body, Some(true)))
+                let guarded = [parts.body].into_iter().chain(parts.catches.iter().map(|catch| catch.body));
+                guarded.for_each(|body| within(body, parts.finally.map(|_| false)));
+                within(parts.finally.unwrap_or_default(), Some(true));
             }
-            _ => false,
+            _ => {}
         }
-    })
+    }
 }

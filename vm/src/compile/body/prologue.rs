@@ -63,6 +63,7 @@ impl<'a> Compiler<'_, '_, 'a> {
                 self.expression(default, Dest::Local(slot))?;
                 self.unit.in_constant_expression = false;
                 self.land([passed]);
+                self.code.defaults_end = self.here();
             }
             if parameter.declared_type.as_ref().is_some_and(|declared| declared.tags != TagSet::MIXED) {
                 self.emit(Opcode::CheckArgument, NONE, &[Operand::Local(slot)]).number = position as u32;

@@ -110,7 +110,7 @@ impl Step<'_> {
 
     pub(super) fn read_element(&mut self, fetch: Fetch) -> Result<Value> {
         let (container, key) = (self.fetch(A, fetch)?, self.read(B)?);
-        if container.as_object().is_some() && self.function().is(crate::FunctionFlags::INITIALIZER) {
+        if container.as_object().is_some() && self.in_constant_expression() {
             return throw!(self.vm, Error, "Cannot use [] on objects in constant expression");
         }
         self.vm.read_element(&container, &key, fetch)

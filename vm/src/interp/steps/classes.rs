@@ -167,7 +167,7 @@ impl Step<'_> {
             }
             return Ok(Value::NULL);
         };
-        if object.class().kind != crate::ClassKind::Enum && self.function().is(crate::FunctionFlags::INITIALIZER) {
+        if object.class().kind != crate::ClassKind::Enum && self.in_constant_expression() {
             return throw!(self.vm, Error, "Fetching properties on non-enums in constant expressions is not allowed");
         }
         self.learn_property(object.class(), B, PlainAccess::Read);

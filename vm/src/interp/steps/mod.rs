@@ -187,6 +187,10 @@ impl Step<'_> {
         self.function().accessor()
     }
 
+    fn in_constant_expression(&self) -> bool {
+        self.function().is(FunctionFlags::INITIALIZER) || self.function().index_of(self.ip) < self.code().defaults_end
+    }
+
     fn is_strict(&self) -> bool {
         self.function().is(FunctionFlags::STRICT_TYPES)
     }
