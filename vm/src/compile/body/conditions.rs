@@ -32,7 +32,7 @@ impl<'a> Compiler<'_, '_, 'a> {
                 return Ok(early);
             }
             ExprKind::Binary { op, left, right } if is_comparison(op) => {
-                let inputs = [self.operand(left)?, self.operand(right)?];
+                let inputs = [self.compared_operand(left, right)?, self.operand(right)?];
                 self.jump(Opcode::Compare(op, when), NONE, &inputs)
             }
             _ => {
@@ -42,6 +42,19 @@ impl<'a> Compiler<'_, '_, 'a> {
         };
         self.top = mark;
         Ok(vec![jump])
+    }
+
+    /// In `($i = ..) < $limit` and `++$i < $limit`, the variable can stand for the result: nothing comes between.
+    fn compared_operand(&mut self, left: &'a Expr<'a>, right: &Expr<'_>) -> Result<Operand> {
+        use spoor_syntax::ast::IncDec::{PreDecrement, PreIncrement};
+        if let ExprKind::Assign { target, .. } | ExprKind::IncDec { op: PreIncrement | PreDecrement, target } =
+            left.kind
+            && matches!(right.kind, ExprKind::Variable(_) | ExprKind::Int(_) | ExprKind::Float(_))
+            && let Some(slot) = self.assignable_local(target)
+        {
+            return self.expression(left, Dest::Discard).map(|()| Operand::Local(slot));
+        }
+        self.operand(left)
     }
 
     /// Compiles two ways to one result: `first`, unless one of the jumps leads to `second`.

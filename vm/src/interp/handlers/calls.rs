@@ -254,8 +254,11 @@ handler! {
         require(tags & Tag::FIRST_COUNTED == 0 && link.return_to == TO_INTERPRETER)?;
         require(accepts_at_once(ip, &result.borrow()) && (SOURCE == TEMP || !result.tag.is_counted()))?;
         let_go_quietly(frame.pointer(CONTEXT_SLOT))?;
+        let (next, caller) = (link.caller_ip.next(), link.caller.unwrap_unchecked());
         frame.pointer(0).write(result);
-        Some(Next::Frame(link.caller_ip.next(), link.caller.unwrap_unchecked()))
+        // A scalar that the caller would only drop needs no instruction for that.
+        let is_dropped = SOURCE == CONSTANT && std::ptr::fn_addr_eq(next.handler.get(), super::moves::free as Handler) && next.locate(A, TEMP, caller) == frame.pointer(0);
+        Some(Next::Frame(if is_dropped { next.next() } else { next }, caller))
     }
 }
 

@@ -1,7 +1,7 @@
 //! The leanest paths: an int index into a list, with no call and so no register to save.
 
 use super::elements::look_up;
-use super::paths::{ASSIGN_ELEMENT, UPDATE_ELEMENT};
+use super::paths::write_element;
 use super::prelude::*;
 use super::scalars::on_numbers;
 use crate::bytecode::{Action, BinaryOp, IncDec};
@@ -116,14 +116,18 @@ handler! {
     }
 }
 
-unsafe fn write_in_general(ip: Ip, frame: Frame, vm: &mut Vm) -> Stop {
-    let assigns = matches!(ip.skip(ip.number() + 1).opcode, Opcode::Act(Action::Assign));
-    (if assigns { ASSIGN_ELEMENT } else { UPDATE_ELEMENT })(ip, frame, vm)
+unsafe fn write_in_general<const STEPS: u32, const ACTION: u8>(ip: Ip, frame: Frame, vm: &mut Vm) -> Stop {
+    match (STEPS, ACTION) {
+        (1, ASSIGN) => write_element::<true, true>(ip, frame, vm),
+        (1, _) => write_element::<true, false>(ip, frame, vm),
+        (_, ASSIGN) => write_element::<false, true>(ip, frame, vm),
+        _ => write_element::<false, false>(ip, frame, vm),
+    }
 }
 
 handler! {
     /// Puts a scalar in the place of another.
-    fn write<const STEPS: u32, const ACTION: u8, const HAS_CONSTANTS: bool>(ip, frame, _vm) or write_in_general {
+    fn write<const STEPS: u32, const ACTION: u8, const HAS_CONSTANTS: bool>(ip, frame, _vm) or write_in_general::<STEPS, ACTION> {
         let (last, kind) = (ip.skip(STEPS + 1), if HAS_CONSTANTS { ANY } else { LOCAL });
         let own = |array: Raw| header(array).filter(|_| array.borrow().count() == Some(1));
         let mut array = *through(ip.locate(A, LOCAL, frame));

@@ -63,6 +63,7 @@ mod lists;
 mod members;
 mod moves;
 mod operands;
+mod pairs;
 mod paths;
 mod scalars;
 mod strings;
@@ -90,6 +91,7 @@ use crate::{Body, Code, Function, TagSet};
 pub(super) fn choose(ip: Ip) -> Handler {
     let choosers = [
         lists::choose,
+        pairs::choose,
         scalars::choose,
         strings::choose,
         builtins::choose,

@@ -32,7 +32,7 @@ handler! {
 }
 
 handler! {
-    fn free(ip, frame, _vm) or slow {
+    pub(super) fn free(ip, frame, _vm) or slow {
         Some(release(*ip.locate(A, TEMP, frame), ip.next()))
     }
 }

@@ -29,7 +29,7 @@ pub(super) fn choose(ip: Ip) -> Option<Handler> {
         _ if !starts_plainly => return None,
         Opcode::ElementStep if step.kind(A) == NONE && assigns => instance!(push, is_single => [true, false]),
         Opcode::ElementStep if step.kind(A) == NONE => return None,
-        Opcode::ElementStep => instance!(write_element, assigns => [true, false]),
+        Opcode::ElementStep => instance!(write_element, is_single => [true, false], assigns => [true, false]),
         Opcode::PropertyStep
             if is_single && step.kind(A) == CONSTANT && !assigns && !matches!(action, Action::Modify(_)) =>
         {
@@ -90,8 +90,13 @@ unsafe fn position_of(step: Ip, array: &Array, key: &Value) -> Option<usize> {
 
 /// The last step of a path to an element that is no reference, with its array, key and position.
 #[inline(always)]
-unsafe fn find_element<'a>(ip: Ip, frame: Frame, vm: &Vm) -> Option<(Ip, &'a mut Array, &'a Value, usize)> {
-    let (step, container) = walk(ip, frame, vm, false)?;
+unsafe fn find_element<'a>(
+    ip: Ip,
+    frame: Frame,
+    vm: &Vm,
+    is_single: bool,
+) -> Option<(Ip, &'a mut Array, &'a Value, usize)> {
+    let (step, container) = walk(ip, frame, vm, is_single)?;
     let key = input(step, frame, A, ANY);
     let array = as_value(container).as_array_mut().or_else(|| {
         fixed_list(as_value(container).as_object()?, key)
@@ -169,9 +174,6 @@ unsafe fn free_key(step: Ip, key: Raw) {
     }
 }
 
-pub(super) const ASSIGN_ELEMENT: Handler = write_element::<true>;
-pub(super) const UPDATE_ELEMENT: Handler = write_element::<false>;
-
 handler! {
     fn push<const SINGLE: bool>(ip, frame, vm) or slow {
         with_value(ip.skip(ip.number() + 1), frame, ANY, #[inline(always)] |value| {
@@ -184,11 +186,11 @@ handler! {
 }
 
 handler! {
-    fn write_element<const ASSIGNS: bool>(ip, frame, vm) or slow {
-        let last = ip.skip(ip.number() + 1);
+    pub(super) fn write_element<const SINGLE: bool, const ASSIGNS: bool>(ip, frame, vm) or slow {
+        let last = ip.skip(if SINGLE { 2 } else { ip.number() + 1 });
         if ASSIGNS {
             return with_value(last, frame, ANY, #[inline(always)] |value| {
-                let (step, array, key, position) = find_element(ip, frame, vm)?;
+                let (step, array, key, position) = find_element(ip, frame, vm, SINGLE)?;
                 let old = if array.is_occupied(position) {
                     Raw::new(array.replace_at(position, value.into_value()))
                 } else {
@@ -199,7 +201,7 @@ handler! {
                 Some(old)
             });
         }
-        let (step, array, key, position) = find_element(ip, frame, vm)?;
+        let (step, array, key, position) = find_element(ip, frame, vm, SINGLE)?;
         let key = Raw::of(key);
         let next = match array.peek(position).tag() {
             Tag::Int | Tag::Float if array.count() == 1 && array.kind().is_boxed() => {

@@ -27,24 +27,31 @@ const OPERATORS: [BinaryOp; 18] = [
 ];
 
 /// The kinds of two operands: at least one is in a slot.
-const SLOTS: u8 = 0;
-const SLOT_AND_CONSTANT: u8 = 1;
-const CONSTANT_AND_SLOT: u8 = 2;
+pub(super) const SLOTS: u8 = 0;
+pub(super) const SLOT_AND_CONSTANT: u8 = 1;
+pub(super) const CONSTANT_AND_SLOT: u8 = 2;
 
 /// The types that an instruction has settled on. It keeps them in its cache, after a count of how often they changed.
-const INTS: u8 = 0;
-const FLOATS: u8 = 1;
-const NUMBERS: u8 = 2;
+pub(super) const INTS: u8 = 0;
+pub(super) const FLOATS: u8 = 1;
+pub(super) const NUMBERS: u8 = 2;
 const MOST_CHANGES: usize = 4;
 
-pub(super) fn choose(ip: Ip) -> Option<Handler> {
-    let number = |op: BinaryOp| OPERATORS.iter().position(|&listed| listed == op);
-    let shape_of = |ip: Ip| match (ip.kind(A), ip.kind(B)) {
+pub(super) fn shape_of(ip: Ip) -> Option<u8> {
+    match (ip.kind(A), ip.kind(B)) {
         (CONSTANT, CONSTANT) => None,
         (CONSTANT, _) => Some(CONSTANT_AND_SLOT),
         (_, CONSTANT) => Some(SLOT_AND_CONSTANT),
         _ => Some(SLOTS),
-    };
+    }
+}
+
+pub(super) fn is_upwards(op: IncDec) -> bool {
+    matches!(op, IncDec::PreIncrement | IncDec::PostIncrement)
+}
+
+pub(super) fn choose(ip: Ip) -> Option<Handler> {
+    let number = |op: BinaryOp| OPERATORS.iter().position(|&listed| listed == op);
     let (source, dest, types) = (ip.kind(A), ip.kind(Dest), ip.cache[1].get() as u8);
     Some(match ip.opcode {
         Opcode::Jump => jump,
@@ -71,18 +78,8 @@ pub(super) fn choose(ip: Ip) -> Option<Handler> {
             )
         }
         Opcode::Act(Action::Step(op)) if source == LOCAL => {
-            let (is_upwards, has_result, next) =
-                (matches!(op, IncDec::PreIncrement | IncDec::PostIncrement), dest != NONE, ip.next());
-            match next.opcode {
-                Opcode::Compare(op @ (Less | LessOrEqual), true)
-                    if is_upwards && !has_result && next.kind(A) == LOCAL && next.slot(A) == ip.slot(A) =>
-                {
-                    let (is_inclusive, limit) =
-                        (op == LessOrEqual, if next.kind(B) == CONSTANT { CONSTANT } else { LOCAL });
-                    instance!(count_up, is_inclusive => [true, false], limit => [LOCAL, CONSTANT])
-                }
-                _ => instance!(step, is_upwards => [true, false], has_result => [true, false]),
-            }
+            let has_result = dest != NONE;
+            instance!(step, is_upwards(op) => [true, false], has_result => [true, false])
         }
         _ if dest == NONE => return None,
         Opcode::Binary(op) => {
@@ -191,7 +188,7 @@ pub(super) fn are_identical(left: &Value, right: &Value) -> Option<bool> {
 }
 
 #[inline(always)]
-unsafe fn on_stored_numbers(op: BinaryOp, shape: u8, types: u8, ip: Ip, frame: Frame) -> Option<Raw> {
+pub(super) unsafe fn on_stored_numbers(op: BinaryOp, shape: u8, types: u8, ip: Ip, frame: Frame) -> Option<Raw> {
     let kinds = [[LOCAL, LOCAL], [LOCAL, CONSTANT], [CONSTANT, LOCAL]][shape as usize];
     let (left, right) = (ip.locate(A, kinds[0], frame), ip.locate(B, kinds[1], frame));
     let are_both = |tag: Tag| require((*left).tag == tag).and_then(|()| require((*right).tag == tag));
@@ -233,7 +230,7 @@ fn truth(value: &Value) -> Option<bool> {
 
 /// Gives an instruction the handler for the types that it has now, or for any if they keep changing.
 #[inline(never)]
-unsafe fn retype(ip: Ip, frame: Frame, vm: &mut Vm) -> Stop {
+pub(super) unsafe fn retype(ip: Ip, frame: Frame, vm: &mut Vm) -> Stop {
     let changes = ip.cache[0].replace(ip.cache[0].get() + 1);
     let types = match [A, B].map(|field| (*ip.locate(field, ANY, frame)).tag) {
         [Tag::Int, Tag::Int] if changes < MOST_CHANGES => INTS,
@@ -242,7 +239,7 @@ unsafe fn retype(ip: Ip, frame: Frame, vm: &mut Vm) -> Stop {
         _ => NUMBERS,
     };
     ip.cache[1].set(types.into());
-    ip.handler.set(choose(ip).unwrap_or(slow));
+    ip.handler.set(super::choose(ip));
     in_general(ip, frame, vm)
 }
 
@@ -298,20 +295,6 @@ handler! {
     }
 }
 
-const STEP_UP: Handler = step::<true, false>;
-
-handler! {
-    /// `$i++` and the `$i < limit` after it, which end most loops.
-    fn count_up<const INCLUSIVE: bool, const LIMIT: u8>(ip, frame, _vm) or STEP_UP {
-        let (variable, test) = (ip.locate(A, LOCAL, frame), ip.next());
-        let count = as_value(variable).as_int()?.checked_add(1)?;
-        require((*test.locate(B, LIMIT, frame)).tag == Tag::Int)?;
-        (*variable).payload = count as u64;
-        let limit = (*test.locate(B, LIMIT, frame)).payload as i64;
-        Some(branch(test, if INCLUSIVE { count <= limit } else { count < limit }))
-    }
-}
-
 handler! {
     fn jump(ip, _frame, _vm) or slow {
         Some(Next::Poll(ip.target()))
@@ -355,7 +338,7 @@ handler! {
 }
 
 handler! {
-    fn step<const UPWARDS: bool, const HAS_RESULT: bool>(ip, frame, _vm) or slow {
+    pub(super) fn step<const UPWARDS: bool, const HAS_RESULT: bool>(ip, frame, _vm) or slow {
         let variable = through(ip.locate(A, LOCAL, frame));
         let old = as_value(variable).as_int()?;
         let new = old.checked_add(if UPWARDS { 1 } else { -1 })?;

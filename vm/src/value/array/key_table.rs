@@ -13,7 +13,7 @@ use crate::Str;
 use crate::heap::HEAP;
 use crate::value::string::STRING_HASH_BIT;
 
-/// The buckets, two per entry, lie before it and the entries after.
+/// The buckets lie before it and the entries after.
 #[repr(C)]
 pub struct Header {
     count: Cell<u32>,
@@ -61,7 +61,7 @@ impl KeyTable {
         let capacity = capacity.max(4).next_power_of_two();
         let (bucket_bytes, size) = Self::layout(capacity);
         let block = HEAP.allocate(size);
-        let mask = (2 * capacity - 1) as u32;
+        let mask = (bucket_bytes / size_of::<u32>() - 1) as u32;
         // SAFETY: the block is new, and of that layout.
         unsafe {
             block.write_bytes(0xff, bucket_bytes);
@@ -72,7 +72,9 @@ impl KeyTable {
     }
 
     fn layout(capacity: usize) -> (usize, usize) {
-        let bucket_bytes = 2 * capacity * size_of::<u32>();
+        // While a table fits the cache, what a search costs is the mispredicted step along a chain.
+        let buckets_per_entry = if (32..=4096).contains(&capacity) { 8 } else { 2 };
+        let bucket_bytes = buckets_per_entry * capacity * size_of::<u32>();
         (bucket_bytes, bucket_bytes + size_of::<Header>() + capacity * size_of::<Entry>())
     }
 
