@@ -171,7 +171,7 @@ impl Tracer {
             return next;
         }
         exit.taken += 1;
-        if exit.taken < 8 || exit.taken % 8 == 0 {
+        if exit.taken < 8 || exit.taken.is_multiple_of(8) {
             state.observations.start_trace(next);
         }
         if exit.taken > region.patience {

@@ -72,7 +72,7 @@ impl Translator<'_> {
         }
     }
 
-    pub(super) fn to_float(&mut self, number: Tagged) -> NodeId {
+    pub(super) fn float_of(&mut self, number: Tagged) -> NodeId {
         if number.is(Tag::Float) {
             return number.payload;
         }
@@ -99,7 +99,7 @@ impl Translator<'_> {
             Odds::Even,
             |translator| on_ints(translator, left.payload, right.payload),
             |translator| {
-                let (left, right) = (translator.to_float(left), translator.to_float(right));
+                let (left, right) = (translator.float_of(left), translator.float_of(right));
                 on_floats(translator, left, right)
             },
         )
@@ -179,7 +179,7 @@ impl Translator<'_> {
     }
 
     /// `(int)` of a number or a bool. A float that does not fit is the interpreter's.
-    pub(super) fn to_int(&mut self, value: Tagged) -> Option<Tagged> {
+    pub(super) fn int_of(&mut self, value: Tagged) -> Option<Tagged> {
         if !value.tags.is_within(TagSet::NUMBER | Tag::Bool) {
             return None;
         }
@@ -209,8 +209,8 @@ impl Translator<'_> {
         let value = input.value;
         let payload = match tag {
             _ if value.is(tag) => return self.finish(value, input.lender),
-            Tag::Int => self.to_int(value).map(|int| int.payload),
-            Tag::Float => is_number(value).then(|| self.to_float(value)),
+            Tag::Int => self.int_of(value).map(|int| int.payload),
+            Tag::Float => is_number(value).then(|| self.float_of(value)),
             Tag::Bool => Some(self.truth(value)?),
             Tag::String => value.payload_if(Tag::Int).map(|int| helper!(self, int_to_string(int), Aliases::NONE)),
             _ => None,

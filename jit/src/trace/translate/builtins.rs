@@ -94,9 +94,9 @@ impl Translator<'_> {
             (Intdiv, &[dividend, divisor]) => {
                 (Tag::Int, self.divide(Op::Divide, dividend.payload_if(Tag::Int)?, divisor.payload_if(Tag::Int)?))
             }
-            (Intval, &[value]) => return self.to_int(value),
+            (Intval, &[value]) => return self.int_of(value),
             (Sqrt | Floor | Ceil | Sin | Cos | Exp | Log | Floatval, &[number]) if is_number(number) => {
-                let float = self.to_float(number);
+                let float = self.float_of(number);
                 (Tag::Float, self.on_float(intrinsic, float))
             }
             (IsNull | IsBool | IsInt | IsFloat | IsString | IsArray | IsObject, &[value]) => {
@@ -133,7 +133,8 @@ impl Translator<'_> {
     /// Of ints, or of two numbers. Which of two equal or unordered ones it is follows the builtin.
     fn extreme(&mut self, is_min: bool, first: Tagged, others: &[Tagged]) -> Option<Tagged> {
         let are_all = |tag: Tag| first.is(tag) && others.iter().all(|other| other.is(tag));
-        if !are_all(Tag::Int) && !(others.len() == 1 && is_number(first) && is_number(others[0])) {
+        let are_two_numbers = others.len() == 1 && is_number(first) && is_number(others[0]);
+        if !(are_all(Tag::Int) || are_two_numbers) {
             return None;
         }
         Some(others.iter().fold(first, |best, &other| {

@@ -133,7 +133,7 @@ impl Translator<'_> {
     ) -> Option<Tagged> {
         let (rejected, classes) = (value.tags - declared.tags, &self.facts_at(index).classes);
         if rejected == Tag::Int.into() && declared.tags.has(Tag::Float) && super::arithmetic::is_number(value) {
-            let float = self.to_float(value);
+            let float = self.float_of(value);
             return Some(self.tagged(Tag::Float, float));
         } else if !rejected.is_within(Tag::Object.into()) {
             return None;

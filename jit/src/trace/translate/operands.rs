@@ -78,7 +78,7 @@ impl Translator<'_> {
             self.builder.select(is_undefined, null.payload, bits),
             self.builder.select(is_undefined, null.tag, value.tag),
         );
-        self.retag(Tagged { payload, tag, tags: TagSet::ALL }, value.tags - Tag::Undefined | Tag::Null)
+        self.retag(Tagged { payload, tag, tags: TagSet::ALL }, (value.tags - Tag::Undefined) | Tag::Null)
     }
 
     pub(super) fn drop_inputs(&mut self, index: u32) {

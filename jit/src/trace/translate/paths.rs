@@ -296,7 +296,10 @@ impl Translator<'_> {
                 let input = self.assigned_value(last).filter(|input| !frees_early || input.lender != Owner::Heap)?;
                 let old = match key {
                     Some(key) => self.insert(array, key, facts, input.value, seen),
-                    None => Some(self.push(array, facts, input.value)).and(None),
+                    None => {
+                        self.push(array, facts, input.value);
+                        None
+                    }
                 };
                 self.take_assigned(last, input);
                 self.leave_in_heap(last, old)

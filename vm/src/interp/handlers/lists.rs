@@ -43,9 +43,9 @@ pub(super) fn choose(ip: Ip) -> Option<Handler> {
     };
     let is_listed = (1..=steps).all(|step| ip.skip(step).opcode == Opcode::ElementStep && is_index(ip.skip(step), A));
     let has_constants = (1..=steps).any(|step| ip.skip(step).kind(A) == CONSTANT) || last.kind(B) == CONSTANT;
-    (is_listed && last.kind(Dest) == NONE).then(|| {
-        instance!(write, steps => [1, 2], action => [ASSIGN, ADD, SUBTRACT, INCREMENT], has_constants => [true, false])
-    })
+    (is_listed && last.kind(Dest) == NONE).then_some(
+        instance!(write, steps => [1, 2], action => [ASSIGN, ADD, SUBTRACT, INCREMENT], has_constants => [true, false]),
+    )
 }
 
 fn single_read(ip: Ip) -> Handler {
