@@ -126,3 +126,34 @@ fn limits_end_the_program() {
     let (status, stdout, _) = finish(start(&["-d", "memory_limit=4M", "-r", "for ($s = 'x';;) $s = $s . $s;"]));
     assert!(status == 255 && stdout.contains("Allowed memory size of 4194304 bytes exhausted"), "{stdout}");
 }
+
+#[test]
+fn a_full_disk_under_standard_output_is_a_failure() {
+    let full = std::fs::File::options().write(true).open("/dev/full").unwrap();
+    let status = Command::new(env!("CARGO_BIN_EXE_spoor")).args(["-r", "echo 1;"]).stdout(full).status().unwrap();
+    assert_eq!(status.code(), Some(255));
+}
+
+#[test]
+fn losing_the_last_of_the_output_is_a_failure() {
+    let mut child = start(&["-r", "for ($i = 0; $i < 100; $i++) echo $i, \"\\n\"; fgets(STDIN); echo 'lost';"]);
+    BufReader::new(child.stdout.take().unwrap()).lines().nth(99).unwrap().unwrap();
+    drop(child.stdin.take());
+    assert_eq!(finish(child).0, 255);
+}
+
+#[test]
+fn written_data_outlives_any_end() {
+    let writes = "$file = fopen('kept.txt', 'w'); fwrite($file, 'file'); \
+                  $pipe = popen('cat > piped.txt', 'w'); fwrite($pipe, 'pipe'); \
+                  for ($i = 0; $i < 100; $i++) echo '.';";
+    for (end, status) in [("exit(3);", 3), ("missing();", 255), ("for ($s = 'x';;) $s = $s . $s;", 255)] {
+        let code = format!("{writes} {end}");
+        expect(&["-d", "display_errors=0", "-d", "memory_limit=4M", "-r", &code], status, &".".repeat(100), "");
+        for (name, text) in [("kept.txt", "file"), ("piped.txt", "pipe")] {
+            let path = Path::new(DIRECTORY).join(name);
+            assert_eq!(std::fs::read_to_string(&path).unwrap(), text, "{end}");
+            std::fs::remove_file(path).unwrap();
+        }
+    }
+}

@@ -6,6 +6,8 @@ use nix::sys::resource::{self, UsageWho};
 use nix::time::{ClockId, clock_gettime};
 use spoor_vm::prelude::*;
 
+use crate::date::zone::Zone;
+
 pub fn since_epoch() -> Duration {
     SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default()
 }
@@ -27,13 +29,18 @@ fn microtime(#[default(false)] as_float: bool) -> Value {
 }
 
 #[builtin(leaf, returns = "array|float")]
-fn gettimeofday(#[default(false)] as_float: bool) -> Value {
+fn gettimeofday(vm: &mut Vm, #[default(false)] as_float: bool) -> Value {
     let now = since_epoch();
     if as_float {
         return in_seconds(now).into();
     }
-    let fields =
-        [("sec", now.as_secs() as i64), ("usec", now.subsec_micros().into()), ("minuteswest", 0), ("dsttime", 0)];
+    let period = Zone::current(vm).period_at(now.as_secs() as i64);
+    let fields = [
+        ("sec", now.as_secs() as i64),
+        ("usec", now.subsec_micros().into()),
+        ("minuteswest", -period.offset / 60),
+        ("dsttime", period.is_summer.into()),
+    ];
     fields.into_iter().map(|(name, int)| (name, int.into())).collect::<Array>().into()
 }
 

@@ -120,3 +120,17 @@ fn iconv_strrpos(vm: &mut Vm, haystack: &[u8], needle: &[u8], encoding: Option<&
     let encoding = checked(vm, encoding, &[haystack, needle])?.filter(|_| !needle.is_empty());
     encoding.map_or(Ok(None), |encoding| Search::LAST.position(vm, &encoding, haystack, needle, 0))
 }
+
+#[builtin(returns = "array|string|false")]
+fn iconv_get_encoding(vm: &mut Vm, #[default("all")] r#type: &[u8]) -> OrFalse<Value> {
+    let mut encodings = Array::new();
+    for setting in ["input_encoding", "output_encoding", "internal_encoding"] {
+        let name = vm.settings.get(setting).filter(|name| !name.is_empty());
+        let name = Value::from(name.or_else(|| vm.settings.get("default_charset")));
+        if r#type.eq_ignore_ascii_case(setting.as_bytes()) {
+            return Some(name);
+        }
+        encodings.insert_named(setting, name);
+    }
+    r#type.eq_ignore_ascii_case(b"all").then(|| encodings.into())
+}

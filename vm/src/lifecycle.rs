@@ -2,7 +2,7 @@
 
 use spoor_syntax::ast::IncludeKind;
 
-use crate::output::{BufferFlags, flush_stdout};
+use crate::output::{BufferFlags, has_lost_output};
 use crate::time_limit::TimeLimit;
 use crate::value::ObjectFlags;
 use crate::{Abrupt, Array, Callable, Object, Result, Str, Throw, Variables, Vm};
@@ -73,8 +73,8 @@ impl Vm {
         while let Some(cleanup) = self.life.cleanups.pop() {
             self.at_top_level(cleanup);
         }
-        flush_stdout();
-        self.life.exit_status
+        // In PHP, the `echo` itself would have ended the program so.
+        if has_lost_output() { 255 } else { self.life.exit_status }
     }
 
     /// Runs a step that has no PHP code above it to catch what it throws, and says whether the program may go on.

@@ -130,6 +130,10 @@ class DateTimeZone
     public const int PER_COUNTRY = 4096;
 
     public function __construct(string $timezone);
+    #[Tentative]
+    public function getLocation(): array|false;
+    #[Tentative]
+    public static function listAbbreviations(): array;
     public function __serialize(): array;
     public function __unserialize(array $data): void;
     #[Tentative, Deprecated(

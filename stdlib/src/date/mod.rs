@@ -2,6 +2,7 @@
 //! database, through jiff.
 
 mod calendar;
+mod database;
 mod date_time;
 mod difference;
 mod format;
@@ -14,7 +15,7 @@ mod relative;
 mod state;
 mod strftime;
 mod time_zone;
-mod zone;
+pub mod zone;
 
 use spoor_vm::prelude::*;
 

@@ -7,7 +7,7 @@ use spoor_vm::prelude::*;
 use super::format::{DATE_ISO8601_EXPANDED, format};
 use super::moment::Moment;
 use super::state::{State, persistence, with_fields};
-use super::zone::{ABBREVIATIONS, Zone, within_reach};
+use super::zone::{Zone, within_reach};
 
 const GROUPS: [&str; 11] = [
     "Africa/",
@@ -26,7 +26,7 @@ const ALL: i64 = 2047;
 const ALL_WITH_BC: i64 = 4095;
 const PER_COUNTRY: i64 = 4096;
 /// The current zones with their countries, which jiff does not read.
-const ZONE_TABLE: &str = "/usr/share/zoneinfo/zone.tab";
+pub const ZONE_TABLE: &str = "/usr/share/zoneinfo/zone.tab";
 
 impl Zone {
     pub fn fields(&self) -> [(&'static str, Value); 2] {
@@ -188,19 +188,4 @@ fn timezone_identifiers_list(
     };
     names.sort_by_cached_key(|name| name.to_ascii_lowercase());
     Ok(names.into_iter().map(Value::from).collect())
-}
-
-#[builtin(leaf)]
-fn timezone_name_from_abbr(
-    abbr: &[u8],
-    #[name("utcOffset")]
-    #[default(-1)]
-    offset: i64,
-    #[name("isDST")]
-    #[default(-1)]
-    is_summer: i64,
-) -> OrFalse<Str> {
-    let by_name = ABBREVIATIONS.iter().find(|entry| entry.0.as_bytes().eq_ignore_ascii_case(abbr));
-    let by_offset = || ABBREVIATIONS.iter().find(|entry| (60 * entry.1, entry.2.into()) == (offset, is_summer));
-    by_name.or_else(by_offset).map(|entry| entry.3.into())
 }

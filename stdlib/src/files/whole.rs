@@ -124,6 +124,9 @@ fn file_put_contents(
             builtin_warning!(vm, "Only {written} of {} bytes written, possibly out of free disk space", bytes.len())?;
             Ok(None)
         }
+        None if data.as_array().is_some() => {
+            builtin_warning!(vm, "Failed to write {} bytes to {}", bytes.len(), Bytes(filename)).map(|()| None)
+        }
         outcome => Ok(outcome),
     }
 }

@@ -9,6 +9,7 @@ pub struct Settings {
     internal: Option<&'static Encoding>,
     output: Option<&'static Encoding>,
     detect_order: Option<Vec<&'static Encoding>>,
+    has_parsed_input: bool,
     pub substitute: Substitute,
     pub substitutions: usize,
 }
@@ -149,4 +150,23 @@ fn mb_encoding_aliases(vm: &mut Vm, encoding: &[u8]) -> Result<Array> {
 #[builtin]
 fn mb_preferred_mime_name(vm: &mut Vm, encoding: &[u8]) -> Result<OrFalse<Str>> {
     Ok(Some(Encoding::argument(vm, 1, Some(encoding))?.mime_name().into()))
+}
+
+/// A command-line program has no request, and so no input encoding to convert from.
+#[builtin]
+fn mb_parse_str(vm: &mut Vm, string: &[u8], result: &Reference) -> Result<bool> {
+    settings(vm).has_parsed_input = !string.is_empty();
+    crate::url::query::parse_str(vm, string, result).map(|()| !string.is_empty())
+}
+
+#[builtin(returns = "array|string|false")]
+fn mb_http_input(vm: &mut Vm, r#type: Option<&Str>) -> Result<Value> {
+    let configured = vm.settings.get("default_charset").and_then(|name| Encoding::find(&name)).unwrap_or(UTF_8);
+    match r#type.map(|kind| kind.lowercase()).as_deref() {
+        None if settings(vm).has_parsed_input => Ok(configured.name.into()),
+        None | Some(b"g" | b"p" | b"c" | b"s") => Ok(Value::FALSE),
+        Some(b"i") => Ok(Array::from_iter([Value::from(configured.name)]).into()),
+        Some(b"l") => Ok(configured.name.into()),
+        _ => argument_error!(vm, ValueError, 1, r#"must be one of "G", "P", "C", "S", "I", or "L""#),
+    }
 }

@@ -1,15 +1,12 @@
 //! Error handling: <https://www.php.net/ref.errorfunc>.
 
-use std::ffi::OsStr;
-use std::fs::File;
-use std::io::Write;
-use std::os::unix::ffi::OsStrExt;
-
+use spoor_vm::Level;
 use spoor_vm::builtin::support;
 use spoor_vm::diagnostics::Handler;
-use spoor_vm::output::{flush_stdout, write_stderr};
+use spoor_vm::output::write_stderr;
 use spoor_vm::prelude::*;
-use spoor_vm::{Level, system};
+
+use crate::files::open::open;
 
 constants! {
     E_ERROR = Level::ERROR.bits(),
@@ -138,17 +135,6 @@ fn error_log(
 }
 
 fn append_to(vm: &mut Vm, destination: &Str, message: &[u8]) -> Result<bool> {
-    let path: &[u8] = match destination.as_bytes() {
-        b"" => return throw!(vm, ValueError, "Path must not be empty"),
-        b"php://stderr" => return Ok(write_stderr(message)),
-        b"php://stdout" => return Ok(spoor_vm::output::write_stdout(message)),
-        b"php://output" => return vm.echo(message).map(|()| true),
-        path => path,
-    };
-    flush_stdout();
-    match File::options().create(true).append(true).open(OsStr::from_bytes(path)) {
-        Ok(mut file) => Ok(file.write_all(message).is_ok()),
-        Err(error) => warning!(vm, "error_log({destination}): Failed to open stream: {}", system::describe(&error))
-            .map(|()| false),
-    }
+    let Some(stream) = open(vm, destination, b"a", false)? else { return Ok(false) };
+    Ok(stream.write(vm, message)? == Some(message.len()))
 }

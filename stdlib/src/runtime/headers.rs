@@ -61,3 +61,9 @@ fn http_response_code(vm: &mut Vm, #[default(0)] response_code: i64) -> Result<V
     }
     Ok(vm.state::<ResponseCode>().0.replace(response_code).map_or(Value::TRUE, Value::from))
 }
+
+/// As in PHP's command line, none is kept.
+#[builtin]
+fn headers_list() -> Array {
+    Array::new()
+}

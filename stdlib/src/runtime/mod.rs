@@ -6,6 +6,7 @@ mod environment;
 mod errors;
 mod getopt;
 mod headers;
+mod information;
 mod output;
 mod process;
 mod settings;

@@ -4,6 +4,8 @@ use spoor_vm::builtin::all_extensions;
 use spoor_vm::prelude::*;
 use spoor_vm::settings::{DEFINITIONS, Definition, parse_flag, parse_quantity};
 
+use crate::date::zone::Zone;
+
 constants! { INI_USER = 1, INI_PERDIR = 2, INI_SYSTEM = 4, INI_ALL = 7, DEFAULT_INCLUDE_PATH: str = ".:" }
 
 #[builtin(leaf)]
@@ -21,6 +23,10 @@ fn ini_set(vm: &mut Vm, option: &[u8], #[shown("string|int|float|bool|null")] va
     let departs = default.map_or(!value.is_empty(), |default| parse_flag(default.as_bytes()) != parse_flag(&value));
     if name.starts_with("assert.") && departs {
         builtin_deprecated!(vm, "{name} INI setting is deprecated")?;
+    }
+    if name == "date.timezone" && !value.is_empty() && Zone::named(&value).is_none() {
+        let kept = previous.unwrap_or_default();
+        return builtin_warning!(vm, "Invalid date.timezone value '{value}', using '{kept}' instead").map(|()| None);
     }
     Ok(if vm.change_setting(name, value)? { previous } else { None })
 }

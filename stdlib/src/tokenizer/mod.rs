@@ -1,5 +1,7 @@
 //! `token_get_all` and `PhpToken`, on the lexer that the compiler uses.
 
+mod rewrite;
+
 use spoor_syntax::{Bump, ErrorKind, Lexer, Start, Token, TokenKind};
 use spoor_vm::builtin::support::{CONSTANTS, Origin};
 use spoor_vm::builtin::{Constant, ConstantValue};

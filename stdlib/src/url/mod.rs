@@ -3,4 +3,4 @@
 mod address;
 pub mod parse;
 pub mod percent;
-mod query;
+pub mod query;

@@ -122,7 +122,7 @@ fn assign(mut target: &mut Value, keys: &[Option<Str>], value: Str) -> Option<()
 }
 
 #[builtin]
-fn parse_str(vm: &mut Vm, string: &[u8], result: &Reference) -> Result {
+pub fn parse_str(vm: &mut Vm, string: &[u8], result: &Reference) -> Result {
     let separators = vm.settings.get("arg_separator.input").unwrap_or_default();
     let (most_variables, most_levels) = (vm.settings.int("max_input_vars"), vm.settings.int("max_input_nesting_level"));
     let string = &string[..memchr(0, string).unwrap_or(string.len())];

@@ -2,7 +2,7 @@
 
 mod stdout;
 
-pub use stdout::{flush_stdout, write_stderr, write_stdout};
+pub use stdout::{flush_stdout, has_lost_output, write_stderr, write_stdout};
 
 use crate::{Abrupt, Callable, FunctionFlags, Result, Str, Value, Vm};
 

@@ -20,10 +20,12 @@ struct Stdout {
     direct_writes: u64,
     flusher: Option<Thread>,
     is_broken: bool,
+    /// A write that we put off has failed, and none since has told the program so.
+    owes_failure: bool,
 }
 
 static STDOUT: Mutex<Stdout> =
-    Mutex::new(Stdout { waiting: Vec::new(), direct_writes: 0, flusher: None, is_broken: false });
+    Mutex::new(Stdout { waiting: Vec::new(), direct_writes: 0, flusher: None, is_broken: false, owes_failure: false });
 
 fn lock() -> MutexGuard<'static, Stdout> {
     STDOUT.lock().unwrap_or_else(PoisonError::into_inner)
@@ -35,7 +37,9 @@ impl Stdout {
     }
 
     fn flush(&mut self) {
-        self.is_broken = self.is_broken || write_all(libc::STDOUT_FILENO, &self.waiting).is_err();
+        if !self.is_broken && write_all(libc::STDOUT_FILENO, &self.waiting).is_err() {
+            (self.is_broken, self.owes_failure) = (true, true);
+        }
         self.waiting.clear();
     }
 
@@ -69,12 +73,20 @@ pub fn write_stdout(bytes: &[u8]) -> bool {
         }
         _ => stdout.send_directly(bytes),
     }
+    stdout.owes_failure = false;
     !stdout.is_broken
 }
 
 /// Call it before anything else can write to the same place, such as a child process, and before the process ends.
 pub fn flush_stdout() {
     lock().flush();
+}
+
+/// Flushes, and says whether output was lost that the program takes for written.
+pub fn has_lost_output() -> bool {
+    let stdout = &mut *lock();
+    stdout.flush();
+    stdout.owes_failure
 }
 
 /// Keeps the order of the two streams, and says whether the write succeeded.

@@ -1,5 +1,7 @@
 //! The `mb_ereg` functions. PHP has a second engine for them; ours run on PCRE2, whose syntax is nearly the same.
 
+mod cursor;
+
 use std::rc::Rc;
 
 use spoor_vm::prelude::*;
