@@ -236,7 +236,9 @@ impl Pass<'_> {
     fn arithmetic(&mut self, op: Op, operands: &[NodeId]) -> NodeId {
         let (left, right) = (operands[0], operands[1]);
         let question = Question::Result(op, left, right);
-        self.recall(question).unwrap_or_else(|| {
+        // No call parts constants from their twins, as it does all other values, and no result may be carried across one.
+        let is_shareable = [left, right].iter().any(|&operand| self.builder.graph.constant(operand).is_none());
+        self.recall(question).filter(|_| is_shareable).unwrap_or_else(|| {
             let result = match op {
                 Op::Checked(op) => self.builder.checked(op, left, right, operands[2]),
                 _ => self.builder.divide(op, left, right),

@@ -30,9 +30,11 @@ use crate::ir::{self, Builder, Op};
 use crate::osr::{self, Outcome, Reason, Snapshot, word};
 use crate::{Settings, Statistics};
 
-/// Runs of an anchor before it is recorded from, and then before it is compiled.
+/// Runs of an anchor before it is recorded from.
 const WARM: u32 = 200;
-const RECORDED: u32 = 40;
+/// And then before it is compiled. A function must wait longer, since its callers may yet inline it.
+const HOT_LOOP: u32 = 200;
+const HOT_FUNCTION: u32 = 1000;
 /// Exits by one site before its region is compiled again. It grows with the region, and with each time.
 const EXITS: u32 = 10;
 
@@ -129,7 +131,7 @@ impl Tracer {
         let compiled = backend.compile(&graph, exits.len())?;
 
         region.compilations += 1;
-        let base = self.settings.threshold.unwrap_or(EXITS + graph.size() as u32 / 16);
+        let base = self.settings.threshold.unwrap_or(EXITS + graph.size() as u32 / 6);
         region.patience = base.saturating_add(base.saturating_mul(region.compilations.pow(2)) / 8);
         exits.extend(compiled.exits.into_iter().map(|site| Exit {
             snapshot: snapshots.len() + site.snapshot as usize,
@@ -209,7 +211,8 @@ impl Jit for Tracer {
         }
         state.regions.insert(anchor, Region { function, compilations: 0, patience: 0 });
         state.observations.watch(function);
-        anchor.set_hook(Hook::Count(self.settings.threshold.unwrap_or(RECORDED) as usize));
+        let runs = if anchor.opcode == Opcode::Enter { HOT_FUNCTION } else { HOT_LOOP };
+        anchor.set_hook(Hook::Count(self.settings.threshold.unwrap_or(runs) as usize));
     }
 
     fn record(&self, vm: &mut Vm) -> Result<Ip> {

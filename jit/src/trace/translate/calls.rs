@@ -5,7 +5,7 @@ use spoor_vm::interp::Field::{self, A};
 use spoor_vm::interp::site_cache::Word;
 use spoor_vm::{Body, ClassFlags, Function, FunctionFlags, Modifiers, Passing, Tag, TagSet, closure_slot, layout};
 
-use super::memory::{Cell, ENGINE, field};
+use super::memory::{Cell, ENGINE, field, helper};
 use super::slots::{Owner, RESULT};
 use super::values::{Tagged, expected};
 use super::{Done, Translator};
@@ -57,7 +57,14 @@ impl Translator<'_> {
         let function = match answers.len() {
             _ if is_sealed => only,
             ..=MOST_ALTERNATIVES => self.by_class(object, &answers),
-            _ => self.recall(self.index(), object),
+            _ => {
+                let name = self.frame().code.constant(self.op().b)?.as_string()?.address();
+                let (site, name, scope) = (self.word(self.ip().address()), self.word(name), self.class_pointer(scope));
+                let method =
+                    helper!(self, find_method(self.vm_pointer(), site, object, name, scope), ir::Aliases::NONE);
+                self.guard(method);
+                method
+            }
         };
         self.prepared_function(function, receiver.value, receiver.lender)
     }

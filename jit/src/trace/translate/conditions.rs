@@ -5,11 +5,11 @@ use spoor_vm::interp::Field::{A, B};
 use spoor_vm::{Fetch, KeyRef, Tag, TagSet};
 
 use super::arithmetic::is_number;
-use super::memory::helper;
+use super::memory::{ENGINE, field, helper};
 use super::slots::RESULT;
 use super::values::Tagged;
 use super::{Done, Translator};
-use crate::ir::{Aliases, Condition, IntOp, NodeId, Odds};
+use crate::ir::{Aliases, Condition, IntOp, NodeId, Odds, Width};
 
 /// These are true exactly when their payload is not zero.
 const PLAINLY_TRUE: TagSet = TagSet::of(&[Tag::Null, Tag::Bool, Tag::Int, Tag::Object, Tag::Resource]);
@@ -140,6 +140,13 @@ impl Translator<'_> {
         self.branch_with(is_passed, |translator, is_passed| {
             translator.assume_tags(slot, if is_passed { TagSet::ALL - undefined } else { undefined })
         })
+    }
+
+    pub(super) fn jump_unless_asserting(&mut self) -> Done {
+        let setting = self.word(&raw const self.vm.settings.assertions as usize);
+        let mode = self.builder.load(setting, field(0, Width::Int, ENGINE));
+        let is_off = self.builder.compare_with(Condition::LessOrEqual, mode, 0);
+        self.branch(is_off, true)
     }
 
     /// `??` and `?:`.

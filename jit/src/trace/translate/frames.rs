@@ -172,7 +172,7 @@ impl Translator<'_> {
         let parameter =
             Some(&function.prototype.parameters[self.op().number as usize]).filter(|parameter| !parameter.variadic)?;
         let value = self.input(A)?.value;
-        let checked = self.check_type(self.index(), value, parameter.declared_type.as_ref()?, function.scope, true)?;
+        let checked = self.check_type(self.index(), value, parameter.declared_type.as_ref()?, function.scope)?;
         if checked != value {
             self.state
                 .slot(slot)
@@ -190,7 +190,7 @@ impl Translator<'_> {
                 && declared.flags.contains(spoor_vm::types::TypeFlags::STATIC)
                 && self.is_this(result.value.payload);
             if !is_this {
-                result.value = self.check_type(self.index(), result.value, declared, function.scope, true)?;
+                result.value = self.check_type(self.index(), result.value, declared, function.scope)?;
             }
         }
         Some(result)

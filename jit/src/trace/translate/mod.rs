@@ -237,7 +237,8 @@ impl<'a> Translator<'a> {
             Opcode::ReadStatic(source, _) => self.read_static(source),
             Opcode::Constant => self.global_constant(),
             Opcode::ClassConstant(source) => self.class_constant(source),
-            Opcode::Instanceof(_) => self.is_instance(),
+            Opcode::Instanceof(source) => self.is_instance(source),
+            Opcode::JumpUnlessAsserting => self.jump_unless_asserting(),
 
             Opcode::Path => self.path(),
             Opcode::Act(action) => self.act_on_local(action),
@@ -289,7 +290,6 @@ impl<'a> Translator<'a> {
             | Opcode::Catch(_)
             | Opcode::Rethrow
             | Opcode::UnhandledMatch
-            | Opcode::JumpUnlessAsserting
             | Opcode::BeginSilence
             | Opcode::EndSilence
             | Opcode::Include(_)

@@ -36,7 +36,7 @@ impl Translator<'_> {
     }
 
     /// The word that an op has learnt for an object's class, for a site with too many to list.
-    pub(super) fn recall(&mut self, index: u32, object: NodeId) -> NodeId {
+    fn recall(&mut self, index: u32, object: NodeId) -> NodeId {
         let (site, class) = (self.word(self.frame().ip_at(index).address()), self.class_of(object));
         let word = helper!(self, recall(self.vm_pointer(), site, class), Aliases::NONE);
         let is_learnt = self.builder.compare_with(Condition::NotEqual, word, NOT_LEARNT);
@@ -127,9 +127,8 @@ impl Translator<'_> {
         &mut self,
         index: u32,
         value: Tagged,
-        declared: &Type,
+        declared: &'static Type,
         scope: Option<&'static Class>,
-        may_recall: bool,
     ) -> Option<Tagged> {
         let (rejected, classes) = (value.tags - declared.tags, &self.facts_at(index).classes);
         if rejected == Tag::Int.into() && declared.tags.has(Tag::Float) && super::arithmetic::is_number(value) {
@@ -140,20 +139,26 @@ impl Translator<'_> {
         } else if rejected.is_empty() {
             return Some(value);
         }
-        let is_listable = classes.len() <= MOST_ALTERNATIVES;
-        if !classes.iter().all(|class| declared.always_accepts(self.vm, class, scope)) || !(is_listable || may_recall) {
+        if !classes.iter().all(|class| declared.always_accepts(self.vm, class, scope)) {
             return None;
         }
         let is_object = self.has_tag(value, Tag::Object);
         self.when(is_object, Odds::Even, |translator| {
-            let answers: Vec<_> = classes.iter().map(|&class| (class, 0)).collect();
-            _ = if is_listable {
-                translator.by_class(value.payload, &answers)
-            } else {
-                translator.recall(index, value.payload)
-            };
+            if classes.len() <= MOST_ALTERNATIVES {
+                translator.by_class(value.payload, &classes.iter().map(|&class| (class, 0)).collect::<Vec<_>>());
+                return;
+            }
+            let (declared, class, scope) =
+                (translator.pointer(declared), translator.class_of(value.payload), translator.class_pointer(scope));
+            let is_accepted =
+                helper!(translator, accepts(translator.vm_pointer(), declared, class, scope), Aliases::NONE);
+            translator.guard(is_accepted);
         });
         Some(value)
+    }
+
+    pub(super) fn class_pointer(&mut self, class: Option<&'static Class>) -> NodeId {
+        self.word(class.map_or(0, Word::pack))
     }
 
     /// The same, for a value on its way into the property of a path's last step.
@@ -165,20 +170,27 @@ impl Translator<'_> {
         let property_of = |class: &'static Class| class.members().slots[plain.slot as usize];
         let Property { declared_type, class: scope, first_class, .. } = property_of(classes.first()?);
         let is_shared = classes.iter().all(|class| property_of(class).first_class == *first_class);
-        self.check_type(step + 1, value, declared_type.as_ref().filter(|_| is_shared)?, Some(scope), false)
+        self.check_type(step + 1, value, declared_type.as_ref().filter(|_| is_shared)?, Some(scope))
     }
 
-    pub(super) fn is_instance(&mut self) -> Done {
-        let (index, site, classes) = (self.index(), self.ip(), &self.facts().classes);
-        let value = self.input(A).filter(|_| !matches!(self.op().b, Operand::Local(_) | Operand::Temp(_)))?.value;
-        let answer = |&class: &&'static Class| Some((class, self.vm.machine.recall::<usize>(site, class)?));
-        let answers: Vec<_> = classes.iter().map(answer).collect::<Option<_>>()?;
+    pub(super) fn is_instance(&mut self, source: ClassSource) -> Done {
+        let (classes, scope, value) = (&self.facts().classes, self.frame().function.scope, self.input(A)?.value);
+        let target = match source {
+            ClassSource::Operand => self.vm.find_class(self.frame().code.constant(self.op().b)?.as_string()?),
+            ClassSource::SelfClass => scope,
+            ClassSource::Parent => scope?.parent,
+            ClassSource::Static => None,
+        }?;
         let is_object = self.has_tag(value, Tag::Object);
         let test = |translator: &mut Self| {
-            [if answers.len() <= MOST_ALTERNATIVES {
-                translator.by_class(value.payload, &answers)
-            } else {
-                translator.recall(index, value.payload)
+            let (class, answers) =
+                (translator.class_of(value.payload), classes.iter().map(|&class| (class, class.is_a(target).into())));
+            [match classes.len() {
+                _ if target.modifiers.has(Modifiers::FINAL) => {
+                    translator.builder.compare_with(Condition::Equal, class, target.pack() as i64)
+                }
+                1..=MOST_ALTERNATIVES => translator.by_class(value.payload, &answers.collect::<Vec<_>>()),
+                _ => helper!(translator, is_a(class, translator.pointer(target)), Aliases::NONE),
             }]
         };
         let [truth] = self.choose(is_object, Odds::Even, test, |translator| [translator.int(0)]);

@@ -265,8 +265,12 @@ impl Translator<'_> {
     fn act_on_element(&mut self, container: Variable, step: u32, action: Action) -> Done {
         let (last, facts, appends) = (step + 1, self.facts_at(step), self.op_at(step).a == Operand::None);
         let is_plain_assignment = action == Action::Assign && !appends && !facts.events.contains(Events::CONVERTED);
-        let container =
-            is_plain_assignment.then(|| self.fixed_list(container.value, facts)).flatten().unwrap_or(container);
+        if let Some(list) = is_plain_assignment.then(|| self.fixed_list(container.value, facts)).flatten() {
+            let index = self.input_at(step, A, Fetch::Read)?.value.payload_if(Tag::Int)?;
+            let is_within = self.is_within(list.value.payload, index);
+            self.guard(is_within);
+            return self.act_on_element(list, step, action);
+        }
         if container.value.is(Tag::String)
             && action == Action::Assign
             && !appends
