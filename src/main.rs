@@ -2,21 +2,19 @@
 
 #![forbid(unsafe_code)]
 
-// The builtins register themselves once they are linked.
-extern crate spoor_stdlib;
-
 mod options;
 
 use std::ffi::OsString;
 use std::io::{self, Read};
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
+use std::path::Path;
 use std::{fs, iter, process};
 
 use spoor_vm::lifecycle::{Origin, Program};
 use spoor_vm::output::{flush_stdout, write_stderr, write_stdout};
 use spoor_vm::{ClassFlags, FunctionFlags, Str, Value, Vm};
 
-use options::{Action, JitMode, Options, Script, Stage, USAGE};
+use options::{Action, JIT_USAGE, JitMode, JitOptions, Options, Script, Stage, USAGE};
 
 /// What PHP calls a script that is not in a file.
 const UNNAMED: &str = "Standard input code";
@@ -32,32 +30,66 @@ fn main() {
 }
 
 fn act(vm: &mut Vm, options: Options) -> i32 {
+    let jit = match configure(vm, &options).and_then(|()| choose_mode(vm, &options.jit)) {
+        Ok(JitMode::Tracing) => start_jit(vm, &options.jit).ok_or("there is no back end for this CPU"),
+        Ok(JitMode::Off) => Err("the JIT is off"),
+        Err(error) => return complain(format!("spoor: {error}").as_bytes()),
+    };
+    let status = perform(vm, &options);
+    if options.jit.stats {
+        let report = jit.map_or_else(|reason| format!("not compiled: {reason}\n"), |jit| jit.statistics().to_string());
+        write_stderr(report.as_bytes());
+    }
+    status
+}
+
+fn configure(vm: &mut Vm, options: &Options) -> Result<(), String> {
+    if let Some(path) = &options.configuration {
+        read_configuration(vm, &if path.is_dir() { path.join("php.ini") } else { path.clone() })?;
+    }
     for setting in &options.settings {
         let mut parts = setting.as_bytes().splitn(2, |&byte| byte == b'=');
         let (name, value) = (parts.next().unwrap_or_default(), parts.next().unwrap_or(b"1"));
         vm.at_top_level(|vm| vm.configure(name.trim_ascii(), value));
     }
-    if options.jit.mode == JitMode::Tracing {
-        let dumps = |stage: Stage| options.jit.dumps.contains(&stage);
-        let settings = spoor_jit::Settings {
-            threshold: options.jit.hot_threshold,
-            dumps_trace: dumps(Stage::Trace),
-            dumps_ir: dumps(Stage::Ir),
-            dumps_assembly: dumps(Stage::Assembly),
-        };
-        let jit = spoor_jit::install(vm, settings);
-        let status = perform(vm, &options);
-        if let Some(jit) = jit.filter(|_| options.jit.stats) {
-            write_stderr(jit.statistics().to_string().as_bytes());
-        }
-        return status;
+    Ok(())
+}
+
+fn read_configuration(vm: &mut Vm, path: &Path) -> Result<(), String> {
+    // As in PHP, a file that cannot be read counts as none.
+    let Ok(text) = fs::read(path) else { return Ok(()) };
+    let mut is_valid = false;
+    vm.at_top_level(|vm| spoor_stdlib::load_configuration(vm, &real_path(path), &text).map(|valid| is_valid = valid));
+    if is_valid { Ok(()) } else { Err(format!("cannot use the settings in {}", path.display())) }
+}
+
+fn choose_mode(vm: &Vm, options: &JitOptions) -> Result<JitMode, String> {
+    match (options.mode, vm.settings.configured(b"opcache.jit")) {
+        (None, Some(setting)) => JitMode::from_setting(&setting),
+        (mode, _) => Ok(mode.unwrap_or(JitMode::Tracing)),
     }
-    perform(vm, &options)
+}
+
+fn start_jit(vm: &mut Vm, options: &JitOptions) -> Option<&'static spoor_jit::Tracer> {
+    let dumps = |stage: Stage| options.dumps.contains(&stage);
+    let settings = spoor_jit::Settings {
+        threshold: options.hot_threshold,
+        dumps_trace: dumps(Stage::Trace),
+        dumps_ir: dumps(Stage::Ir),
+        dumps_assembly: dumps(Stage::Assembly),
+    };
+    spoor_jit::install(vm, settings)
 }
 
 fn perform(vm: &mut Vm, options: &Options) -> i32 {
     match options.action {
         Action::Help => print(USAGE.as_bytes()),
+        Action::JitHelp => print(JIT_USAGE.as_bytes()),
+        Action::Modules => {
+            let mut names: Vec<&str> = spoor_vm::builtin::all_extensions().collect();
+            names.sort_by_key(|name| name.to_lowercase());
+            print(format!("[PHP Modules]\n{}\n\n[Zend Modules]\n\n", names.join("\n")).as_bytes())
+        }
         Action::Version => {
             print(format!("Spoor {} (PHP {})\n", env!("CARGO_PKG_VERSION"), spoor_vm::PHP_VERSION).as_bytes())
         }
@@ -98,9 +130,7 @@ fn load(script: &Script) -> io::Result<Program> {
             Program { origin: Origin::CommandLine, name: "Command line code".into(), source: code.as_bytes().into() }
         }
         Script::File(path) => {
-            // A pipe has no real path.
-            let real_path = fs::canonicalize(path).map_or_else(|_| path.clone(), Into::into);
-            Program { origin: Origin::File, name: real_path.into_vec().into(), source: fs::read(path)? }
+            Program { origin: Origin::File, name: real_path(path.as_ref()).into(), source: fs::read(path)? }
         }
         Script::StandardInput => {
             let mut source = Vec::new();
@@ -108,6 +138,11 @@ fn load(script: &Script) -> io::Result<Program> {
             Program { origin: Origin::StandardInput, name: UNNAMED.into(), source }
         }
     })
+}
+
+/// A pipe has none, and keeps its name.
+fn real_path(path: &Path) -> Vec<u8> {
+    fs::canonicalize(path).unwrap_or_else(|_| path.into()).into_os_string().into_vec()
 }
 
 fn typed_name(script: &Script) -> &[u8] {

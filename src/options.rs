@@ -1,6 +1,7 @@
 //! The command line.
 
 use std::ffi::OsString;
+use std::path::PathBuf;
 
 use lexopt::prelude::*;
 use lexopt::{Error, Parser};
@@ -11,19 +12,26 @@ Usage: spoor [OPTIONS] [-f] FILE [ARGS]
        spoor [OPTIONS] [-- ARGS]           Run the script on standard input
 
 Options:
+  -c PATH            Read settings from this php.ini, or from the one in this folder
   -d NAME[=VALUE]    Set an ini setting
   -f FILE            Run FILE
   -r CODE            Run CODE, which has no <?php tag
   -l                 Check the syntax of the files, and run nothing
-  -n                 Accepted as php accepts it; Spoor reads no php.ini
+  -m                 List the extensions
+  -n                 Accepted as php accepts it; Spoor reads only the php.ini of -c
   -v, --version      Print the version
   -h, --help         Print this help
+  --help-jit         Print the JIT's options
+";
 
+pub const JIT_USAGE: &str = "\
 JIT options:
   --jit=MODE         tracing (the default) or off
   --jit-hot=N        Compile a loop or function once it has run N times
   --jit-stats        Print what the JIT did to standard error, on exit
   --jit-dump=STAGES  Print any of trace,ir,asm to standard error
+
+Without --jit, the setting opcache.jit=tracing or opcache.jit=disable chooses the mode.
 ";
 
 #[derive(Debug, Default, PartialEq)]
@@ -34,6 +42,7 @@ pub struct Options {
     pub arguments: Vec<OsString>,
     /// As `NAME=VALUE` or `NAME`.
     pub settings: Vec<OsString>,
+    pub configuration: Option<PathBuf>,
     pub jit: JitOptions,
 }
 
@@ -43,7 +52,9 @@ pub enum Action {
     Run,
     Lint,
     Version,
+    Modules,
     Help,
+    JitHelp,
 }
 
 #[derive(Debug, Default, PartialEq)]
@@ -56,17 +67,27 @@ pub enum Script {
 
 #[derive(Debug, Default, PartialEq)]
 pub struct JitOptions {
-    pub mode: JitMode,
+    pub mode: Option<JitMode>,
     pub hot_threshold: Option<u32>,
     pub stats: bool,
     pub dumps: Vec<Stage>,
 }
 
-#[derive(Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum JitMode {
     Off,
-    #[default]
     Tracing,
+}
+
+impl JitMode {
+    /// From the value of `opcache.jit`. In its four-digit form, the third digit is 5 for tracing.
+    pub fn from_setting(value: &[u8]) -> Result<JitMode, String> {
+        match &value.to_ascii_lowercase()[..] {
+            b"" | b"0" | b"off" | b"disable" => Ok(JitMode::Off),
+            b"1" | b"on" | b"tracing" | [b'0' | b'1', b'0'..=b'2', b'5', b'1'..=b'5'] => Ok(JitMode::Tracing),
+            _ => Err(format!("opcache.jit={} is not supported: use tracing or disable", value.escape_ascii())),
+        }
+    }
 }
 
 #[derive(Debug, PartialEq)]
@@ -84,6 +105,9 @@ impl Options {
             && let Some(argument) = parser.next()?
         {
             match argument {
+                Short('c') | Long("php-ini") => options.configuration = Some(parser.value()?.into()),
+                Short('m') | Long("modules") => options.action = Action::Modules,
+                Long("help-jit") => options.action = Action::JitHelp,
                 Short('d') | Long("define") => options.settings.push(parser.value()?),
                 Short('f') | Long("file") => options.choose(Script::File(parser.value()?))?,
                 Short('r') | Long("run") => options.choose(Script::Code(parser.value()?))?,
@@ -91,7 +115,7 @@ impl Options {
                 Short('v') | Long("version") => options.action = Action::Version,
                 Short('h' | '?') | Long("help") => options.action = Action::Help,
                 Short('n' | 'q') | Long("no-php-ini") => {}
-                Long("jit") => options.jit.mode = parser.value()?.parse_with(parse_mode)?,
+                Long("jit") => options.jit.mode = Some(parser.value()?.parse_with(parse_mode)?),
                 Long("jit-hot") => options.jit.hot_threshold = Some(parser.value()?.parse_with(parse_threshold)?),
                 Long("jit-stats") => options.jit.stats = true,
                 Long("jit-dump") => options.jit.dumps = parser.value()?.parse_with(parse_stages)?,
@@ -101,6 +125,9 @@ impl Options {
                         _ => options.arguments.push(word),
                     }
                     break;
+                }
+                Long(name) if let Some(known) = nearest_option(name) => {
+                    return Err(format!("{}. Did you mean '--{known}'?", Long(name).unexpected()).into());
                 }
                 _ => return Err(argument.unexpected()),
             }
@@ -115,6 +142,16 @@ impl Options {
             _ => Err("give only one of -f and -r, once".into()),
         }
     }
+}
+
+/// Among those that the help lists.
+fn nearest_option(name: &str) -> Option<&'static str> {
+    let words = [USAGE, JIT_USAGE].into_iter().flat_map(|help| help.split([' ', '=', ',']));
+    let scored = words.filter_map(|word| word.strip_prefix("--")).map(|known| (strsim::jaro(name, known), known));
+    scored
+        .filter(|&(likeness, _)| likeness > 0.75)
+        .max_by(|left, right| left.0.total_cmp(&right.0))
+        .map(|(_, known)| known)
 }
 
 fn parse_mode(text: &str) -> Result<JitMode, &'static str> {

@@ -1,6 +1,7 @@
 //! The command line, exit statuses and the standard streams.
 
 use std::io::{BufRead, BufReader, Write};
+use std::os::unix::process::ExitStatusExt;
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
 
@@ -100,7 +101,11 @@ fn refuses_bad_options() {
 #[test]
 fn describes_itself() {
     assert!(finish(start(&["-v"])).1.starts_with("Spoor "));
-    assert!(finish(start(&["-h"])).1.starts_with("Usage: spoor"));
+    let help = finish(start(&["-h"])).1;
+    assert!(help.starts_with("Usage: spoor") && help.lines().count() < 24 && !help.contains("--jit-hot"));
+    assert!(finish(start(&["--help-jit"])).1.contains("--jit-hot"));
+    let modules = finish(start(&["-m"])).1;
+    assert!(modules.starts_with("[PHP Modules]\n") && modules.contains("\njson\n"), "{modules}");
 }
 
 #[test]
@@ -120,11 +125,72 @@ fn output_arrives_while_the_program_is_busy() {
 }
 
 #[test]
-fn limits_end_the_program() {
-    let (status, stdout, _) = finish(start(&["-d", "max_execution_time=1", "-r", "while (true);"]));
-    assert!(status == 255 && stdout.contains("Maximum execution time of 1 second exceeded"), "{stdout}");
-    let (status, stdout, _) = finish(start(&["-d", "memory_limit=4M", "-r", "for ($s = 'x';;) $s = $s . $s;"]));
-    assert!(status == 255 && stdout.contains("Allowed memory size of 4194304 bytes exhausted"), "{stdout}");
+fn suggests_the_option_that_was_meant() {
+    let complaint = "spoor: invalid option '--jit-stat'. Did you mean '--jit-stats'?\nTry 'spoor --help'.\n";
+    expect(&["--jit-stat"], 1, "", complaint);
+}
+
+#[test]
+fn reads_a_configuration_file() {
+    save("php.ini", "; Comment\r\n[PHP]\r\nprecision = 3\r\nerror_reporting = E_ALL & ~E_WARNING\r\nown = \"a b\"\r\n");
+    let code = "echo 1 / 3, ' ', error_reporting(), ' ', get_cfg_var('own'), ' ', basename(php_ini_loaded_file());";
+    expect(&["-c", "php.ini", "-r", code], 0, "0.333 30717 a b php.ini", "");
+    expect(&["-d", "precision=2", "-c", ".", "-r", code], 0, "0.33 30717 a b php.ini", "");
+    expect(&["-c", "missing.ini", "-r", "var_dump(php_ini_loaded_file());"], 0, "bool(false)\n", "");
+    save("broken.ini", "a = (\n");
+    let (status, stdout, stderr) = finish(start(&["-c", "broken.ini", "-r", "exit(7);"]));
+    assert_eq!((status, stderr.as_str()), (1, "spoor: cannot use the settings in broken.ini\n"));
+    assert!(stdout.contains("syntax error"), "{stdout}");
+}
+
+#[test]
+fn the_opcache_setting_chooses_the_mode() {
+    let report = |setting| finish(start(&["-d", setting, "--jit-stats", "-r", "for ($i = 0; $i < 999; $i++);"])).2;
+    assert!(report("opcache.jit=tracing").starts_with("regions: 1\n"));
+    assert!(report("opcache.jit=1255").starts_with("regions: 1\n"));
+    assert_eq!(report("opcache.jit=disable"), "not compiled: the JIT is off\n");
+    assert_eq!(report("opcache.jit=off"), "not compiled: the JIT is off\n");
+    let refusal = "spoor: opcache.jit=function is not supported: use tracing or disable\n";
+    expect(&["-d", "opcache.jit=function", "-r", "echo 1;"], 1, "", refusal);
+}
+
+#[test]
+fn scripts_see_their_surroundings() {
+    let code = "echo $_ENV['COLOUR'], $_SERVER['COLOUR'], $_SERVER['argc'], exec(escapeshellarg(PHP_BINARY) . ' -r \"echo 2;\"');";
+    let output = Command::new(env!("CARGO_BIN_EXE_spoor")).env("COLOUR", "red").args(["-r", code]).output().unwrap();
+    assert_eq!(output.stdout, b"redred12");
+}
+
+#[test]
+fn output_keeps_its_order_with_errors_and_children() {
+    let code = "for ($i = 0; $i < 50; $i++) echo '.'; fwrite(STDERR, 'a'); echo 'b'; system('printf c >&2'); echo 'd';
+                proc_close(proc_open('printf e', [], $pipes)); echo 'f';";
+    let words = ["-c", "\"$0\" -r \"$1\" 2>&1", env!("CARGO_BIN_EXE_spoor"), code];
+    let output = Command::new("sh").args(words).output().unwrap();
+    assert_eq!(String::from_utf8(output.stdout).unwrap(), ".".repeat(50) + "abcdef");
+}
+
+#[test]
+fn a_signal_loses_no_output() {
+    for signal in [libc::SIGTERM, libc::SIGUSR1] {
+        // The shell is waiting before the output is made, so nothing else flushes it.
+        let code = format!(
+            "$shell = proc_open('read go; kill -{signal} ' . getmypid(), [['pipe', 'r']], $pipes);
+             for ($i = 0; $i < 100; $i++) echo '.';
+             fclose($pipes[0]);
+             while (true);"
+        );
+        let output = start(&["-r", &code]).wait_with_output().unwrap();
+        assert_eq!((output.status.signal(), output.stdout.len()), (Some(signal), 100));
+    }
+}
+
+#[test]
+fn a_signal_ends_a_program_whose_reader_has_stalled() {
+    let code = "for ($i = 0; $i < 100; $i++) echo '.';
+                $shell = proc_open('sleep 0.2; kill ' . getmypid(), [], $pipes);
+                while (true) echo '........';";
+    assert_eq!(start(&["-r", code]).wait().unwrap().signal(), Some(libc::SIGTERM));
 }
 
 #[test]

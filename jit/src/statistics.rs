@@ -1,6 +1,7 @@
 //! What the JIT has done.
 
 use std::fmt;
+use std::io::ErrorKind;
 use std::time::Duration;
 
 #[derive(Clone, Copy, Default)]
@@ -8,8 +9,9 @@ pub struct Statistics {
     pub regions: u64,
     /// Regions compiled again, with more paths or types.
     pub recompilations: u64,
-    /// Compilations that were given up, for want of room.
+    /// Compilations that were given up.
     pub failures: u64,
+    pub last_failure: Option<ErrorKind>,
     pub inlined_calls: u64,
     pub entries: u64,
     /// Through snapshots.
@@ -25,6 +27,16 @@ impl fmt::Display for Statistics {
         writeln!(formatter, "regions: {}", self.regions)?;
         writeln!(formatter, "recompilations: {}", self.recompilations)?;
         writeln!(formatter, "failures: {}", self.failures)?;
+        match self.last_failure {
+            Some(ErrorKind::PermissionDenied) => {
+                writeln!(formatter, "not compiled: the system refuses executable memory")?
+            }
+            Some(ErrorKind::OutOfMemory) => {
+                writeln!(formatter, "not compiled: a region is too large, or code memory is full")?
+            }
+            Some(other) => writeln!(formatter, "not compiled: {other}")?,
+            None => {}
+        }
         writeln!(formatter, "inlined calls: {}", self.inlined_calls)?;
         writeln!(formatter, "entries: {}", self.entries)?;
         writeln!(formatter, "exits: {}", self.exits)?;

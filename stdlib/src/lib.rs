@@ -28,5 +28,7 @@ mod tokenizer;
 mod url;
 mod variables;
 
+pub use files::ini::load_configuration;
+
 #[cfg(test)]
 mod tests;

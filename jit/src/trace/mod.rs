@@ -92,7 +92,8 @@ impl Tracer {
 
     fn compile(&self, state: &mut State, vm: &mut Vm, anchor: Ip) {
         let start = Instant::now();
-        if self.try_to_compile(state, vm, anchor).is_err() {
+        if let Err(error) = self.try_to_compile(state, vm, anchor) {
+            state.statistics.last_failure = Some(error.kind());
             state.statistics.failures += 1;
             if state.regions[&anchor].compilations == 0 {
                 anchor.set_hook(Hook::None);

@@ -267,6 +267,17 @@ fn parse(vm: &mut Vm, text: &[u8], origin: &[u8], keeps_sections: bool, mode: i6
     }
 }
 
+/// Takes the settings in the text of a `php.ini`, and says whether it is well formed.
+pub fn load_configuration(vm: &mut Vm, path: &[u8], text: &[u8]) -> Result<bool> {
+    let Some(entries) = parse(vm, text, path, false, INI_SCANNER_NORMAL)? else { return Ok(false) };
+    for (name, value) in entries.iter() {
+        if let (KeyRef::String(name), View::String(value)) = (name, value.view()) {
+            vm.configure_value(name, value.clone())?;
+        }
+    }
+    vm.configure_value(b"cfg_file_path", path.into()).map(|()| true)
+}
+
 #[builtin]
 fn parse_ini_string(
     vm: &mut Vm,

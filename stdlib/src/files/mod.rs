@@ -9,7 +9,7 @@ pub mod csv;
 mod device;
 pub mod directory;
 pub mod handles;
-mod ini;
+pub mod ini;
 pub mod open;
 mod operations;
 mod options;

@@ -75,9 +75,14 @@ fn get_cfg_var(vm: &mut Vm, option: &[u8]) -> OrFalse<Str> {
     vm.settings.configured(option)
 }
 
-/// Spoor reads no `php.ini`.
-#[builtin(alias = "php_ini_scanned_files")]
-fn php_ini_loaded_file() -> OrFalse<Str> {
+#[builtin]
+fn php_ini_loaded_file(vm: &mut Vm) -> OrFalse<Str> {
+    vm.settings.configured(b"cfg_file_path")
+}
+
+/// Spoor scans no folder for more.
+#[builtin]
+fn php_ini_scanned_files() -> OrFalse<Str> {
     None
 }
 

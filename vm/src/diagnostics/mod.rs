@@ -21,6 +21,9 @@ impl Level {
     }
 }
 
+/// Endless recursion has tens of millions, which would take many times `memory_limit` to list.
+const FATAL_TRACE_FRAMES: usize = 1000;
+
 #[derive(Clone)]
 pub struct Diagnostic {
     pub level: Level,
@@ -103,7 +106,7 @@ impl Vm {
         let (file, line) = self.location();
         crate::lifecycle::forgo_destructors();
         let arguments = !self.settings.flag("zend.exception_ignore_args");
-        let trace_options = crate::objects::TraceOptions { arguments, ..Default::default() };
+        let trace_options = crate::objects::TraceOptions { arguments, limit: FATAL_TRACE_FRAMES, ..Default::default() };
         let trace = self.settings.flag("fatal_error_backtraces").then(|| self.back_trace(trace_options));
         self.report_fatal(Diagnostic { level, message, file, line, trace })
     }

@@ -6,7 +6,7 @@
 
 use super::Frame;
 use crate::bytecode::{FIRST_LOCAL, Slot};
-use crate::{Array, KeyRef, Reference, Str, Value, Vm};
+use crate::{Array, FunctionFlags, KeyRef, Reference, Str, Value, Vm};
 
 /// The variables of the nearest user frame, or the global ones.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -48,7 +48,15 @@ impl Vm {
     }
 
     fn script(&self, frame: Frame) -> Option<&Script> {
-        self.machine.globals.scripts.iter().rfind(|script| script.frame == frame)
+        self.script_index(frame).map(|index| &self.machine.globals.scripts[index])
+    }
+
+    fn script_index(&self, frame: Frame) -> Option<usize> {
+        // A search that found nothing would cost as much as the recursion is deep.
+        if !frame.function().is(FunctionFlags::SCRIPT) {
+            return None;
+        }
+        self.machine.globals.scripts.iter().rposition(|script| script.frame == frame)
     }
 
     /// The frames that share their variables with this one, innermost first, and where the rest are.
@@ -143,7 +151,7 @@ impl Vm {
 
     /// Gives a starting script's locals the values that its includer has for them.
     pub(super) fn attach_script(&mut self, frame: Frame) {
-        let is_user = |activation: &super::Activation<'_>| !activation.function().is(crate::FunctionFlags::INTERNAL);
+        let is_user = |activation: &super::Activation<'_>| !activation.function().is(FunctionFlags::INTERNAL);
         let includer = self.frames().skip(1).find(is_user).map(|activation| activation.frame());
         let is_global = includer.is_none_or(|includer| self.script(includer).is_some_and(|script| script.is_global));
         self.exchange_locals(frame, includer);
@@ -152,7 +160,7 @@ impl Vm {
 
     /// Does nothing for a frame that is not an attached script's.
     pub(super) fn detach_script(&mut self, frame: Frame) {
-        if let Some(index) = self.machine.globals.scripts.iter().rposition(|script| script.frame == frame) {
+        if let Some(index) = self.script_index(frame) {
             let script = self.machine.globals.scripts.remove(index);
             self.exchange_locals(frame, script.includer);
         }

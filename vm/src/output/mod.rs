@@ -1,5 +1,7 @@
 //! What the program prints, and the stack of buffers that it passes through.
 
+#[allow(unsafe_code)]
+mod signals;
 mod stdout;
 
 pub use stdout::{flush_stdout, has_lost_output, write_stderr, write_stdout};

@@ -4,10 +4,11 @@
 //! a reader still sees progress while the program computes or sleeps. Terminals and short programs need neither.
 
 use std::io::{self, IsTerminal};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, PoisonError};
 use std::thread::{self, Thread};
 use std::time::Duration;
 
+use super::signals;
 use crate::system::write_all;
 
 const CAPACITY: usize = 64 * 1024;
@@ -27,8 +28,16 @@ struct Stdout {
 static STDOUT: Mutex<Stdout> =
     Mutex::new(Stdout { waiting: Vec::new(), direct_writes: 0, flusher: None, is_broken: false, owes_failure: false });
 
-fn lock() -> MutexGuard<'static, Stdout> {
-    STDOUT.lock().unwrap_or_else(PoisonError::into_inner)
+#[inline]
+fn with_stdout<T>(action: impl FnOnce(&mut Stdout) -> T) -> T {
+    let outcome = action(&mut STDOUT.lock().unwrap_or_else(PoisonError::into_inner));
+    signals::obey_pending();
+    outcome
+}
+
+/// Flushes unless someone is writing, and says whether it has. It takes no memory, so a signal's handler may call it.
+pub(super) fn try_to_flush() -> bool {
+    STDOUT.try_lock().map(|mut stdout| stdout.flush()).is_ok()
 }
 
 impl Stdout {
@@ -48,6 +57,7 @@ impl Stdout {
         self.send(bytes);
         self.direct_writes += 1;
         if self.direct_writes == DIRECT_WRITES && self.flusher.is_none() && !io::stdout().is_terminal() {
+            signals::intercept();
             let flusher = thread::Builder::new().spawn(|| {
                 loop {
                     thread::park();
@@ -63,30 +73,30 @@ impl Stdout {
 /// Writes past any output buffers, and says whether anyone is still reading.
 #[inline]
 pub fn write_stdout(bytes: &[u8]) -> bool {
-    let stdout = &mut *lock();
-    match &stdout.flusher {
-        Some(flusher) if stdout.waiting.len() + bytes.len() <= CAPACITY => {
-            if stdout.waiting.is_empty() {
-                flusher.unpark();
+    with_stdout(|stdout| {
+        match &stdout.flusher {
+            Some(flusher) if stdout.waiting.len() + bytes.len() <= CAPACITY => {
+                if stdout.waiting.is_empty() {
+                    flusher.unpark();
+                }
+                stdout.waiting.extend_from_slice(bytes);
             }
-            stdout.waiting.extend_from_slice(bytes);
+            _ => stdout.send_directly(bytes),
         }
-        _ => stdout.send_directly(bytes),
-    }
-    stdout.owes_failure = false;
-    !stdout.is_broken
+        stdout.owes_failure = false;
+        !stdout.is_broken
+    })
 }
 
 /// Call it before anything else can write to the same place, such as a child process, and before the process ends.
 pub fn flush_stdout() {
-    lock().flush();
+    with_stdout(Stdout::flush);
 }
 
 /// Flushes, and says whether output was lost that the program takes for written.
 pub fn has_lost_output() -> bool {
-    let stdout = &mut *lock();
-    stdout.flush();
-    stdout.owes_failure
+    flush_stdout();
+    with_stdout(|stdout| stdout.owes_failure)
 }
 
 /// Keeps the order of the two streams, and says whether the write succeeded.

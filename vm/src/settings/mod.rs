@@ -21,7 +21,7 @@ pub struct Settings {
     pub assertions: i64,
     pub exception_ignore_args: bool,
 
-    /// From the command line, whether or not they are settings.
+    /// From the command line and its configuration file, whether or not they are settings.
     configured: Table<Str>,
     /// By the program.
     changed: Table<Str>,
@@ -29,7 +29,7 @@ pub struct Settings {
 
 impl Settings {
     pub(crate) fn new() -> Settings {
-        HEAP.set_limit(128 << 20);
+        HEAP.set_limit(2 << 30);
         Settings {
             precision: 14,
             serialize_precision: SHORTEST,
@@ -73,6 +73,11 @@ impl Vm {
     /// Takes a `-d` option. The value is in the syntax of an ini file.
     pub fn configure(&mut self, name: &[u8], text: &[u8]) -> Result {
         let value = self.read_setting_value(text)?;
+        self.configure_value(name, value)
+    }
+
+    /// Takes an entry of a configuration file.
+    pub fn configure_value(&mut self, name: &[u8], value: Str) -> Result {
         if self.apply_setting(name, Some(&value))? {
             self.settings.configured.insert(name.into(), value);
         }

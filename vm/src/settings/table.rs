@@ -65,7 +65,7 @@ pub static DEFINITIONS: &[Definition] = &[
     changeable("mbstring.language", Some("neutral")),
     changeable("mbstring.strict_detection", Some("0")),
     changeable("mbstring.substitute_character", None),
-    changeable("memory_limit", Some("128M")),
+    changeable("memory_limit", Some("2G")),
     changeable("output_encoding", None),
     changeable("pcre.backtrack_limit", Some("1000000")),
     changeable("pcre.jit", Some("1")),

@@ -10,6 +10,7 @@ use super::frame::SavedFrame;
 use super::instruction::kind;
 use super::{Field, Frame, Ip};
 use crate::bytecode::{CALLEE_SLOT, CONTEXT_SLOT, FIRST_LOCAL, Opcode, Slot};
+use crate::heap::HEAP;
 use crate::{Abrupt, ClassFlags, Function, Native, Object, ObjectFlags, Result, Throw, Value, Vm};
 
 pub struct Generator {
@@ -70,6 +71,7 @@ impl Generator {
         held.frame.save(frame, code.first_temp());
         let object = Object::new(vm.builtin_class("Generator"), &[]);
         object.set_flag(ObjectFlags::DESTRUCTIBLE, code.tries.iter().any(|region| !region.finally.is_empty()));
+        HEAP.charge(Generator::size_for(function));
         object.attach(Box::new(Generator {
             function,
             state: Cell::new(State::New),
@@ -81,6 +83,11 @@ impl Generator {
             held: RefCell::new(held),
         }));
         object
+    }
+
+    /// What one holds outside the heap, which counts towards `memory_limit` too.
+    fn size_for(function: &Function) -> usize {
+        size_of::<Generator>() + function.code().map_or(0, |code| code.first_temp() as usize) * size_of::<Value>()
     }
 
     /// What `yield from` goes through for a value.
@@ -229,7 +236,11 @@ impl Generator {
         loop {
             let outcome = self.with_leaf(|leaf| match leaf.state.get() {
                 State::Running => Err(throw!(vm, Error, "Cannot resume an already running generator")),
-                _ => Ok(leaf.advance(vm, input)),
+                _ => match leaf.advance(vm, input) {
+                    // There was no room to run it, so there is none to throw into it either.
+                    Err(throw) if !leaf.is_finished() => Err(Err(throw)),
+                    outcome => Ok(outcome),
+                },
             });
             input = match outcome {
                 Err(refusal) => return refusal,
@@ -400,6 +411,7 @@ impl Native for Generator {
 impl Drop for Generator {
     fn drop(&mut self) {
         self.clear();
+        HEAP.refund(Generator::size_for(self.function));
     }
 }
 
