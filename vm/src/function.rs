@@ -243,11 +243,13 @@ impl Callable {
         Callable { callee: function.into(), context: class.into() }
     }
 
+    #[inline]
     pub fn closure(closure: &Object) -> Callable {
         Callable { callee: closure.into(), context: closure.slot(closure_slot::CONTEXT) }
     }
 
     /// The function that will run, unless that is a magic method.
+    #[inline]
     pub fn target(&self) -> Option<&'static Function> {
         match self.callee.as_object() {
             Some(closure) => closure.slot(closure_slot::FUNCTION).as_function(),

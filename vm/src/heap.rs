@@ -5,11 +5,15 @@
 //! only the thread that owns the `Vm` may make one.
 
 use std::cell::Cell;
+use std::ops::Range;
 use std::ptr::{NonNull, null_mut};
 use std::sync::atomic::{AtomicBool, Ordering};
 
 pub const LARGEST_SMALL_BLOCK: usize = 512;
 const GRANULE: usize = 8;
+/// `malloc` has a quick cache only for blocks below these sizes, so we keep the last freed block of each.
+const MEDIUM_BLOCKS: Range<usize> = 1024..32 * 1024;
+const MEDIUM_GRANULE: usize = 128;
 const PAGE: usize = 4096;
 const CHUNK: usize = 256 * 1024;
 
@@ -25,6 +29,7 @@ pub struct Heap {
     limit: Cell<usize>,
     /// The size of the request that crossed the limit.
     excess: Cell<Option<usize>>,
+    spares: [Cell<*mut u8>; MEDIUM_BLOCKS.end / MEDIUM_GRANULE + 1],
 }
 
 // SAFETY: other threads touch only the atomic flag; see the module's note.
@@ -39,6 +44,7 @@ pub static HEAP: Heap = Heap {
     peak: Cell::new(0),
     limit: Cell::new(usize::MAX),
     excess: Cell::new(None),
+    spares: [const { Cell::new(null_mut()) }; MEDIUM_BLOCKS.end / MEDIUM_GRANULE + 1],
 };
 
 impl Heap {
@@ -126,8 +132,7 @@ impl Heap {
         // SAFETY: the block is ours again, and holds at least a pointer.
         unsafe {
             if size > LARGEST_SMALL_BLOCK {
-                self.refund(size);
-                return libc::free(block.as_ptr().cast());
+                return self.free_large(block, size);
             }
             let list = &self.free_lists[size.div_ceil(GRANULE)];
             block.cast::<*mut u8>().write(list.replace(block.as_ptr()));
@@ -142,7 +147,7 @@ impl Heap {
             if size > LARGEST_SMALL_BLOCK && new_size > LARGEST_SMALL_BLOCK {
                 self.refund(size);
                 self.charge(new_size);
-                return granted(libc::realloc(block.as_ptr().cast(), new_size), new_size);
+                return granted(libc::realloc(block.as_ptr().cast(), rounded(new_size)), new_size);
             }
             let moved = self.allocate(new_size);
             moved.copy_from_nonoverlapping(block, size.min(new_size));
@@ -154,8 +159,25 @@ impl Heap {
     #[inline(never)]
     fn allocate_large(&self, size: usize) -> NonNull<u8> {
         self.charge(size);
+        let spare = self.spare(size).and_then(|spare| NonNull::new(spare.take()));
         // SAFETY: any size may be asked for.
-        granted(unsafe { libc::malloc(size) }, size)
+        spare.unwrap_or_else(|| granted(unsafe { libc::malloc(rounded(size)) }, size))
+    }
+
+    /// # Safety
+    /// As for `free`.
+    #[inline(never)]
+    unsafe fn free_large(&self, block: NonNull<u8>, size: usize) {
+        self.refund(size);
+        let unwanted = self.spare(size).map_or(block.as_ptr(), |spare| spare.replace(block.as_ptr()));
+        if !unwanted.is_null() {
+            // SAFETY: large blocks are `malloc`'s.
+            unsafe { libc::free(unwanted.cast()) }
+        }
+    }
+
+    fn spare(&self, size: usize) -> Option<&Cell<*mut u8>> {
+        MEDIUM_BLOCKS.contains(&size).then(|| &self.spares[size.div_ceil(MEDIUM_GRANULE)])
     }
 
     /// A page that is never freed.
@@ -182,6 +204,11 @@ impl Heap {
         }
         page
     }
+}
+
+/// Medium blocks that share a spare have one size.
+fn rounded(size: usize) -> usize {
+    if MEDIUM_BLOCKS.contains(&size) { size.next_multiple_of(MEDIUM_GRANULE) } else { size }
 }
 
 fn granted(block: *mut libc::c_void, size: usize) -> NonNull<u8> {

@@ -21,6 +21,7 @@ pub mod include;
 pub mod interp;
 pub mod layout;
 pub mod lifecycle;
+mod memo;
 mod objects;
 pub mod operations;
 pub mod output;

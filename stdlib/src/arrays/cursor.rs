@@ -3,8 +3,6 @@
 use spoor_vm::Purpose;
 use spoor_vm::prelude::*;
 
-use super::modify;
-
 #[builtin(leaf, alias = "pos")]
 fn current(vm: &mut Vm, #[shown("object|array")] array: &Value) -> Result<Value> {
     match array.as_array() {
@@ -51,8 +49,8 @@ fn seek(vm: &mut Vm, variable: &Reference, target: impl Fn(&Array) -> Option<usi
         array.set_cursor(target(array).unwrap_or(array.end()));
         value_under_cursor(array)
     };
-    if variable.get().as_array().is_some() {
-        return Ok(modify(variable, go));
+    if let Some(value) = variable.modify(|value| value.as_array_mut().map(&go)) {
+        return Ok(value);
     }
     let subject = variable.get();
     let mut properties = properties(vm, &subject)?;

@@ -39,16 +39,29 @@ fn iterator_to_array(
     };
     let mut array = Array::new();
     step_through(vm, traversable, |vm, iterator, methods| {
-        let value = vm.call_method(methods.current, iterator, &[])?;
-        if preserve_keys {
-            let key = vm.call_method(methods.key, iterator, &[])?;
-            array.insert(&vm.to_key(&key, KeyUse::Access)?, value);
-        } else {
-            array.push(value);
+        if let Some(quick) = iterator.quick_iterator(&methods) {
+            let mut is_first = true;
+            while let Some(value) = quick.step(vm, iterator, std::mem::take(&mut is_first))? {
+                let key = preserve_keys.then(|| quick.key(vm, iterator)).transpose()?;
+                add_step(vm, &mut array, key, value)?;
+            }
+            return Ok(false);
         }
-        Ok(true)
+        let value = vm.call_method(methods.current, iterator, &[])?;
+        let key = preserve_keys.then(|| vm.call_method(methods.key, iterator, &[])).transpose()?;
+        add_step(vm, &mut array, key, value).map(|()| true)
     })?;
     Ok(array)
+}
+
+#[inline]
+fn add_step(vm: &mut Vm, array: &mut Array, key: Option<Value>, value: Value) -> Result {
+    match key.as_ref().map(|key| super::plain_key(key).ok_or(key)) {
+        Some(Ok(key)) => drop(array.insert(key, value)),
+        Some(Err(key)) => drop(array.insert(&vm.to_key(key, KeyUse::Access)?, value)),
+        None => drop(array.push(value)),
+    }
+    vm.reserve(0)
 }
 
 #[builtin]

@@ -10,9 +10,9 @@ constants! { CASE_LOWER = 0, CASE_UPPER = 1 }
 #[builtin(leaf)]
 fn array_flip(vm: &mut Vm, array: &Array) -> Result<Array> {
     let mut flipped = super::for_keys(array.values().next(), array.len());
-    for (key, value) in array.iter() {
-        match plain_key(&value) {
-            Some(new_key) => drop(flipped.insert(new_key, key)),
+    for position in array.positions() {
+        match plain_key(&array.value_at(position)) {
+            Some(new_key) => drop(flipped.insert_inline(new_key, array.key_at(position).into())),
             None => builtin_warning!(vm, "Can only flip string and integer values, entry skipped")?,
         }
     }

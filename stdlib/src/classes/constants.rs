@@ -6,12 +6,14 @@ use spoor_vm::prelude::*;
 
 /// `Class::NAME` as its two parts.
 fn split_class_constant(name: &[u8]) -> Option<(&[u8], Str)> {
+    memchr::memchr(b':', name)?;
     let colons = name.windows(2).rposition(|pair| pair == b"::")?;
     Some((&name[..colons], Str::new(&name[colons + 2..])))
 }
 
 /// The class that `self`, `parent` or `static` means to the caller, if the name is one of them.
 fn relative_class(vm: &mut Vm, name: &[u8]) -> Result<Option<&'static Class>> {
+    vm.unless_speculating()?;
     let (keyword, scope) = (name.to_ascii_lowercase(), vm.accessor().scope);
     let class = match &keyword[..] {
         b"self" => scope,
@@ -26,22 +28,22 @@ fn relative_class(vm: &mut Vm, name: &[u8]) -> Result<Option<&'static Class>> {
     }
 }
 
-#[builtin]
+#[builtin(leaf)]
 fn constant(vm: &mut Vm, name: &Str) -> Result<Value> {
     if let Some((class, constant)) = split_class_constant(name) {
         let class = relative_class(vm, class)?.map_or_else(|| vm.require_class(class), Ok)?;
         return Ok(vm.class_constant(class, &constant, vm.accessor().scope)?.0);
     }
-    match vm.constant(name)? {
-        Some((value, _)) => Ok(value),
+    match vm.recall_constant(name)? {
+        Some(value) => Ok(value),
         None => throw!(vm, Error, "Undefined constant \"{}\"", Bytes(spoor_vm::symbols::unrooted(name))),
     }
 }
 
-#[builtin]
-fn defined(vm: &mut Vm, constant_name: &[u8]) -> Result<bool> {
+#[builtin(leaf)]
+fn defined(vm: &mut Vm, constant_name: &Str) -> Result<bool> {
     let Some((class, name)) = split_class_constant(constant_name) else {
-        return Ok(vm.has_constant(constant_name));
+        return Ok(vm.recalls_constant(constant_name));
     };
     let class = relative_class(vm, class)?.map_or_else(|| vm.load_class(class), |class| Ok(Some(class)))?;
     let class = class.filter(|class| class.kind != spoor_vm::ClassKind::Trait);

@@ -8,27 +8,31 @@ use super::class_named;
 
 const CLASSES: &[ClassKind] = &[ClassKind::Class, ClassKind::Enum];
 
-fn exists(vm: &mut Vm, name: &[u8], autoload: bool, kinds: &[ClassKind]) -> Result<bool> {
-    Ok(class_named(vm, name, autoload)?.is_some_and(|class| kinds.contains(&class.kind)))
+fn exists(vm: &mut Vm, name: &Str, autoload: bool, kinds: &[ClassKind]) -> Result<bool> {
+    let class = match vm.recall_class(name) {
+        None if autoload => class_named(vm, name, true)?,
+        known => known,
+    };
+    Ok(class.is_some_and(|class| kinds.contains(&class.kind)))
 }
 
-#[builtin]
-fn class_exists(vm: &mut Vm, class: &[u8], #[default(true)] autoload: bool) -> Result<bool> {
+#[builtin(leaf)]
+fn class_exists(vm: &mut Vm, class: &Str, #[default(true)] autoload: bool) -> Result<bool> {
     exists(vm, class, autoload, CLASSES)
 }
 
-#[builtin]
-fn interface_exists(vm: &mut Vm, interface: &[u8], #[default(true)] autoload: bool) -> Result<bool> {
+#[builtin(leaf)]
+fn interface_exists(vm: &mut Vm, interface: &Str, #[default(true)] autoload: bool) -> Result<bool> {
     exists(vm, interface, autoload, &[ClassKind::Interface])
 }
 
-#[builtin]
-fn trait_exists(vm: &mut Vm, r#trait: &[u8], #[default(true)] autoload: bool) -> Result<bool> {
+#[builtin(leaf)]
+fn trait_exists(vm: &mut Vm, r#trait: &Str, #[default(true)] autoload: bool) -> Result<bool> {
     exists(vm, r#trait, autoload, &[ClassKind::Trait])
 }
 
-#[builtin]
-fn enum_exists(vm: &mut Vm, r#enum: &[u8], #[default(true)] autoload: bool) -> Result<bool> {
+#[builtin(leaf)]
+fn enum_exists(vm: &mut Vm, r#enum: &Str, #[default(true)] autoload: bool) -> Result<bool> {
     exists(vm, r#enum, autoload, &[ClassKind::Enum])
 }
 
@@ -69,9 +73,9 @@ fn get_declared_traits(vm: &mut Vm) -> Array {
     declared(vm, &[ClassKind::Trait])
 }
 
-#[builtin]
-fn function_exists(vm: &mut Vm, function: &[u8]) -> bool {
-    vm.has_function(function)
+#[builtin(leaf)]
+fn function_exists(vm: &mut Vm, function: &Str) -> bool {
+    vm.recalls_function(function)
 }
 
 #[builtin]

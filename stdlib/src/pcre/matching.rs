@@ -18,7 +18,7 @@ fn start_of(vm: &mut Vm, subject: &Str, offset: i64) -> Result<usize> {
     }
 }
 
-#[builtin]
+#[builtin(leaf)]
 pub fn preg_match(
     vm: &mut Vm,
     pattern: &Str,
@@ -27,6 +27,9 @@ pub fn preg_match(
     #[default(0)] flags: i64,
     #[default(0)] offset: i64,
 ) -> Result<OrFalse<i64>> {
+    if matches.is_some() {
+        vm.unless_speculating()?;
+    }
     let Some(pattern) = Pattern::get(vm, pattern)? else { return Ok(None) };
     let mut scan = Scan::new(&pattern, subject, start_of(vm, subject, offset)?);
     if flags & ORDER != 0 {

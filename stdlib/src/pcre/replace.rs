@@ -112,6 +112,7 @@ impl Replacer {
 }
 
 /// Appends a template with its `\1`, `$1` and `${1}` filled in.
+#[inline]
 fn expand(mut template: &[u8], scan: &Scan<'_>, result: &mut Str) {
     while let Some(special) = template.iter().position(|byte| matches!(byte, b'\\' | b'$')) {
         result.append(&template[..special]);
@@ -140,7 +141,7 @@ fn group_reference(template: &[u8]) -> Option<(usize, &[u8])> {
 
 macro_rules! replace_by_text {
     ($name:ident, filters: $filters:literal) => {
-        #[builtin(returns = "array|string|null")]
+        #[builtin(leaf, returns = "array|string|null")]
         fn $name(
             vm: &mut Vm,
             #[php("array|string")] pattern: &Value,
@@ -149,6 +150,9 @@ macro_rules! replace_by_text {
             #[default(-1)] limit: i64,
             count: Option<&Reference>,
         ) -> Result<Value> {
+            if count.is_some() {
+                vm.unless_speculating()?;
+            }
             let mut replacer = Replacer { filters: $filters, ..Replacer::new(limit) };
             let result = replacer.in_subjects(vm, pattern, Replacement::Text(replacement), subject)?;
             replacer.report_count(vm, count).map(|()| result)

@@ -16,7 +16,7 @@ fn preg_split(
 ) -> Result<OrFalse<Array>> {
     let Some(pattern) = Pattern::get(vm, pattern)? else { return Ok(None) };
     let form = if flags & PREG_SPLIT_OFFSET_CAPTURE == 0 { 0 } else { PREG_OFFSET_CAPTURE };
-    let mut pieces = Array::new();
+    let mut pieces = Array::list_of(spoor_vm::value::array::Kind::Mixed, 8);
     let mut add = |scan: &Scan<'_>, [start, end]: [usize; 2]| {
         (start < end || flags & PREG_SPLIT_NO_EMPTY == 0) && pieces.push(scan.piece([start, end], form))
     };

@@ -25,7 +25,7 @@ fn callback(vm: &mut Vm) -> Value {
     chosen.unwrap_or_else(|| vm.settings.get("assert.callback").filter(|name| !name.is_empty()).into())
 }
 
-#[builtin]
+#[builtin(leaf)]
 fn assert(
     vm: &mut Vm,
     assertion: &Value,
@@ -36,6 +36,7 @@ fn assert(
     if assertion.to_bool() || !vm.settings.flag("assert.active") {
         return Ok(true);
     }
+    vm.unless_speculating()?;
     if let Some(exception) = description.as_object() {
         return Err(vm.abort(Abrupt::Exception(exception.clone())));
     }

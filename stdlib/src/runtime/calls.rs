@@ -103,7 +103,7 @@ fn forwarded(vm: &Vm, callback: &Callable) -> Callable {
     }
 }
 
-#[builtin]
+#[builtin(leaf)]
 fn is_callable(
     vm: &mut Vm,
     value: &Value,
@@ -113,10 +113,14 @@ fn is_callable(
     let verdict = match value.view() {
         View::String(_) if syntax_only => true,
         View::Array(array) if syntax_only => method_pair(array).is_some(),
-        View::String(_) | View::Array(_) | View::Object(_) => vm.resolve_callback(value)?.is_ok(),
+        View::String(name) if vm.recalls_function(name) => true,
+        View::String(name) if memchr::memchr(b':', name).is_none() => false,
+        View::Object(_) => vm.resolve_callback(value)?.is_ok(),
+        View::String(_) | View::Array(_) => vm.unless_speculating().and_then(|()| vm.resolve_callback(value))?.is_ok(),
         _ => false,
     };
     if let Some(reference) = callable_name {
+        vm.unless_speculating()?;
         let name = name_of_callback(vm, value)?;
         vm.assign_reference(reference, name.into(), false)?;
     }

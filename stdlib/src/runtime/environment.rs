@@ -33,7 +33,7 @@ constants! {
     UPLOAD_ERR_EXTENSION = 8,
 }
 
-#[builtin(returns = "array|string|false")]
+#[builtin(leaf, returns = "array|string|false")]
 fn getenv(name: Option<&Str>, #[default(false)] _local_only: bool) -> Value {
     match name {
         Some(name) => env::var_os(OsStr::from_bytes(name)).map_or(Value::FALSE, |value| value.as_bytes().into()),

@@ -37,6 +37,7 @@ fn error_reporting(vm: &mut Vm, error_level: Option<i64>) -> Result<i64> {
     Ok(previous)
 }
 
+#[inline(always)]
 fn to_handler(vm: &mut Vm, callback: &Value, levels: i64) -> Result<Option<Handler>> {
     let callable = support::nullable_callable(vm, std::slice::from_ref(callback), 0)?;
     Ok(callable.map(|callable| Handler { callback: callback.clone(), callable, levels }))

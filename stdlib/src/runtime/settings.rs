@@ -9,12 +9,12 @@ use crate::date::zone::Zone;
 constants! { INI_USER = 1, INI_PERDIR = 2, INI_SYSTEM = 4, INI_ALL = 7, DEFAULT_INCLUDE_PATH: str = ".:" }
 
 #[builtin(leaf)]
-fn ini_get(vm: &mut Vm, option: &[u8]) -> OrFalse<Str> {
-    Some(vm.settings.get(Definition::find(option)?.name).unwrap_or_default())
+fn ini_get(vm: &mut Vm, option: &Str) -> OrFalse<Str> {
+    vm.settings.shown(option)
 }
 
 #[builtin(alias = "ini_alter")]
-fn ini_set(vm: &mut Vm, option: &[u8], #[shown("string|int|float|bool|null")] value: &Value) -> Result<OrFalse<Str>> {
+fn ini_set(vm: &mut Vm, option: &Str, #[shown("string|int|float|bool|null")] value: &Value) -> Result<OrFalse<Str>> {
     if matches!(value.view(), View::Array(_) | View::Object(_) | View::Resource(_)) {
         return argument_error!(vm, TypeError, 2, "must be of type string|int|float|bool|null");
     }

@@ -7,22 +7,13 @@ constants! { STR_PAD_LEFT = 0, STR_PAD_RIGHT = 1, STR_PAD_BOTH = 2 }
 /// Appends `length` bytes of a pattern that is not empty, doubling what is already there.
 #[inline]
 fn append_cycled(output: &mut Str, pattern: &[u8], length: usize) {
-    if pattern.len() >= 256 {
-        return (0..length)
-            .step_by(pattern.len())
-            .for_each(|done| output.append(&pattern[..pattern.len().min(length - done)]));
+    let (start, end) = (output.len(), output.len() + length);
+    if let [byte] = pattern {
+        return output.resize(end, *byte);
     }
-    let start = output.len();
-    output.resize(start + length, pattern[0]);
-    if pattern.len() > 1 {
-        let filling = &mut output.bytes_mut()[start..];
-        let mut done = pattern.len().min(length);
-        filling[..done].copy_from_slice(&pattern[..done]);
-        while done < length {
-            let step = done.min(length - done);
-            filling.copy_within(..step, done);
-            done += step;
-        }
+    output.append(&pattern[..pattern.len().min(length)]);
+    while output.len() < end {
+        output.append_within(start..output.len().min(start + end - output.len()));
     }
 }
 

@@ -31,6 +31,9 @@ pub fn directory_name(path: &[u8]) -> &[u8] {
 #[builtin(leaf)]
 fn basename(path: &[u8], #[default("")] suffix: &[u8]) -> Str {
     let name = base_name(path);
+    if suffix.is_empty() {
+        return Str::new(name);
+    }
     Str::new(name.strip_suffix(suffix).filter(|stem| !stem.is_empty()).unwrap_or(name))
 }
 

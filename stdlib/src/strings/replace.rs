@@ -22,16 +22,24 @@ pub(super) fn replace_matches(
         let from = previous + needle.len();
         find_all(&haystack[from..], needle).map(move |start| from + start)
     };
-    let known: SmallVec<[usize; 16]> = std::iter::once(first).chain(matches_after(first)).take(REMEMBERED).collect();
-    let others = || known.get(REMEMBERED - 1).into_iter().flat_map(|&last| matches_after(last));
-    let count = known.len() + others().count();
+    let mut known = SmallVec::<[usize; 16]>::new();
+    known.push(first);
+    for start in matches_after(first).take(REMEMBERED - 1) {
+        known.push(start);
+    }
+    let others = || known.get(REMEMBERED - 1).map(|&last| matches_after(last));
+    let count = known.len() + others().map_or(0, Iterator::count);
     let size = (subject.len() - count * needle.len()).saturating_add(count.saturating_mul(replacement.len()));
     vm.reserve(size)?;
     let (mut result, mut copied) = (Str::with_capacity(size), 0);
-    for start in known.iter().copied().chain(others()) {
+    let mut replace = |start: usize| {
         result.append(&subject[copied..start]);
         result.append(replacement);
         copied = start + needle.len();
+    };
+    known.iter().copied().for_each(&mut replace);
+    if let Some(others) = others() {
+        others.for_each(replace);
     }
     result.append(&subject[copied..]);
     Ok(Some((result, count)))

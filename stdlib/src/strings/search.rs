@@ -2,6 +2,7 @@
 
 use memchr::{memchr, memchr_iter, memchr2_iter, memmem, memrchr};
 use spoor_vm::prelude::*;
+use spoor_vm::value::short_bytes::has_prefix;
 
 use super::ByteSet;
 use super::case::strtolower;
@@ -9,21 +10,58 @@ use super::slice::span;
 
 /// Looking for a needle's first byte beats preparing a searcher, until it has met this many false starts.
 const FALSE_STARTS: usize = 4;
+/// Within this many bytes, plain words beat any call.
+const NEARBY: usize = 32;
 
 #[inline]
 pub fn find(haystack: &[u8], needle: &[u8]) -> Option<usize> {
     match needle {
         [] => Some(0),
         [byte] => memchr(*byte, haystack),
-        _ => find_long(haystack, needle),
+        _ => find_nearby(haystack, needle, 0, has_prefix)
+            .unwrap_or_else(|| Some(NEARBY + find_long(&haystack[NEARBY..], needle)?)),
     }
+}
+
+/// Tries the first starts, eight at a time, by the needle's two ends and blind to the bits of `ignored`. Gives nothing
+/// if none matches and there are more.
+#[inline(always)]
+fn find_nearby(
+    haystack: &[u8],
+    needle: &[u8],
+    ignored: u8,
+    matches: impl Fn(&[u8], &[u8]) -> bool,
+) -> Option<Option<usize>> {
+    let spread = |byte: u8| u64::from_le_bytes([byte; 8]);
+    let (last, starts) = (needle.len() - 1, (haystack.len() + 1).saturating_sub(needle.len()));
+    if starts < 8 {
+        let may_match = |&start: &usize| haystack[start] | ignored == needle[0] | ignored;
+        return Some((0..starts).filter(may_match).find(|&start| matches(&haystack[start..], needle)));
+    }
+    let word = |start: usize| haystack[start..].first_chunk().map_or(0, |bytes| u64::from_le_bytes(*bytes));
+    let mut next = 0;
+    while next < starts.min(NEARBY) {
+        let block = next.min(starts - 8);
+        let unlike =
+            ((word(block) ^ spread(needle[0])) | (word(block + last) ^ spread(needle[last]))) & !spread(ignored);
+        let mut candidates = unlike.wrapping_sub(spread(1)) & !unlike & spread(0x80);
+        while candidates != 0 {
+            let start = block + candidates.trailing_zeros() as usize / 8;
+            if matches(&haystack[start..], needle) {
+                return Some(Some(start));
+            }
+            candidates &= candidates - 1;
+        }
+        next += 8;
+    }
+    (starts <= NEARBY).then_some(None)
 }
 
 fn find_long(haystack: &[u8], needle: &[u8]) -> Option<usize> {
     let starts = &haystack[..=haystack.len().checked_sub(needle.len())?];
     let last = needle.len() - 1;
     for (tried, start) in memchr_iter(needle[0], starts).enumerate() {
-        if haystack[start + last] == needle[last] && haystack[start..].starts_with(needle) {
+        if haystack[start + last] == needle[last] && has_prefix(&haystack[start..], needle) {
             return Some(start);
         }
         if tried >= FALSE_STARTS && starts.len() - start > 64 {
@@ -62,14 +100,22 @@ fn find_last(haystack: &[u8], needle: &[u8]) -> Option<usize> {
 }
 
 fn find_in_any_case(haystack: &[u8], needle: &[u8]) -> Option<usize> {
-    let Some(first) = needle.first() else { return Some(0) };
+    if needle.is_empty() {
+        return Some(0);
+    }
+    find_nearby(haystack, needle, 0x20, |text, needle| text[..needle.len()].eq_ignore_ascii_case(needle))
+        .unwrap_or_else(|| Some(NEARBY + find_long_in_any_case(&haystack[NEARBY..], needle)?))
+}
+
+fn find_long_in_any_case(haystack: &[u8], needle: &[u8]) -> Option<usize> {
+    let first = needle[0];
     let starts = &haystack[..=haystack.len().checked_sub(needle.len())?];
     for (tried, start) in memchr2_iter(first.to_ascii_lowercase(), first.to_ascii_uppercase(), starts).enumerate() {
         if haystack[start..][..needle.len()].eq_ignore_ascii_case(needle) {
             return Some(start);
         }
         // By now, copies cost less than the false starts may.
-        if tried * needle.len() > haystack.len() / 16 + 64 {
+        if tried * needle.len() > haystack.len() / 64 + 32 {
             return Some(start + memmem::find(&haystack[start..].to_ascii_lowercase(), &needle.to_ascii_lowercase())?);
         }
     }
@@ -160,12 +206,12 @@ fn str_contains(haystack: &[u8], needle: &[u8]) -> bool {
 
 #[builtin(leaf)]
 fn str_starts_with(haystack: &[u8], needle: &[u8]) -> bool {
-    haystack.starts_with(needle)
+    has_prefix(haystack, needle)
 }
 
 #[builtin(leaf)]
 fn str_ends_with(haystack: &[u8], needle: &[u8]) -> bool {
-    haystack.ends_with(needle)
+    has_prefix(&haystack[haystack.len().saturating_sub(needle.len())..], needle)
 }
 
 #[builtin(leaf)]

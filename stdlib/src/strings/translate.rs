@@ -2,6 +2,7 @@
 
 use smallvec::SmallVec;
 use spoor_vm::prelude::*;
+use spoor_vm::value::short_bytes::has_prefix;
 
 use super::ByteSet;
 use super::replace::replace_matches;
@@ -60,7 +61,7 @@ fn str_rot13(string: &Str) -> Str {
 struct Keys<'a> {
     pairs: &'a Array,
     first_bytes: ByteSet,
-    /// The keys and their positions, if they are few.
+    /// The keys and their positions, longest first, if they are few.
     few: SmallVec<[(Str, usize); FEW_KEYS]>,
     /// Otherwise their lengths, longest first.
     lengths: SmallVec<[usize; 16]>,
@@ -69,6 +70,7 @@ struct Keys<'a> {
 }
 
 impl<'a> Keys<'a> {
+    #[inline(always)]
     fn of(vm: &mut Vm, pairs: &'a Array) -> Result<Keys<'a>> {
         let (few, lengths, scratch) = Default::default();
         let mut keys = Keys { pairs, first_bytes: ByteSet::of(b""), few, lengths, scratch };
@@ -88,14 +90,14 @@ impl<'a> Keys<'a> {
                 keys.lengths.insert(place, key.len());
             }
         }
+        keys.few.sort_unstable_by_key(|(key, _)| std::cmp::Reverse(key.len()));
         Ok(keys)
     }
 
     /// The key's length and position.
     fn longest_prefix_of(&mut self, text: &[u8]) -> Option<(usize, usize)> {
-        let matching =
-            self.few.iter().filter(|(key, _)| key[0] == text[0] && (key.len() == 1 || text.starts_with(key)));
-        matching.map(|(key, position)| (key.len(), *position)).max().or_else(|| {
+        let matching = self.few.iter().find(|(key, _)| key[0] == text[0] && has_prefix(text, key));
+        matching.map(|(key, position)| (key.len(), *position)).or_else(|| {
             self.lengths.iter().find_map(|&length| {
                 self.scratch.resize(0, 0);
                 self.scratch.append(text.get(..length)?);

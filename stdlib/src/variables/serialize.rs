@@ -50,12 +50,12 @@ struct Writer<'a> {
 }
 
 impl Writer<'_> {
-    #[inline]
+    #[inline(always)]
     fn number(&mut self, before: &str, number: i64, after: &str) {
         put!(self.text, before, itoa::Buffer::new().format(number), after);
     }
 
-    #[inline]
+    #[inline(always)]
     fn quoted(&mut self, kind: &str, text: &[u8], after: &str) {
         self.number(kind, text.len() as i64, ":\"");
         put!(self.text, text, after);
@@ -96,6 +96,7 @@ impl Writer<'_> {
 
     fn members(&mut self, members: &Array, are_properties: bool) -> Result {
         self.vm.check_native_stack()?;
+        self.text.reserve(12 * members.len());
         self.number("", members.len() as i64, ":{");
         for (key, value) in members.entries() {
             match key {

@@ -7,17 +7,17 @@ use spoor_vm::{ClassFlags, Tag};
 
 #[builtin(leaf)]
 fn gettype(value: &Value) -> Str {
-    Str::from(match value.view() {
-        View::Null | View::Reference(_) => "NULL",
-        View::Bool(_) => "boolean",
-        View::Int(_) => "integer",
-        View::Float(_) => "double",
-        View::String(_) => "string",
-        View::Array(_) => "array",
-        View::Object(_) => "object",
-        View::Resource(resource) if resource.is_closed() => "resource (closed)",
-        View::Resource(_) => "resource",
-    })
+    match value.view() {
+        View::Null | View::Reference(_) => literal!("NULL"),
+        View::Bool(_) => literal!("boolean"),
+        View::Int(_) => literal!("integer"),
+        View::Float(_) => literal!("double"),
+        View::String(_) => literal!("string"),
+        View::Array(_) => literal!("array"),
+        View::Object(_) => literal!("object"),
+        View::Resource(resource) if resource.is_closed() => literal!("resource (closed)"),
+        View::Resource(_) => literal!("resource"),
+    }
 }
 
 #[builtin(leaf)]

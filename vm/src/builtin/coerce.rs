@@ -110,7 +110,17 @@ fn check_classes(vm: &mut Vm, arguments: &[Value], position: usize, variadic: bo
     Ok(())
 }
 
+#[inline(always)]
 pub fn callable(vm: &mut Vm, value: &Value, position: usize, nullable: bool) -> Result<Callable> {
+    match value.as_object() {
+        Some(closure) if closure.class().is(crate::ClassFlags::CLOSURE) && !vm.is_speculating() => {
+            Ok(Callable::closure(closure))
+        }
+        _ => resolve_callable(vm, value, position, nullable),
+    }
+}
+
+fn resolve_callable(vm: &mut Vm, value: &Value, position: usize, nullable: bool) -> Result<Callable> {
     vm.unless_speculating()?;
     vm.resolve_callback(value)?.or_else(|reason| {
         let or_null = if nullable { " or null" } else { "" };
@@ -118,9 +128,12 @@ pub fn callable(vm: &mut Vm, value: &Value, position: usize, nullable: bool) -> 
     })
 }
 
+#[inline(always)]
 pub fn nullable_callable(vm: &mut Vm, arguments: &[Value], position: usize) -> Result<Option<Callable>> {
-    let given = arguments.get(position).filter(|value| !value.is_null());
-    given.map(|value| callable(vm, value, position, true)).transpose()
+    match arguments.get(position) {
+        Some(value) if !value.is_null() => Ok(Some(callable(vm, value, position, true)?)),
+        _ => Ok(None),
+    }
 }
 
 pub fn this(vm: &mut Vm) -> Result<Object> {

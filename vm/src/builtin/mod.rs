@@ -84,7 +84,7 @@ pub mod prelude {
     pub use crate::{
         Array, Bytes, Callable, Key, KeyRef, Object, Reference, Resource, Result, Str, Value, View, Vm, argument_error,
         builtin_deprecated, builtin_notice, builtin_throw, builtin_warning, classes, constants, deprecated, fatal,
-        functions, notice, throw, warning,
+        functions, literal, notice, throw, warning,
     };
 }
 

@@ -63,14 +63,20 @@ impl Origin {
     }
 }
 
-/// FNV-1a, blind to case.
-const fn hash(mut name: &[u8]) -> u32 {
-    let mut hash = 0x811c_9dc5_u32;
-    while let [byte, rest @ ..] = name {
-        hash = (hash ^ (*byte | 0x20) as u32).wrapping_mul(0x0100_0193);
-        name = rest;
+/// A word at a time, and blind to case.
+const fn hash(name: &[u8]) -> u32 {
+    const fn mix(hash: u64, word: u64) -> u64 {
+        (hash.rotate_left(29) ^ (word | 0x2020_2020_2020_2020)).wrapping_mul(0x9e37_79b9_7f4a_7c15)
     }
-    hash
+    let (mut hash, mut rest) = (name.len() as u64, name);
+    while let Some((word, later)) = rest.split_first_chunk() {
+        (hash, rest) = (mix(hash, u64::from_le_bytes(*word)), later);
+    }
+    let mut last = 0;
+    while let [byte, later @ ..] = rest {
+        (last, rest) = (last << 8 | *byte as u64, later);
+    }
+    (mix(hash, last) >> 32) as u32
 }
 
 const fn extension_of(module_path: &[u8]) -> u8 {
@@ -200,7 +206,10 @@ pub fn all_function_sources() -> impl Iterator<Item = &'static Source> + Clone {
 
 /// The extensions that have a function or a class.
 pub fn all_extensions() -> impl Iterator<Item = &'static str> {
-    let origins = FUNCTIONS.iter().map(|item| &item.origin).chain(all_class_sources().map(|item| &item.origin));
-    let present = origins.fold(0_u64, |present, origin| present | 1 << origin.extension);
-    EXTENSIONS.into_iter().enumerate().filter(move |(index, _)| present >> index & 1 != 0).map(|(_, name)| name)
+    static PRESENT: LazyLock<Vec<&str>> = LazyLock::new(|| {
+        let origins = FUNCTIONS.iter().map(|item| &item.origin).chain(all_class_sources().map(|item| &item.origin));
+        let present = origins.fold(0_u64, |present, origin| present | 1 << origin.extension);
+        (0..EXTENSIONS.len()).filter(|index| present >> index & 1 != 0).map(|index| EXTENSIONS[index]).collect()
+    });
+    PRESENT.iter().copied()
 }

@@ -51,6 +51,7 @@ impl Function {
     }
 
     /// Its first instruction, linked now if it has not run yet.
+    #[inline]
     pub fn linked(&'static self, vm: &Vm) -> Ip {
         if let Some(code) = self.code().filter(|_| self.runtime.entry.get() == Ip::LINK) {
             self.runtime.entry.set(instruction::link(self, code, vm.machine.jit.map(|jit| jit.threshold())));

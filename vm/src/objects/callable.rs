@@ -97,7 +97,7 @@ impl Vm {
             View::Object(object) => {
                 invocation(object).map_or_else(|| reject!("no array or string given"), |callable| Ok(Ok(callable)))
             }
-            View::String(name) => match self.find_function(name) {
+            View::String(name) => match self.recall_function(name) {
                 Some(function) => Ok(Ok(Callable::function(function))),
                 None if split_qualified(name).is_some() => self.resolve_method_callback(None, name),
                 None => reject!("function \"{name}\" not found or invalid function name"),

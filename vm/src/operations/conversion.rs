@@ -35,7 +35,12 @@ impl Value {
     /// "int", "bool", "null", or the class's name.
     pub fn type_name(&self) -> Str {
         match self.view() {
-            View::Null => "null".into(),
+            View::Null => crate::literal!("null"),
+            View::Bool(_) => crate::literal!(Tag::Bool.name()),
+            View::Int(_) => crate::literal!(Tag::Int.name()),
+            View::Float(_) => crate::literal!(Tag::Float.name()),
+            View::String(_) => crate::literal!(Tag::String.name()),
+            View::Array(_) => crate::literal!(Tag::Array.name()),
             View::Object(object) => object.class().display_name().into(),
             View::Reference(reference) => reference.get().type_name(),
             _ => self.tag().name().into(),
@@ -89,7 +94,15 @@ impl Vm {
         })
     }
 
+    #[inline(always)]
     pub fn to_string(&mut self, value: &Value) -> Result<Str> {
+        match value.as_string() {
+            Some(string) => Ok(string.clone()),
+            None => self.convert_to_string(value),
+        }
+    }
+
+    fn convert_to_string(&mut self, value: &Value) -> Result<Str> {
         Ok(match value.view() {
             View::String(string) => string.clone(),
             View::Int(int) => Str::from_int(int),

@@ -8,6 +8,7 @@ pub use quantity::parse_quantity;
 pub use table::{DEFINITIONS, Definition};
 
 use crate::heap::HEAP;
+use crate::memo::Memo;
 use crate::operations::{SHORTEST, string_to_int};
 use crate::{Level, Result, Str, Table, Vm};
 
@@ -25,6 +26,8 @@ pub struct Settings {
     configured: Table<Str>,
     /// By the program.
     changed: Table<Str>,
+    /// Forgotten at every change.
+    shown: Memo<Option<Str>>,
 }
 
 impl Settings {
@@ -39,12 +42,22 @@ impl Settings {
             exception_ignore_args: false,
             configured: Table::default(),
             changed: Table::default(),
+            shown: Memo::default(),
         }
     }
 
     /// Nothing if it has no value, or does not exist.
     pub fn get(&self, name: &str) -> Option<Str> {
         self.changed.get(name.as_bytes()).cloned().or_else(|| self.initial(name))
+    }
+
+    /// As `ini_get`: empty if it has no value.
+    #[inline]
+    pub fn shown(&mut self, name: &Str) -> Option<Str> {
+        self.shown.recall(name, 0).unwrap_or_else(|| {
+            let value = Definition::find(name).map(|definition| self.get(definition.name).unwrap_or_default());
+            self.shown.learn(name, 0, value)
+        })
     }
 
     /// The value that the program started with.
@@ -80,6 +93,7 @@ impl Vm {
     pub fn configure_value(&mut self, name: &[u8], value: Str) -> Result {
         if self.apply_setting(name, Some(&value))? {
             self.settings.configured.insert(name.into(), value);
+            self.settings.shown = Memo::default();
         }
         Ok(())
     }
@@ -94,12 +108,14 @@ impl Vm {
         let accepted = is_changeable && self.apply_setting(name.as_bytes(), Some(&value))?;
         if accepted {
             self.settings.changed.insert(name.into(), value);
+            self.settings.shown = Memo::default();
         }
         Ok(accepted)
     }
 
     pub fn restore_setting(&mut self, name: &str) -> Result {
         if self.settings.changed.swap_remove(name.as_bytes()).is_some() {
+            self.settings.shown = Memo::default();
             self.apply_setting(name.as_bytes(), self.settings.initial(name).as_ref())?;
         }
         Ok(())

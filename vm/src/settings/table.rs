@@ -86,10 +86,8 @@ pub static DEFINITIONS: &[Definition] = &[
 
 impl Definition {
     pub fn find(name: &[u8]) -> Option<&'static Definition> {
-        DEFINITIONS
-            .binary_search_by_key(&name, |definition| definition.name.as_bytes())
-            .ok()
-            .map(|index| &DEFINITIONS[index])
+        let start = DEFINITIONS.partition_point(|definition| definition.name.as_bytes().first() < name.first());
+        DEFINITIONS[start..].iter().find(|definition| definition.name.as_bytes() == name)
     }
 }
 

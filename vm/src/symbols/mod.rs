@@ -4,6 +4,7 @@ mod autoload;
 mod classes;
 mod constants;
 mod embedded;
+mod recent;
 
 use std::collections::HashMap;
 
@@ -30,6 +31,7 @@ pub struct Symbols {
     /// Where the data after `__halt_compiler();` starts, by file.
     pub(crate) halt_offsets: Table<usize>,
     anonymous_classes: u32,
+    recent: recent::Recent,
     embedded_files: HashMap<*const u8, ast::Block<'static>, foldhash::fast::RandomState>,
 }
 
@@ -42,6 +44,7 @@ impl Symbols {
 
 pub type NameBuffer = SmallVec<[u8; 96]>;
 
+#[inline]
 pub fn lowercase(name: &[u8]) -> NameBuffer {
     let mut buffer = NameBuffer::from_slice(name);
     buffer.make_ascii_lowercase();

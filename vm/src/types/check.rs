@@ -18,7 +18,7 @@ impl TypeName {
     fn resolve(&self, vm: &mut Vm, scope: Option<&'static Class>) -> Option<&'static Class> {
         self.class.get().or_else(|| {
             self.relative_to(scope).unwrap_or_else(|| {
-                self.class.set(vm.find_class(&self.name));
+                self.class.set(vm.recall_class(&self.name));
                 self.class.get()
             })
         })

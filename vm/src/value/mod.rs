@@ -8,6 +8,7 @@ mod raw;
 pub mod reference;
 pub mod release;
 mod resource;
+pub mod short_bytes;
 pub mod string;
 mod tag;
 

@@ -9,6 +9,7 @@ use std::mem::ManuallyDrop;
 use std::ops::Deref;
 use std::ptr::NonNull;
 
+use super::short_bytes::{self, have_same_bytes};
 use crate::heap::{HEAP, out_of_memory};
 
 /// The bytes follow it.
@@ -48,6 +49,35 @@ pub static TINY_STRINGS: TinyStrings = {
     }
     TinyStrings(table)
 };
+
+/// A short string in static memory, which holds a count of its own. See [`literal!`](crate::literal).
+#[repr(C)]
+pub struct Literal(Header, [u8; 24]);
+
+// SAFETY: only the PHP thread makes values.
+unsafe impl Sync for Literal {}
+
+impl Literal {
+    pub const fn new(text: &str) -> Literal {
+        let mut bytes = [0; 24];
+        bytes.split_at_mut(text.len()).0.copy_from_slice(text.as_bytes());
+        Literal(Header { count: Cell::new(1), hash: Cell::new(0), length: text.len(), capacity: 0 }, bytes)
+    }
+
+    #[inline(always)]
+    pub fn get(&'static self) -> Str {
+        Str::clone(&ManuallyDrop::new(Str(NonNull::from(self).cast())))
+    }
+}
+
+/// A short `Str` that costs no allocation.
+#[macro_export]
+macro_rules! literal {
+    ($text:expr) => {{
+        static LITERAL: $crate::value::string::Literal = $crate::value::string::Literal::new($text);
+        LITERAL.get()
+    }};
+}
 
 thread_local! {
     static INTERNED: ManuallyDrop<RefCell<HashSet<Str, foldhash::fast::RandomState>>> = ManuallyDrop::default();
@@ -124,8 +154,13 @@ impl Str {
 
     /// Formats a message. Strings shown in it through `Display` come out byte for byte, valid UTF-8 or not.
     pub fn message(arguments: fmt::Arguments<'_>) -> Str {
-        let mut message = Str::with_capacity(64);
-        for character in arguments.to_string().chars() {
+        let mut text = String::with_capacity(128);
+        _ = text.write_fmt(arguments);
+        if text.is_ascii() {
+            return text.into();
+        }
+        let mut message = Str::with_capacity(text.len());
+        for character in text.chars() {
             match u32::from(character).checked_sub(ESCAPED_BYTES) {
                 Some(byte) => message.push(byte as u8),
                 None => message.append(character.encode_utf8(&mut [0; 4]).as_bytes()),
@@ -221,10 +256,7 @@ impl Str {
         unsafe {
             let end = self.data().add(self.len());
             self.0.as_mut().length += bytes.len();
-            match bytes {
-                [byte] => end.write(*byte),
-                _ => end.copy_from_nonoverlapping(bytes.as_ptr(), bytes.len()),
-            }
+            short_bytes::copy(bytes, end);
         }
     }
 
@@ -238,6 +270,15 @@ impl Str {
     #[inline(always)]
     pub fn push(&mut self, byte: u8) {
         self.append(&[byte]);
+    }
+
+    /// Appends a copy of some of its own bytes.
+    #[inline]
+    pub fn append_within(&mut self, range: std::ops::Range<usize>) {
+        self.reserve(range.len());
+        let bytes = std::ptr::from_ref(&self[range]);
+        // SAFETY: just reserved, so the bytes stay where they are.
+        unsafe { self.append_unchecked(&*bytes) }
     }
 
     /// Cuts the string, or pads it with `byte`.
@@ -351,23 +392,6 @@ impl PartialEq for Str {
     #[inline(always)]
     fn eq(&self, other: &Str) -> bool {
         self.0 == other.0 || (self.len() == other.len() && have_same_bytes(self, other))
-    }
-}
-
-/// For slices of one length. Most strings are short enough that two words cover them, which beats a call.
-#[inline(always)]
-fn have_same_bytes(left: &[u8], right: &[u8]) -> bool {
-    #[inline(always)]
-    fn have_same_ends<const WIDTH: usize>(left: &[u8], right: &[u8]) -> bool {
-        left.first_chunk::<WIDTH>() == right.first_chunk() && left.last_chunk::<WIDTH>() == right.last_chunk()
-    }
-    let right = &right[..left.len()];
-    match left.len() {
-        8..=16 => have_same_ends::<8>(left, right),
-        4..8 => have_same_ends::<4>(left, right),
-        2..4 => have_same_ends::<2>(left, right),
-        0..2 => left.first() == right.first(),
-        _ => left == right,
     }
 }
 

@@ -40,7 +40,7 @@ impl Tag {
         self as u8 >= Tag::FIRST_COUNTED
     }
 
-    pub fn name(self) -> &'static str {
+    pub const fn name(self) -> &'static str {
         match self {
             Tag::Undefined => "undefined",
             Tag::Null => "null",

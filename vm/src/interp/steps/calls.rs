@@ -30,17 +30,24 @@ impl Step<'_> {
     #[inline(never)]
     pub(super) fn call(&mut self, usage: ResultUse) -> Result<Ip> {
         let (frame, count) = (self.frame.inner(self.ip.slot(A)), self.ip.number());
-        let callable = if self.has(B) {
-            Callable { callee: self.raw(B), context: Value::UNDEFINED }
-        } else {
-            self.take_callable()
-        };
         let has_references = |function: &Function| {
             let wanted = |position: &u32| function.runtime.by_reference >> position.min(&63) & 1 != 0;
             (0..count).filter(wanted).all(|position| frame.tag(FIRST_LOCAL + position) == Tag::Reference)
         };
         let warns = FunctionFlags::DEPRECATED | FunctionFlags::NO_DISCARD;
-        if let Some(function) = callable.target().filter(|function| !function.is(warns) && has_references(function)) {
+        let is_plain = |function: &&Function| {
+            !function.is(warns) && (function.runtime.by_reference == 0 || has_references(function))
+        };
+        let callable = if self.has(B) {
+            let callee = self.raw(B);
+            if let Some(function) = callee.as_function().filter(is_plain) {
+                return Ok(self.enter_frame(Callable { callee, context: Value::UNDEFINED }, function, count.into()));
+            }
+            Callable { callee, context: Value::UNDEFINED }
+        } else {
+            self.take_callable()
+        };
+        if let Some(function) = callable.target().filter(is_plain) {
             return Ok(self.enter_frame(callable, function, count.into()));
         }
         let (code, index, first) = (self.code(), self.function().index_of(self.ip), self.ip.slot(A) + FIRST_LOCAL);
@@ -86,6 +93,7 @@ impl Step<'_> {
         Ok(self.enter_frame(callable, function, arguments))
     }
 
+    #[inline(always)]
     fn enter_frame(&mut self, callable: Callable, function: &'static Function, arguments: u64) -> Ip {
         let frame = self.frame.inner(self.ip.slot(A));
         frame.put(CALLEE_SLOT, callable.callee);

@@ -78,7 +78,7 @@ impl Step<'_> {
         let operand = self.read(B)?;
         let class = match operand.as_string() {
             _ if source != ClassSource::Operand => Some(self.class(source, B)?),
-            Some(name) if relative_class(name).is_none() => own_class.and_then(|_| self.vm.find_class(name)),
+            Some(name) if relative_class(name).is_none() => own_class.and_then(|_| self.vm.recall_class(name)),
             _ => Some(self.class_of(&operand)?),
         };
         let Some(own_class) = own_class else { return Ok(false) };

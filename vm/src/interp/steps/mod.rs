@@ -29,7 +29,11 @@ use crate::{Accessor, Code, Fetch, Function, FunctionFlags, Result, Str, Value, 
 #[inline(never)]
 pub fn step(vm: &mut Vm) -> Result<Ip> {
     let (frame, ip) = (vm.machine.current_frame(), vm.machine.ip);
-    Step { vm, frame, ip }.run()
+    match ip.opcode {
+        Opcode::Call(usage) => Step { vm, frame, ip }.call(usage),
+        Opcode::Native => run_builtin(vm, frame),
+        _ => Step { vm, frame, ip }.run(),
+    }
 }
 
 struct Step<'vm> {
@@ -39,7 +43,8 @@ struct Step<'vm> {
 }
 
 impl Step<'_> {
-    #[inline(always)]
+    /// Out of line, so that calls of builtins do not pay for its large frame.
+    #[inline(never)]
     fn run(&mut self) -> Result<Ip> {
         let ip = self.ip;
         match ip.opcode {

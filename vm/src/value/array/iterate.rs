@@ -80,10 +80,12 @@ impl Array {
     }
 
     /// Where `current` looks: at the first element from this position on.
+    #[inline]
     pub fn cursor(&self) -> usize {
         self.header().cursor as usize
     }
 
+    #[inline]
     pub fn set_cursor(&mut self, position: usize) {
         if position != self.cursor() {
             self.header_mut().cursor = position as u32;

@@ -126,6 +126,12 @@ impl Array {
     }
 
     fn insert_value(&mut self, key: KeyRef<'_>, value: Value) -> Option<Value> {
+        self.insert_inline(key, value)
+    }
+
+    /// As `insert`, for the inner loops that build hashes.
+    #[inline(always)]
+    pub fn insert_inline(&mut self, key: KeyRef<'_>, value: Value) -> Option<Value> {
         if self.kind() == Kind::Hash {
             let header = self.header_mut();
             match header.keys.as_ref().and_then(|keys| keys.find(key, header.length)) {
