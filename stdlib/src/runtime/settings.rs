@@ -96,7 +96,7 @@ fn set_include_path(vm: &mut Vm, include_path: &Str) -> Result<OrFalse<Str>> {
     if include_path.contains(&0) {
         return argument_error!(vm, ValueError, 1, "must not contain any null bytes");
     }
-    ini_set(vm, b"include_path", &include_path.into())
+    ini_set(vm, &literal!("include_path"), &include_path.into())
 }
 
 #[builtin]
