@@ -99,7 +99,11 @@ fn array_unique(vm: &mut Vm, array: &Array, #[default(SORT_STRING)] flags: i64) 
     if flags == SORT_STRING || flags == SORT_REGULAR && array.values().all(|value| value.as_int().is_some()) {
         let mut seen = Array::hash_with_capacity(array.len().min(1 << 14));
         return retain(array, |position| {
-            with_key(vm, &array.value_at(position), |key| seen.insert_inline(key, true.into()).is_none())
+            let value = array.value_at(position);
+            match super::plain_key(&value) {
+                Some(key) => Ok(seen.insert_inline(key, true.into()).is_none()),
+                None => with_key(vm, &value, |key| seen.insert(key, true).is_none()),
+            }
         });
     }
     let (order, mut items) = (Order::ascending(flags), Part::Values.items(array));

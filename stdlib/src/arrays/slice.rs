@@ -114,6 +114,9 @@ fn exchange<Item>(items: &mut [Item], front: usize, back: usize) {
 
 #[builtin(leaf)]
 fn array_reverse(array: &Array, #[default(false)] preserve_keys: bool) -> Array {
+    if let (Elements::Values(values), true) = (array.elements(), array.is_dense() && !preserve_keys) {
+        return Array::list(values.len(), values.iter().rev().map(Value::copied_as_element));
+    }
     let mut reversed = list_like(array, array.len());
     if !array.is_dense() || preserve_keys {
         copy(&mut reversed, array, array.positions().rev(), preserve_keys);

@@ -208,8 +208,9 @@ impl Searcher<'_> {
                 return Err(count);
             }
             captures.spans.clear();
-            for &span in from_raw_parts(regex.spans, count.max(0) as usize) {
-                captures.spans.push(span);
+            for [start, end] in from_raw_parts(regex.spans, count.max(0) as usize) {
+                // One wide load would have to wait for the two stores that PCRE2 has just made.
+                captures.spans.push([std::ptr::read_volatile(start), std::ptr::read_volatile(end)]);
             }
             if regex.has_verbs {
                 let mark = pcre2_get_mark_8(data);

@@ -4,28 +4,34 @@ use spoor_vm::prelude::*;
 
 use super::ByteSet;
 
-/// Looks at whole blocks, with no exit inside one, so that the test is vectorized.
-#[inline]
-fn has_any(string: &[u8], test: impl Fn(&u8) -> bool) -> bool {
-    string.chunks(64).any(|block| block.iter().fold(false, |found, byte| found | test(byte)))
+/// Works on whole blocks, with no exit inside one, so that it is vectorized. The last overlaps the one before it.
+#[inline(always)]
+fn convert<const BLOCK: usize>(string: &Str, change: impl Fn(&u8) -> u8) -> Str {
+    let changes = |block: &[u8; BLOCK]| block.iter().fold(false, |found, byte| found | (change(byte) != *byte));
+    if !string.as_chunks().0.iter().chain(string.last_chunk()).any(changes) {
+        return string.clone();
+    }
+    let mut converted = Str::new(string);
+    let bytes = converted.bytes_mut();
+    let change_block = |(target, block): (&mut [u8; BLOCK], &[u8; BLOCK])| *target = block.map(|byte| change(&byte));
+    bytes.as_chunks_mut().0.iter_mut().zip(string.as_chunks().0).for_each(change_block);
+    bytes.last_chunk_mut().into_iter().zip(string.last_chunk()).for_each(change_block);
+    converted
+}
+
+#[inline(always)]
+fn change_case(string: &Str, change: impl Fn(&u8) -> u8) -> Str {
+    if string.len() < 16 { convert::<1>(string, change) } else { convert::<16>(string, change) }
 }
 
 #[builtin(leaf)]
 pub fn strtolower(string: &Str) -> Str {
-    let mut lowercase = string.clone();
-    if has_any(string, u8::is_ascii_uppercase) {
-        lowercase.bytes_mut().make_ascii_lowercase();
-    }
-    lowercase
+    change_case(string, u8::to_ascii_lowercase)
 }
 
 #[builtin(leaf)]
 fn strtoupper(string: &Str) -> Str {
-    let mut uppercase = string.clone();
-    if has_any(string, u8::is_ascii_lowercase) {
-        uppercase.bytes_mut().make_ascii_uppercase();
-    }
-    uppercase
+    change_case(string, u8::to_ascii_uppercase)
 }
 
 fn with_first(string: &Str, change: fn(&u8) -> u8) -> Str {

@@ -255,7 +255,10 @@ fn append_scientific(text: &mut Text, float: f64, decimals: usize) {
 
 /// The text, or else how many values it needs.
 fn try_format(vm: &mut Vm, format: &[u8], values: &[Value]) -> Result<std::result::Result<Str, usize>> {
-    let strings = values.iter().take(8).map(|value| value.as_string().map_or(12, |string| string.len().min(256)));
+    // A precision may cut a long string short.
+    let guess =
+        |string: &Str| if string.len() > 256 && format.contains(&b'.') { 256 } else { string.len().min(1 << 16) };
+    let strings = values.iter().take(8).map(|value| value.as_string().map_or(12, guess));
     let output = Str::with_capacity(format.len() + strings.sum::<usize>());
     let mut formatter = Formatter { rest: format, values, next_value: 0, needed: 0, output };
     while let Some(percent) = formatter.rest.iter().position(|&byte| byte == b'%') {

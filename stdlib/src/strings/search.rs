@@ -18,9 +18,14 @@ pub fn find(haystack: &[u8], needle: &[u8]) -> Option<usize> {
     match needle {
         [] => Some(0),
         [byte] => memchr(*byte, haystack),
-        _ => find_nearby(haystack, needle, 0, has_prefix)
-            .unwrap_or_else(|| Some(NEARBY + find_long(&haystack[NEARBY..], needle)?)),
+        _ => find_near_or_far(haystack, needle),
     }
+}
+
+#[inline(always)]
+fn find_near_or_far(haystack: &[u8], needle: &[u8]) -> Option<usize> {
+    find_nearby(haystack, needle, 0, has_prefix)
+        .unwrap_or_else(|| Some(NEARBY + find_long(&haystack[NEARBY..], needle)?))
 }
 
 /// Tries the first starts, eight at a time, by the needle's two ends and blind to the bits of `ignored`. Gives nothing
@@ -76,7 +81,7 @@ fn find_long(haystack: &[u8], needle: &[u8]) -> Option<usize> {
 pub fn find_all<'a>(haystack: &'a [u8], needle: &'a [u8]) -> impl Iterator<Item = usize> {
     let mut from = 0;
     std::iter::from_fn(move || {
-        let start = from + find(&haystack[from..], needle)?;
+        let start = from + find_near_or_far(&haystack[from..], needle)?;
         from = start + needle.len();
         Some(start)
     })

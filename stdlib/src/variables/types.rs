@@ -1,7 +1,6 @@
 //! Asking for a value's type, and converting it.
 
 use spoor_syntax::ast::CastType;
-use spoor_vm::operations::parse_numeric;
 use spoor_vm::prelude::*;
 use spoor_vm::{ClassFlags, Tag};
 
@@ -143,7 +142,8 @@ fn is_scalar(value: &Value) -> bool {
 
 #[builtin(leaf)]
 fn is_numeric(value: &Value) -> bool {
-    matches!(value.tag(), Tag::Int | Tag::Float) || value.as_string().is_some_and(|text| parse_numeric(text).is_some())
+    matches!(value.tag(), Tag::Int | Tag::Float)
+        || value.as_string().is_some_and(|text| spoor_vm::operations::is_numeric(text))
 }
 
 #[builtin(leaf)]

@@ -3,6 +3,7 @@
 use foldhash::HashSet;
 use spoor_vm::operations::string_to_int;
 use spoor_vm::prelude::*;
+use spoor_vm::value::short_bytes::has_prefix;
 use spoor_vm::{ClassFlags, Function, ObjectFlags, Throw};
 
 use super::incomplete::Incomplete;
@@ -308,7 +309,7 @@ impl<'a> Reader<'a> {
                     .zip(text.last())
                     .map_or(0, |(&first, &last)| usize::from(first) * 7 + usize::from(last));
                 let recent = &mut self.recent_keys[(ends + 3 * text.len()) % RECENT_KEYS];
-                if recent.as_deref() != Some(text) {
+                if !recent.as_ref().is_some_and(|known| known.len() == text.len() && has_prefix(known, text)) {
                     *recent = Some(Str::new(text));
                 }
                 Ok(recent.as_ref().into())
@@ -344,7 +345,7 @@ impl<'a> Reader<'a> {
             Array::with_capacity(capacity)
         };
         self.members(count, |_, key, value| {
-            array.insert(key.as_string().map_or(KeyRef::Int(key.as_int().unwrap_or(0)), KeyRef::from), value);
+            array.insert_inline(key.as_string().map_or(KeyRef::Int(key.as_int().unwrap_or(0)), KeyRef::from), value);
             Ok(true)
         })?;
         Ok(array.into())

@@ -93,7 +93,8 @@ fn expected_type(vm: &Vm, position: usize, accepted: Accepted) -> String {
 /// Refuses an object that is an instance of none of `classes`, which bars separate.
 #[inline]
 pub fn check_class(vm: &mut Vm, arguments: &[Value], position: usize, variadic: bool, classes: &str) -> Result {
-    if position < arguments.len() { check_classes(vm, arguments, position, variadic, classes) } else { Ok(()) }
+    let may_fail = arguments.get(position).is_some_and(|first| variadic || first.as_object().is_some());
+    if may_fail { check_classes(vm, arguments, position, variadic, classes) } else { Ok(()) }
 }
 
 fn check_classes(vm: &mut Vm, arguments: &[Value], position: usize, variadic: bool, classes: &str) -> Result {

@@ -57,6 +57,7 @@ impl Handlers {
     }
 
     /// Gives the callback that was in force.
+    #[inline(always)]
     pub fn push(&mut self, handler: Option<Handler>) -> Value {
         let previous = self.callback();
         self.replaced.push(std::mem::replace(&mut self.current, handler));

@@ -22,7 +22,7 @@ pub use comparison::{compare_floats, compare_strings, strings_equal};
 pub use conversion::{float_fits_int, float_to_int};
 pub use element::{Fetch, KeyUse, Probe};
 pub use float_text::{Digits, SHORTEST};
-pub use numeric::{Number, NumericPrefix, parse_numeric, string_to_float, string_to_int};
+pub use numeric::{Number, NumericPrefix, is_numeric, parse_numeric, string_to_float, string_to_int};
 
 use crate::{Result, Value, Vm};
 

@@ -44,7 +44,9 @@ impl NumericPrefix {
         if *bytes.first()? > b'9' { None } else { NumericPrefix::scan(bytes) }
     }
 
-    fn scan(bytes: &[u8]) -> Option<NumericPrefix> {
+    /// Where the number starts, where its first run of digits starts and ends, and where it ends.
+    #[inline(always)]
+    fn bounds(bytes: &[u8]) -> Option<[usize; 4]> {
         let skip_digits = |from: usize| from + bytes[from..].iter().take_while(|byte| byte.is_ascii_digit()).count();
         let skip_sign = |from: usize| from + usize::from(matches!(bytes.get(from), Some(b'+' | b'-')));
 
@@ -63,7 +65,11 @@ impl NumericPrefix {
         {
             end = skip_digits(skip_sign(end + 1));
         }
+        Some([start, first_digit, integer_end, end])
+    }
 
+    fn scan(bytes: &[u8]) -> Option<NumericPrefix> {
+        let [start, first_digit, integer_end, end] = NumericPrefix::bounds(bytes)?;
         let is_whole = bytes[end..].iter().all(is_whitespace);
         let is_integer = end == integer_end;
         if is_integer && let Some(int) = parse_int(&bytes[first_digit..end], bytes[start] == b'-') {
@@ -82,6 +88,10 @@ fn parse_int(digits: &[u8], negative: bool) -> Option<i64> {
     let magnitude =
         digits.iter().try_fold(0u64, |sum, digit| sum.checked_mul(10)?.checked_add((digit - b'0').into()))?;
     if negative { 0i64.checked_sub_unsigned(magnitude) } else { magnitude.try_into().ok() }
+}
+
+pub fn is_numeric(bytes: &[u8]) -> bool {
+    NumericPrefix::bounds(bytes).is_some_and(|[.., end]| bytes[end..].iter().all(is_whitespace))
 }
 
 /// The value of a string that `is_numeric`.

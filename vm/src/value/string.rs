@@ -95,7 +95,12 @@ impl Str {
         match bytes {
             [] => Str::default(),
             [byte] => Str::byte(*byte),
-            _ => Str::concatenate(&[bytes]),
+            _ => {
+                let mut string = Str::with_capacity(bytes.len());
+                // SAFETY: the string is new, and has the room.
+                unsafe { string.append_unchecked(bytes) };
+                string
+            }
         }
     }
 

@@ -153,8 +153,21 @@ impl Step<'_> {
 impl Vm {
     /// Keeps the loops by reference over an array at their elements, before `inserted` new ones take the place of
     /// those in `removed`, and any holes close.
+    #[inline(always)]
     pub fn move_loops(&mut self, variable: &Reference, removed: std::ops::Range<usize>, inserted: usize) {
-        let Some(array) = variable.get().into_array().filter(crate::Array::is_pinned) else { return };
+        if let Some(array) = variable.get().into_array().filter(crate::Array::is_pinned) {
+            self.move_loops_over(&array, variable, removed, inserted);
+        }
+    }
+
+    #[cold]
+    fn move_loops_over(
+        &mut self,
+        array: &crate::Array,
+        variable: &Reference,
+        removed: std::ops::Range<usize>,
+        inserted: usize,
+    ) {
         for (activation, code) in self.frames().filter_map(|call| Some((call, call.function().code()?))) {
             let (frame, index) = (activation.frame(), activation.index());
             let is_around = |op: &&crate::bytecode::Op| {

@@ -87,7 +87,9 @@ impl Array {
     pub fn select(&self, positions: impl ExactSizeIterator<Item = usize>) -> Array {
         let (Some(source), Elements::Values(values), 1..) = (self.key_table(), self.elements(), positions.len()) else {
             let mut selected = Array::with_capacity(positions.len());
-            positions.for_each(|position| selected.insert_new(self.key_at(position), self.element_at(position)));
+            for position in positions {
+                selected.insert_new_inline(self.key_at(position), self.element_at(position));
+            }
             return selected;
         };
         let (mut selected, keys) =

@@ -158,6 +158,11 @@ impl Array {
     /// Adds an element, at the last position, whose key the array does not have.
     #[inline]
     pub fn insert_new(&mut self, key: KeyRef<'_>, value: Value) {
+        self.insert_new_inline(key, value);
+    }
+
+    #[inline(always)]
+    fn insert_new_inline(&mut self, key: KeyRef<'_>, value: Value) {
         debug_assert!(!self.contains(key) && !value.is_undefined());
         let header = self.header_mut();
         if header.kind != Kind::Hash {
@@ -269,7 +274,7 @@ impl Array {
     pub fn merge(&mut self, key: KeyRef<'_>, value: Value) {
         match key {
             KeyRef::Int(_) => drop(self.push(value)),
-            KeyRef::String(_) => drop(self.insert(key, value)),
+            KeyRef::String(_) => drop(self.insert_inline(key, value)),
         }
     }
 }
