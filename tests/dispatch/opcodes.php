@@ -1,7 +1,7 @@
 <?php
 // Runs every opcode in each of `$rounds` rounds, on its fast paths and its slow ones.
 
-const LIMIT = 3;
+define('LIMIT', 3);
 
 // Declared as the script runs, which keeps them all where the test can find them from its code.
 if ($rounds > 0) {

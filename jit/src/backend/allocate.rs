@@ -18,6 +18,8 @@ pub struct Allocation {
     /// The spill slot of each value that needs one.
     pub slots: Vec<u32>,
     pub slot_count: u32,
+    /// Whether a value is alive across a call to compiled code, which would overwrite it wherever it is.
+    pub outlives_call: bool,
     pub is_float: Vec<bool>,
 }
 
@@ -79,6 +81,7 @@ pub fn allocate(program: &Program, cfg: &Cfg, registers: &Registers) -> Allocati
         position: 0,
         innermost_loop: 0..0,
         output: Vec::new(),
+        outlives_call: false,
     };
     for phi in program.blocks.iter().flat_map(|block| &block.phis) {
         phi.inputs.iter().filter_map(Place::value).for_each(|input| scan.phi_of[input.0 as usize] = Some(phi.result));
@@ -89,7 +92,7 @@ pub fn allocate(program: &Program, cfg: &Cfg, registers: &Registers) -> Allocati
             block.instructions.extend(scan.edge(id, successor));
         }
     }
-    assign_slots(blocks, program, &liveness)
+    Allocation { outlives_call: scan.outlives_call, ..assign_slots(blocks, program, &liveness) }
 }
 
 struct Scan<'a> {
@@ -106,6 +109,7 @@ struct Scan<'a> {
     position: u32,
     innermost_loop: Range<u32>,
     output: Vec<Instruction>,
+    outlives_call: bool,
 }
 
 impl Scan<'_> {
@@ -184,6 +188,7 @@ impl Scan<'_> {
                 deaths.extend((!live.contains(value)).then_some((index + 1, value)));
                 live.remove(value);
             }
+            self.outlives_call |= matches!(instruction.kind, Kind::CallCompiled(_)) && live.iter().next().is_some();
             deaths.extend(instruction.used_values().filter(|&value| live.insert(value)).map(|value| (index, value)));
         }
         deaths.sort_by_key(|&(index, _)| index);
@@ -375,5 +380,11 @@ fn assign_slots(blocks: Vec<Block>, program: &Program, liveness: &Liveness) -> A
         busy_until.resize(busy_until.len().max(slot + 1), 0);
         (busy_until[slot], slots[value.0 as usize]) = (interval.end, slot as u32);
     }
-    Allocation { blocks, slots, slot_count: busy_until.len() as u32, is_float: program.is_float.clone() }
+    Allocation {
+        blocks,
+        slots,
+        slot_count: busy_until.len() as u32,
+        outlives_call: false,
+        is_float: program.is_float.clone(),
+    }
 }

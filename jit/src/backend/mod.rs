@@ -125,7 +125,7 @@ impl Backend {
         Ok(Backend { cpu, stubs: Stubs { trampoline, leave, exit, return_address_offset }, memory })
     }
 
-    /// Fails if code memory or the spill slots run out.
+    /// Fails if code memory or the spill slots run out, or if the graph keeps a value across `Op::CallCompiled`.
     pub fn compile(&mut self, graph: &Graph, first_exit: usize) -> io::Result<Compiled> {
         ir::debug_verify(graph);
         let cfg = Cfg::new(graph);
@@ -133,6 +133,8 @@ impl Backend {
         let allocation = allocate::allocate(&program, &cfg, self.cpu.registers());
         if allocation.slot_count as usize > SPILL_SLOTS {
             return Err(io::Error::other("too many values are alive at once"));
+        } else if allocation.outlives_call {
+            return Err(io::Error::other("a value is alive across a call"));
         }
         debug_assert_eq!(checker::check(&program, &allocation, &cfg, self.cpu.registers()), Ok(()), "in\n{graph}");
         let (code, entry) = self.cpu.emit(&allocation, &cfg, &self.stubs, first_exit);

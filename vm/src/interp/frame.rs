@@ -1,5 +1,6 @@
 //! Frames: rows of slots on a VM stack, which never move while they run.
 
+use std::mem::MaybeUninit;
 use std::ptr::NonNull;
 
 use super::Ip;
@@ -197,21 +198,40 @@ impl Frame {
 
 /// A frame off the stack, from its callee slot up. It owns the values of the slots that its keeper says are live.
 #[derive(Default)]
-pub(super) struct SavedFrame(Vec<std::mem::MaybeUninit<Raw>>);
+pub(super) struct SavedFrame(Vec<MaybeUninit<Raw>>);
+
+/// Field by field, as the slots were just written: a wider load would have to wait for those stores to land.
+///
+/// # Safety
+/// Both rows have that many slots.
+#[inline(always)]
+unsafe fn copy_slots(from: *const MaybeUninit<Raw>, to: *mut MaybeUninit<Raw>, count: usize) {
+    #[repr(C)]
+    struct Fields(MaybeUninit<u64>, MaybeUninit<u8>);
+    for slot in 0..count {
+        // SAFETY: as promised; any bytes will do for these fields.
+        let (from, to) = unsafe { (&*from.add(slot).cast::<Fields>(), &mut *to.add(slot).cast::<Fields>()) };
+        (to.0, to.1) = (from.0, from.1);
+    }
+}
 
 impl SavedFrame {
     #[inline]
     pub(super) fn save(&mut self, frame: Frame, end: Slot) {
         let count = (end - CALLEE_SLOT) as usize;
         self.0.clear();
-        // SAFETY: the frame has those slots.
-        self.0.extend_from_slice(unsafe { std::slice::from_raw_parts(frame.pointer(CALLEE_SLOT).cast(), count) });
+        self.0.reserve(count);
+        // SAFETY: the frame has those slots, and the vector has room for them.
+        unsafe {
+            copy_slots(frame.pointer(CALLEE_SLOT).cast(), self.0.as_mut_ptr(), count);
+            self.0.set_len(count);
+        }
     }
 
     #[inline]
     pub(super) fn restore(&mut self, frame: Frame) {
         // SAFETY: the caller has made room for the frame.
-        unsafe { frame.pointer(CALLEE_SLOT).copy_from_nonoverlapping(self.0.as_ptr().cast(), self.0.len()) };
+        unsafe { copy_slots(self.0.as_ptr(), frame.pointer(CALLEE_SLOT).cast(), self.0.len()) };
         self.0.clear();
     }
 

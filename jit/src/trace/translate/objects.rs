@@ -100,7 +100,10 @@ impl Translator<'_> {
     fn property_value(&mut self, fetch: Fetch, wanted: TagSet) -> Option<Tagged> {
         let (index, facts) = (self.index(), self.facts());
         let object = self.input_at(index, A, fetch)?.value.payload_if(Tag::Object)?;
-        if facts.events.intersects(Events::UNUSUAL | Events::MISSING) {
+        // A constant expression may read only the properties of enums, which its step sees to.
+        if facts.events.intersects(Events::UNUSUAL | Events::MISSING)
+            || self.frame().function.is(FunctionFlags::INITIALIZER)
+        {
             return None;
         }
         let (cell, _) = self.property_cell(index, B, object, PlainAccess::Read)?;

@@ -208,7 +208,7 @@ impl Generator {
     }
 
     /// The next key and value for a `foreach`.
-    #[inline]
+    #[inline(always)]
     pub fn next_in_loop(&self, vm: &mut Vm, is_first: bool) -> Result<Option<(Value, Value)>> {
         if is_first { self.start(vm) } else { self.resume(vm, Input::Send(Value::NULL)) }?;
         let pair = |held: &Held| (held.key.clone(), held.value.clone());
@@ -220,7 +220,7 @@ impl Generator {
     }
 
     /// Runs until something has been yielded, or this generator has finished.
-    #[inline]
+    #[inline(always)]
     fn resume(&self, vm: &mut Vm, mut input: Input) -> Result {
         self.advanced.set(true);
         if self.is_plainly_suspended() {
@@ -346,7 +346,7 @@ impl Generator {
     }
 
     /// Takes the frame off the stack. What it yields is in the two slots above its temporaries.
-    #[inline]
+    #[inline(always)]
     fn suspend(&self, vm: &mut Vm, frame: Frame) -> Result<bool> {
         let (ip, link) = (vm.machine.ip, frame.link());
         let end = ip.number();

@@ -61,6 +61,9 @@ impl Step<'_> {
     pub(super) fn iterate(&mut self, when: bool) -> Result<Ip> {
         let first = self.ip.slot(A);
         let (subject, position) = (self.frame.get(first), self.frame.get(first + 1).payload() as usize);
+        if let Some(generator) = subject.as_object().and_then(Generator::of).filter(|_| position == 1) {
+            return continue_generator_loop(self.vm, generator);
+        }
         let next = match subject.view() {
             View::Array(array) => array.next_position(position).map(|found| (found + 1, array.value_at(found))),
             View::Reference(reference) => self.next_by_reference(first, reference, position)?,
