@@ -79,12 +79,24 @@ fn find_long(haystack: &[u8], needle: &[u8]) -> Option<usize> {
 /// The starts of the matches, none overlapping, of a needle that is not empty.
 #[inline]
 pub fn find_all<'a>(haystack: &'a [u8], needle: &'a [u8]) -> impl Iterator<Item = usize> {
-    let mut from = 0;
-    std::iter::from_fn(move || {
-        let start = from + find_near_or_far(&haystack[from..], needle)?;
-        from = start + needle.len();
+    Matches { haystack, needle, from: 0 }
+}
+
+struct Matches<'a> {
+    haystack: &'a [u8],
+    needle: &'a [u8],
+    from: usize,
+}
+
+impl Iterator for Matches<'_> {
+    type Item = usize;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<usize> {
+        let start = self.from + find_near_or_far(&self.haystack[self.from..], self.needle)?;
+        self.from = start + self.needle.len();
         Some(start)
-    })
+    }
 }
 
 pub fn count_matches(haystack: &[u8], needle: &[u8]) -> usize {
