@@ -30,6 +30,7 @@ offsets! {
     OBJECT_CLASS = object::Header, class;
     REFERENCE_VALUE = reference::Header, value;
     REFERENCE_CONSTRAINTS = reference::Header, constraints;
+    CLASS_NAME = Class, name;
     CLASS_FLAGS = Class, flags;
     FUNCTION_COMPILED = Function, runtime.compiled;
     FUNCTION_BY_REFERENCE = Function, runtime.by_reference;

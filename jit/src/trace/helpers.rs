@@ -163,6 +163,13 @@ pub extern "C" fn find_string(array: Lent<Array>, key: Lent<Str>) -> usize {
     array.locate(KeyRef::from(&*key))
 }
 
+/// # Safety
+/// As for `with_key`.
+pub unsafe extern "C" fn has_key(array: Lent<Array>, key: u64, key_tag: Tag) -> usize {
+    // SAFETY: as promised.
+    unsafe { with_key(key, key_tag, |key| array.contains(key).into()) }
+}
+
 /// The distance to the case of a `switch`, or zero.
 pub extern "C" fn find_case(table: Lent<Array>, subject: Lent<Str>) -> u64 {
     table.get(KeyRef::String(&subject)).map_or(0, |distance| distance.payload())

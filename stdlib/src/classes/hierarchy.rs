@@ -5,7 +5,7 @@ use spoor_vm::prelude::*;
 
 use super::{class_of, existing_class_of};
 
-#[builtin(leaf)]
+#[builtin(leaf, intrinsic = GetClass)]
 fn get_class(vm: &mut Vm, #[optional] object: Option<&Object>) -> Result<Str> {
     if let Some(object) = object {
         return Ok(object.class().name.clone());

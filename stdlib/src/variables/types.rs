@@ -135,7 +135,7 @@ fn is_resource(value: &Value) -> bool {
     value.as_resource().is_some_and(|resource| !resource.is_closed())
 }
 
-#[builtin(leaf)]
+#[builtin(leaf, intrinsic = IsScalar)]
 fn is_scalar(value: &Value) -> bool {
     matches!(value.tag(), Tag::Bool | Tag::Int | Tag::Float | Tag::String)
 }

@@ -150,6 +150,8 @@ pub enum Intrinsic {
     IsString,
     IsArray,
     IsObject,
+    IsScalar,
+    GetClass,
     ArrayKeyExists,
     ArrayPop,
 }

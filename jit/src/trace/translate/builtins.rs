@@ -5,15 +5,15 @@ use std::ops::Range;
 use spoor_vm::builtin::Intrinsic;
 use spoor_vm::bytecode::{Operand, Slot};
 use spoor_vm::interp::Field::{A, B, C};
-use spoor_vm::{Body, Builtin, Function, Tag, TagSet};
+use spoor_vm::{Body, Builtin, Function, Tag, TagSet, layout};
 
 use super::arithmetic::is_number;
-use super::memory::{ARRAYS, COUNTS, MAILBOX, helper};
+use super::memory::{ARRAYS, COUNTS, ENGINE, MAILBOX, field, helper};
 use super::operands::LEAF;
 use super::slots::Owner;
 use super::values::{Tagged, expected};
 use super::{Done, Translator};
-use crate::ir::{Aliases, Condition, IntOp, Op, Type, UnaryOp};
+use crate::ir::{Aliases, Condition, IntOp, Op, Type, UnaryOp, Width};
 use crate::trace::helpers::{self, MAILBOX_VALUES};
 
 impl Translator<'_> {
@@ -32,7 +32,7 @@ impl Translator<'_> {
     pub(super) fn call_builtin(&mut self, function: &Function, builtin: &'static Builtin, slots: Range<Slot>) -> Done {
         if builtin.intrinsic == Some(Intrinsic::ArrayPop) && slots.len() == 1 {
             return self.array_pop(slots.start);
-        } else if !builtin.leaf
+        } else if !(builtin.leaf || builtin.intrinsic.is_some())
             || function.runtime.by_reference != 0
             || function.scope.is_some()
             || slots.len() > MAILBOX_VALUES
@@ -50,8 +50,9 @@ impl Translator<'_> {
     fn call_without_frame(&mut self, builtin: &'static Builtin, arguments: &[Tagged]) -> Done {
         if let Some(result) = builtin.intrinsic.and_then(|intrinsic| self.expand(intrinsic, arguments)) {
             return self.finish(result, Owner::Constant);
-        } else if builtin.intrinsic == Some(Intrinsic::Count)
-            && arguments.iter().any(|argument| argument.may_be(Tag::Object))
+        } else if !builtin.leaf
+            || (builtin.intrinsic == Some(Intrinsic::Count)
+                && arguments.iter().any(|argument| argument.may_be(Tag::Object)))
         {
             return None;
         }
@@ -93,6 +94,14 @@ impl Translator<'_> {
             }
             (Intdiv, &[dividend, divisor]) => {
                 (Tag::Int, self.divide(Op::Divide, dividend.payload_if(Tag::Int)?, divisor.payload_if(Tag::Int)?))
+            }
+            (ArrayKeyExists, &[key, array]) if key.tags.is_within(TagSet::of(&[Tag::Int, Tag::String])) => {
+                (Tag::Bool, helper!(self, has_key(array.payload_if(Tag::Array)?, key.payload, key.tag), Aliases::NONE))
+            }
+            (IsScalar, &[value]) => (Tag::Bool, self.has_tag(value, TagSet::NUMBER | Tag::Bool | Tag::String)),
+            (GetClass, &[object]) => {
+                let class = self.class_of(object.payload_if(Tag::Object)?);
+                (Tag::String, self.builder.load(class, field(layout::CLASS_NAME, Width::Int, ENGINE)))
             }
             (Intval, &[value]) => return self.int_of(value),
             (Sqrt | Floor | Ceil | Sin | Cos | Exp | Log | Floatval, &[number]) if is_number(number) => {

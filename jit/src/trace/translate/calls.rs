@@ -219,27 +219,43 @@ impl Translator<'_> {
             self.state.slot(slot).tags().has(Tag::Reference).then(|| self.read_slot(slot, Tag::Reference.into()))?;
         }
         if let Body::Native(builtin) = function.prototype.body {
-            return self.call_builtin(function, builtin, arguments);
+            if self.call_builtin(function, builtin, arguments).is_some() {
+                return Some(());
+            }
+        } else {
+            function.code()?;
         }
-        function.code()?;
         if op.b != Operand::None {
             let (callee, context) = (self.constant(&function.into()), self.bare(Tag::Undefined));
             self.hold(base + CALLEE_SLOT, callee, Owner::Constant);
             self.hold(base + CONTEXT_SLOT, context, Owner::Constant);
         }
-        if self.is_worth_inlining(function, base) {
+        if function.code().is_none() {
+            return self.call_with_frame(base);
+        } else if self.is_worth_inlining(function, base) {
             return self.inline(function, base);
         }
         let address = self.pointer(function);
         self.call_compiled(address, base, Some(function))
     }
 
+    fn callee_link(&self, base: Slot) -> InlinedFrame {
+        InlinedFrame { base, caller_base: self.frame().base, caller_ip: self.ip(), arguments: self.op().number }
+    }
+
+    /// Builds a builtin's frame, and has its step run it.
+    fn call_with_frame(&mut self, base: Slot) -> Done {
+        self.flush_frames();
+        self.write_link(self.callee_link(base), false);
+        self.run_helper_at(crate::trace::helpers::run_step as *const (), base, spoor_vm::interp::Ip::NATIVE);
+        self.state.needs_poll = true;
+        self.after_call(base, None);
+        Some(())
+    }
+
     fn call_compiled(&mut self, function: NodeId, base: Slot, known: Option<&'static Function>) -> Done {
         self.flush_frames();
-        self.write_link(
-            InlinedFrame { base, caller_base: self.frame().base, caller_ip: self.ip(), arguments: self.op().number },
-            true,
-        );
+        self.write_link(self.callee_link(base), true);
         self.enter_compiled(function, base);
         self.forget_nodes();
         self.after_call(base, known);

@@ -51,7 +51,12 @@ impl Translator<'_> {
     /// Calls a helper that steps, and leaves if that fails.
     fn run_helper(&mut self, function: *const ()) -> NodeId {
         self.flush_frames();
-        let arguments = [self.vm_pointer(), self.frame_address(self.frame().base), self.word(self.ip().address())];
+        self.run_helper_at(function, self.frame().base, self.ip())
+    }
+
+    /// The same, once the frames are flushed, for an instruction of the frame that starts at `base`.
+    pub(super) fn run_helper_at(&mut self, function: *const (), base: Slot, ip: spoor_vm::interp::Ip) -> NodeId {
+        let arguments = [self.vm_pointer(), self.frame_address(base), self.word(ip.address())];
         let outcome = self.call_helper(function, &arguments, Aliases::ALL);
         self.forget_nodes();
         let has_thrown = self.builder.compare_with(Condition::Equal, outcome, word::THROWN as i64);
