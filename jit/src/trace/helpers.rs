@@ -179,6 +179,16 @@ pub extern "C" fn next_position(array: Lent<Array>, from: usize) -> usize {
     array.next_position(from).unwrap_or(array.end())
 }
 
+/// Posts the next element of a loop by reference and its key, and returns the position after it, or zero.
+pub extern "C" fn share_next(variable: Lent<Reference>, position: usize) -> usize {
+    let next = variable.modify(|value| value.as_array_mut()?.share_next(position));
+    next.map_or(0, |(position, key, element)| {
+        MAILBOX.result.set(Raw::new(element));
+        MAILBOX.arguments[0].set(Raw::new(key));
+        position
+    })
+}
+
 pub extern "C" fn separate(mut array: Array) -> Array {
     array.reserve(0);
     array

@@ -1,21 +1,29 @@
-//! `foreach` over an array, by value.
+//! `foreach` over an array.
 
 use spoor_vm::interp::Field::A;
 use spoor_vm::value::array::Kind;
 use spoor_vm::value::string::STRING_HASH_BIT;
 use spoor_vm::{Tag, TagSet};
 
-use super::memory::{ENTRY_HASH, ENTRY_KEY, helper};
+use super::memory::{ARRAYS, COUNTS, ENTRY_HASH, ENTRY_KEY, MAILBOX, REFERENCES, helper};
+use super::operands::Input;
 use super::slots::{Owner, RESULT};
 use super::values::{Tagged, expected};
 use super::{Done, Translator};
-use crate::ir::{Aliases, IntOp, NodeId, Odds};
+use crate::ir::{Aliases, Condition, IntOp, NodeId, Odds};
 use crate::trace::observation::Events;
 
 impl Translator<'_> {
-    pub(super) fn start_iteration(&mut self) -> Done {
-        let (subject, first) =
+    pub(super) fn start_iteration(&mut self, by_reference: bool) -> Done {
+        let (mut subject, first) =
             (self.input(A).filter(|subject| subject.value.is(Tag::Array))?, self.slot_of(self.op().dest)?);
+        if by_reference {
+            let slot = self.slot_of(self.op().a)?;
+            subject = Input {
+                value: Some(self.slot_value(slot)).filter(|stored| stored.is(Tag::Reference))?,
+                lender: self.lender(slot),
+            };
+        }
         self.hold(RESULT, subject.value, subject.lender);
         self.drop_inputs(self.index());
         self.move_slot(RESULT, first);
@@ -44,6 +52,11 @@ impl Translator<'_> {
 
     pub(super) fn iterate(&mut self, when: bool) -> Done {
         let (index, facts, first) = (self.index(), self.facts(), self.slot_of(self.op().a)?);
+        if facts.operands[A as usize] == Tag::Array.into()
+            && self.expects_reference(first, facts.references[A as usize])?
+        {
+            return self.iterate_by_reference(first, when);
+        }
         let (array, mut position) = self.iteration()?;
         if facts.events.contains(Events::MISSING) {
             position = self.skip_holes(array, position);
@@ -64,6 +77,33 @@ impl Translator<'_> {
             translator.hold(first + 1, next, Owner::Constant);
             translator.hold(RESULT, element, Owner::Heap);
             translator.store_result(index);
+        })
+    }
+
+    fn iterate_by_reference(&mut self, first: u32, when: bool) -> Done {
+        let dest = self.slot_of(self.op().dest).filter(|_| self.op().dest.is_temp())?;
+        let (variable, position) =
+            (self.read_slot(first, Tag::Reference.into()), self.read_slot(first + 1, Tag::Int.into()));
+        self.behind(variable.payload, Tag::Array.into());
+        self.read_slot(first + 2, TagSet::of(&[Tag::Null, Tag::Int, Tag::String]));
+        self.call_in_loans(Owner::Heap, TagSet::COUNTED);
+        let writes = ARRAYS.and(Aliases::of(&[REFERENCES, COUNTS, MAILBOX]));
+        let next = helper!(self, share_next(variable.payload, position.payload), writes);
+        let jumps = self.builder.compare_with(if when { Condition::NotEqual } else { Condition::Equal }, next, 0);
+        self.branch_with(jumps, |translator, jumped| {
+            if jumped != when {
+                return;
+            }
+            let posted = [(0, Tag::Reference.into()), (1, TagSet::of(&[Tag::Int, Tag::String]))];
+            let [element, key] = posted.map(|(index, tags)| {
+                let cell = translator.mailbox_cell(index);
+                translator.load_value(cell, tags, tags)
+            });
+            let next = translator.tagged(Tag::Int, next);
+            translator.drop_slot(first + 2);
+            for (slot, value) in [(first + 1, next), (first + 2, key), (dest, element)] {
+                translator.hold(slot, value, Owner::Itself);
+            }
         })
     }
 

@@ -223,7 +223,7 @@ impl<'a> Translator<'a> {
             Opcode::Switch(kind) => self.switch(kind),
             Opcode::Anchor => self.proceed(),
 
-            Opcode::IterateStart { by_reference: false } => self.start_iteration(),
+            Opcode::IterateStart { by_reference } => self.start_iteration(by_reference),
             Opcode::Iterate(when) => self.iterate(when),
             Opcode::IterateKey => self.iteration_key(),
             Opcode::IterateEnd => self.finish_without_result(),
@@ -264,7 +264,6 @@ impl<'a> Translator<'a> {
             Opcode::Return { checked } => self.return_value(checked),
 
             Opcode::Echo
-            | Opcode::IterateStart { by_reference: true }
             | Opcode::AddElement
             | Opcode::SpreadElements
             | Opcode::ReadVariable(..)

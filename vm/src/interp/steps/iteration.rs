@@ -81,15 +81,7 @@ impl Step<'_> {
         variable: &Reference,
         position: usize,
     ) -> Result<Option<(usize, Value)>> {
-        let next = variable.modify(|value| {
-            let array = value.as_array_mut()?;
-            let is_replaced = position > 0 && !array.was_pinned();
-            let found = array.next_position(if is_replaced { array.cursor() } else { position });
-            array.pin(found.is_some());
-            Some(
-                found.map(|found| (found + 1, Value::from(array.key_at(found)), array.slot_at(found).make_reference())),
-            )
-        });
+        let next = variable.modify(|value| Some(value.as_array_mut()?.share_next(position)));
         let Some(next) = next else {
             let name = variable.get().value_name();
             return warning!(self.vm, "foreach() argument must be of type array|object, {name} given").map(|()| None);

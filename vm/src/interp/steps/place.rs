@@ -57,15 +57,14 @@ impl Place {
     /// Goes through a reference that is stored there, and returns the value.
     pub fn follow(&mut self, vm: &mut Vm) -> Value {
         let stored = self.peek(vm);
-        let Some(reference) = stored.as_reference() else { return stored };
         // An array that is shared must be copied first, in case it alone holds the reference.
-        if !self.keys.is_empty() && reference.count() == 2 {
+        let stored = if !self.keys.is_empty() && stored.as_reference().is_some_and(|reference| reference.count() == 2) {
             drop(stored);
-            return self.modify(vm, |slot| {
-                *slot = slot.take().into_dereferenced();
-                slot.clone()
-            });
-        }
+            self.modify(vm, |slot| slot.clone())
+        } else {
+            stored
+        };
+        let Some(reference) = stored.as_reference() else { return stored };
         *self = Place::new(Root::Reference(reference.clone()));
         reference.get()
     }

@@ -98,6 +98,14 @@ impl Array {
         (header.pinned, header.was_pinned) = (pinned, true);
     }
 
+    /// One round of a loop by reference: the position to go on from, the key, and the element, made a reference.
+    pub fn share_next(&mut self, position: usize) -> Option<(usize, Value, crate::Reference)> {
+        let is_replaced = position > 0 && !self.was_pinned();
+        let found = self.next_position(if is_replaced { self.cursor() } else { position });
+        self.pin(found.is_some());
+        found.map(|found| (found + 1, self.key_at(found).into(), self.slot_at(found).make_reference()))
+    }
+
     pub fn was_pinned(&self) -> bool {
         self.header().was_pinned
     }
