@@ -50,6 +50,11 @@ impl Function {
         ip.distance_from(self.runtime.entry.get())
     }
 
+    /// Whether one of its instructions is part of an initializer or of a parameter's default.
+    pub fn is_in_constant_expression(&self, ip: Ip) -> bool {
+        self.is(FunctionFlags::INITIALIZER) || self.code().is_some_and(|code| self.index_of(ip) < code.defaults_end)
+    }
+
     /// Its first instruction, linked now if it has not run yet.
     #[inline]
     pub fn linked(&'static self, vm: &Vm) -> Ip {

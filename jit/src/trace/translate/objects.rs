@@ -102,7 +102,7 @@ impl Translator<'_> {
         let object = self.input_at(index, A, fetch)?.value.payload_if(Tag::Object)?;
         // A constant expression may read only the properties of enums, which its step sees to.
         if facts.events.intersects(Events::UNUSUAL | Events::MISSING)
-            || self.frame().function.is(FunctionFlags::INITIALIZER)
+            || self.frame().function.is_in_constant_expression(self.ip())
         {
             return None;
         }

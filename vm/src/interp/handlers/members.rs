@@ -61,7 +61,7 @@ handler! {
     fn read_dynamic_property(ip, frame, _vm) or slow {
         let (container, destination) = (lasting(ip, frame, A, ANY)?, destination(ip, frame, ANY)?);
         let (object, name) = (container.as_object()?, ip.constant(B)?.as_string()?);
-        require(object.class().is_table_for(name) && !frame.function().is(crate::FunctionFlags::INITIALIZER))?;
+        require(object.class().is_table_for(name) && !frame.function().is_in_constant_expression(ip))?;
         let value = Raw::new(object.dynamic_property(name)?.into_dereferenced());
         consume(ip, A, ANY, Raw::of(container));
         deliver(ip, destination, ANY, value)

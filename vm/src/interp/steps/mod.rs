@@ -193,7 +193,7 @@ impl Step<'_> {
     }
 
     fn in_constant_expression(&self) -> bool {
-        self.function().is(FunctionFlags::INITIALIZER) || self.function().index_of(self.ip) < self.code().defaults_end
+        self.function().is_in_constant_expression(self.ip)
     }
 
     fn is_strict(&self) -> bool {
