@@ -24,7 +24,6 @@ offsets! {
     ARRAY_DATA = storage::Header, data;
     ARRAY_KEYS = storage::Header, keys;
     ARRAY_HOLES = storage::Header, holes;
-    ARRAY_CURSOR = storage::Header, cursor;
     ARRAY_FLOOR = storage::Header, floor;
     ENTRY_HASH = key_table::Entry, hash;
     OBJECT_CLASS = object::Header, class;

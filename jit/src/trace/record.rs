@@ -27,10 +27,6 @@ fn stored(frame: Frame, operand: Operand) -> Value {
     operand.slot().map(|slot| frame.get(slot)).or_else(constant).unwrap_or(Value::UNDEFINED)
 }
 
-fn plain_key(key: &Value) -> Option<KeyRef<'_>> {
-    key.as_int().map(KeyRef::Int).or(key.as_string().map(KeyRef::from))
-}
-
 impl Facts {
     fn note(&mut self, field: Field, stored: Value) -> Value {
         self.references[field as usize].note(stored.as_reference().is_some());
@@ -64,7 +60,7 @@ impl Facts {
     }
 
     fn note_keyed(&mut self, container: &Value, key: &Value) -> Value {
-        match (container.view(), plain_key(key)) {
+        match (container.view(), KeyRef::plain(key)) {
             (View::Object(object), _) if object.class().is(spoor_vm::ClassFlags::FIXED_LIST) => {
                 self.note_class(container);
                 self.note_keyed(&object.slot(0), key)

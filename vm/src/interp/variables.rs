@@ -6,7 +6,7 @@
 
 use super::Frame;
 use crate::bytecode::{FIRST_LOCAL, Slot};
-use crate::{Array, FunctionFlags, KeyRef, Reference, Str, Value, Vm};
+use crate::{Array, FunctionFlags, KeyRef, Str, Value, Vm};
 
 /// The variables of the nearest user frame, or the global ones.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -123,11 +123,6 @@ impl Vm {
     /// Replaces what is stored, not writing through a reference. Undefined unsets it.
     pub fn replace_variable(&mut self, variables: Variables, name: &Str, value: Value) -> Value {
         self.modify_home(&self.home(variables, name), name, |stored| std::mem::replace(stored, value))
-    }
-
-    /// Makes the variable a reference, and defines it if need be.
-    pub fn variable_reference(&mut self, variables: Variables, name: &Str) -> Reference {
-        self.modify_home(&self.home(variables, name), name, Value::make_reference)
     }
 
     /// In order of definition.

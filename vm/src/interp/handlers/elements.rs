@@ -1,7 +1,7 @@
 //! Reading elements of arrays and strings, and `foreach`.
 
 use super::prelude::*;
-use crate::{Array, Fetch, KeyRef, Probe, View};
+use crate::{Array, Fetch, KeyRef, Probe};
 
 pub(super) fn choose(ip: Ip) -> Option<Handler> {
     let (container, dest) = (ip.kind(A), ip.kind(Dest));
@@ -17,15 +17,6 @@ pub(super) fn choose(ip: Ip) -> Option<Handler> {
         Opcode::NewList | Opcode::NewRecord => new_array,
         _ => return None,
     })
-}
-
-#[inline(always)]
-pub(super) fn plain_key(key: &Value) -> Option<KeyRef<'_>> {
-    match key.view() {
-        View::Int(int) => Some(int.into()),
-        View::String(string) => Some(string.into()),
-        _ => None,
-    }
 }
 
 /// The list that an object stands for, if it has an element of this key.
@@ -74,7 +65,7 @@ handler! {
         let array = container.as_array().or_else(|| fixed_list(container.as_object()?, key).map(|list| &*list))?;
         let position = match key.as_int().and_then(|index| list_position(array, index)) {
             Some(position) => position,
-            None => locate(array, plain_key(key)?),
+            None => locate(array, KeyRef::plain(key)?),
         };
         ip.cache[0].set(position);
         let result = match (ip.opcode, element(array, position)) {

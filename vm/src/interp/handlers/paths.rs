@@ -1,6 +1,6 @@
 //! Writes to elements and properties that are already there to be written to.
 
-use super::elements::{fixed_list, list_position, locate, plain_key};
+use super::elements::{fixed_list, list_position, locate};
 use super::members::{has_fixed_class, property, static_property};
 use super::prelude::*;
 use super::scalars::on_numbers;
@@ -85,7 +85,7 @@ unsafe fn position_of(step: Ip, array: &Array, key: &Value) -> Option<usize> {
     {
         return Some(last);
     }
-    Some(locate(array, plain_key(key)?)).inspect(|&position| step.cache[0].set(position))
+    Some(locate(array, KeyRef::plain(key)?)).inspect(|&position| step.cache[0].set(position))
 }
 
 /// The last step of a path to an element that is no reference, with its array, key and position.
@@ -194,7 +194,7 @@ handler! {
                 let old = if array.is_occupied(position) {
                     Raw::new(array.replace_at(position, value.into_value()))
                 } else {
-                    array.insert_new(plain_key(key)?, value.into_value());
+                    array.insert_new(KeyRef::plain(key)?, value.into_value());
                     Raw::NULL
                 };
                 free_key(step, Raw::of(key));

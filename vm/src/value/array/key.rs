@@ -22,6 +22,16 @@ pub enum KeyRef<'a> {
 pub const INT_HASH_BLOCK_BITS: u32 = 8;
 
 impl KeyRef<'_> {
+    /// The key that an int or a string is. Any other value needs `Vm::to_key`, which may complain.
+    #[inline(always)]
+    pub fn plain(value: &Value) -> Option<KeyRef<'_>> {
+        match value.view() {
+            crate::View::Int(int) => Some(int.into()),
+            crate::View::String(string) => Some(string.into()),
+            _ => None,
+        }
+    }
+
     #[inline(always)]
     pub(super) fn hash_code(self) -> u32 {
         match self {

@@ -35,10 +35,6 @@ impl Kind {
         }
     }
 
-    pub fn element_tag(self) -> Option<Tag> {
-        Tag::from_byte(self as u8).filter(|_| !self.is_boxed())
-    }
-
     #[inline(always)]
     pub fn is_boxed(self) -> bool {
         matches!(self, Kind::Mixed | Kind::Hash)
