@@ -110,6 +110,8 @@ pub enum Kind {
     TailCall,
     /// To the block's first successor if the test holds, and else to its second.
     Branch(Test),
+    /// To the successor that the block's jump table has at the argument.
+    Switch,
 }
 
 /// All of its arguments are read before its result is written, and an exit sees them unchanged.

@@ -206,11 +206,13 @@ impl Selector<'_> {
             Op::Call(_) => Kind::Call,
             Op::CallCompiled(offset) => Kind::CallCompiled(offset),
             Op::ExitCall => Kind::Exit,
+            Op::Switch(_) => Kind::Switch,
             Op::Leave => Kind::Leave,
             Op::TailCall => Kind::TailCall,
             Op::Entry
             | Op::IfTrue
             | Op::IfFalse
+            | Op::Case(_)
             | Op::Merge
             | Op::Loop
             | Op::Constant(_)

@@ -162,6 +162,28 @@ impl Builder {
         }
     }
 
+    /// Ends the block, and goes the way that the table has at an index, or the default one for any other int. Returns the
+    /// control for each way up to the highest that is named.
+    pub fn switch(&mut self, index: NodeId, table: &[u32], default: u32) -> Vec<Option<NodeId>> {
+        let mut controls = vec![None; table.iter().fold(default, |highest, &way| highest.max(way)) as usize + 1];
+        let Some(control) = self.control.take() else { return controls };
+        let known = self.graph.constant(index).map(|index| table.get(index as usize).copied().unwrap_or(default));
+        if let Some(way) = known.or(table.iter().all(|&way| way == default).then_some(default)) {
+            controls[way as usize] = Some(control);
+            return controls;
+        }
+        let mut ways: Vec<u32> = table.iter().copied().chain([default]).collect();
+        ways.sort_unstable();
+        ways.dedup();
+        let dense = table.iter().chain([&default]).map(|way| ways.partition_point(|other| other < way) as u32);
+        let op = self.graph.add_jump_table(dense.collect());
+        let switch = self.add(op, Type::None, &[control, index]);
+        for (number, way) in (0..).zip(ways) {
+            controls[way as usize] = Some(self.add(Op::Case(number), Type::None, &[switch]));
+        }
+        controls
+    }
+
     /// Goes on where these controls meet.
     pub fn merge(&mut self, controls: &[NodeId]) {
         self.control = if controls.len() > 1 {

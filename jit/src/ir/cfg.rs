@@ -19,8 +19,10 @@ pub struct Block {
     pub phis: Vec<NodeId>,
     /// In the order of the phis' inputs.
     pub predecessors: SmallVec<[BlockId; 2]>,
-    /// After an `If`, the true one comes first.
+    /// After an `If`, the true one comes first; after a `Switch`, they are in the order of its ways.
     pub successors: SmallVec<[BlockId; 2]>,
+    /// After a `Switch`, its table of ways.
+    pub jump_table: Vec<u32>,
     /// The entry is its own.
     pub dominator: BlockId,
     /// The innermost loop that it is in; a header is in its own.
@@ -94,8 +96,11 @@ impl Cfg {
                 let predecessor = self.block_of[control];
                 self.block_mut(id).predecessors.push(predecessor);
                 let successors = &mut self.block_mut(predecessor).successors;
-                successors.insert(if graph.op(head) == Op::IfTrue { 0 } else { successors.len() }, id);
+                let way = graph.op(head).way() as usize;
+                successors.resize(successors.len().max(way + 1), id);
+                successors[way] = id;
             }
+            self.block_mut(id).jump_table = graph.jump_table(self[id].last()).to_vec();
             let forward = self[id].predecessors.iter().copied().filter(|&predecessor| predecessor < id);
             self.block_mut(id).dominator =
                 forward.reduce(|left, right| self.common_dominator(left, right)).unwrap_or(id);

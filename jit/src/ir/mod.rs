@@ -44,6 +44,7 @@ pub struct Graph {
     edges: Vec<NodeId>,
     /// The bits of each.
     constants: Vec<i64>,
+    jump_tables: Vec<Box<[u32]>>,
 }
 
 impl Graph {
@@ -58,6 +59,23 @@ impl Graph {
     pub fn add_constant(&mut self, value_type: Type, bits: i64) -> NodeId {
         self.constants.push(bits);
         self.add(Op::Constant(self.constants.len() as u32 - 1), value_type, &[])
+    }
+
+    /// The operation that goes by this table of ways.
+    pub fn add_jump_table(&mut self, ways: Box<[u32]>) -> Op {
+        self.jump_tables.push(ways);
+        Op::Switch(self.jump_tables.len() as u32 - 1)
+    }
+
+    /// Empty for any node but a switch.
+    pub fn jump_table(&self, node: NodeId) -> &[u32] {
+        if let Op::Switch(index) = self.op(node) { &self.jump_tables[index as usize] } else { &[] }
+    }
+
+    /// The way that a switch goes for an index.
+    pub fn way_taken(&self, switch: NodeId, index: i64) -> u32 {
+        let table = self.jump_table(switch);
+        table[(index as usize).min(table.len() - 1)]
     }
 
     /// Gives a loop or one of its phis the back edge.

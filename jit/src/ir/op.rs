@@ -9,6 +9,10 @@ pub enum Op {
     /// `(if)`
     IfTrue,
     IfFalse,
+    /// `(control, index)`: goes the way that the graph's table of this number has at the index, or else its last.
+    Switch(u32),
+    /// `(switch)`: one of its ways, which are numbered from zero with no gaps.
+    Case(u32),
     /// `(control..)`
     Merge,
     /// `(entry, back edge)`
@@ -58,11 +62,16 @@ pub enum Op {
 
 impl Op {
     pub fn starts_block(self) -> bool {
-        matches!(self, Op::Entry | Op::IfTrue | Op::IfFalse | Op::Merge | Op::Loop)
+        matches!(self, Op::Entry | Op::IfTrue | Op::IfFalse | Op::Case(_) | Op::Merge | Op::Loop)
     }
 
     pub fn ends_block(self) -> bool {
-        matches!(self, Op::If(_) | Op::ExitCall | Op::Leave | Op::TailCall)
+        matches!(self, Op::If(_) | Op::Switch(_) | Op::ExitCall | Op::Leave | Op::TailCall)
+    }
+
+    /// Which of the successors of the block before it this starts.
+    pub fn way(self) -> u32 {
+        if let Op::Case(way) = self { way } else { (self == Op::IfFalse).into() }
     }
 
     /// Whether it is a function of its inputs, free to be shared and moved.

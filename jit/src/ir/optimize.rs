@@ -135,11 +135,13 @@ impl Pass<'_> {
         let end_of = |block: BlockId| self.ends[block.0 as usize].as_ref();
         match self.old.op(head) {
             Op::Entry => {}
-            op @ (Op::IfTrue | Op::IfFalse) => {
+            op @ (Op::IfTrue | Op::IfFalse | Op::Case(_)) => {
                 self.builder.control = self.starts[id.0 as usize];
                 if let Some((_, memory)) = end_of(cfg[id].predecessors[0]).filter(|_| self.builder.control.is_some()) {
                     self.memory = memory.clone();
-                    self.assume(self.old.inputs(self.old.inputs(head)[0])[1], op == Op::IfTrue);
+                    if !matches!(op, Op::Case(_)) {
+                        self.assume(self.old.inputs(self.old.inputs(head)[0])[1], op == Op::IfTrue);
+                    }
                 }
             }
             _ => self.join(),
@@ -191,6 +193,13 @@ impl Pass<'_> {
                 for (successor, control) in
                     self.cfg[self.block].successors.iter().zip(self.builder.branch(condition, odds))
                 {
+                    self.starts[successor.0 as usize] = control;
+                }
+            }
+            Op::Switch(_) => {
+                let (index, ways) = (self.value(old_operands[0]), self.old.jump_table(node));
+                let controls = self.builder.switch(index, &ways[..ways.len() - 1], ways[ways.len() - 1]);
+                for (successor, control) in self.cfg[self.block].successors.iter().zip(controls) {
                     self.starts[successor.0 as usize] = control;
                 }
             }

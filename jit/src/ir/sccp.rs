@@ -52,6 +52,9 @@ fn fact(graph: &Graph, facts: &NodeTable<Fact>, node: NodeId) -> Fact {
         }
         _ if !is_reached(inputs[0]) => Fact::Unreached,
         op @ (Op::IfTrue | Op::IfFalse) => reached_if(may_be(graph.inputs(inputs[0])[1], op == Op::IfTrue)),
+        Op::Case(way) => reached_if(
+            constant(graph.inputs(inputs[0])[1]).is_none_or(|index| graph.way_taken(inputs[0], index) == way),
+        ),
         _ => own,
     }
 }

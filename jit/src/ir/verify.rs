@@ -2,7 +2,7 @@
 //!
 //! - it starts with its only entry, and every input comes before its user, back edges aside;
 //! - each node has the number and the types of inputs that its operation takes, and the type that it gives;
-//! - control is a chain: one node follows each, both sides follow an `If`, and none follows the end of the code;
+//! - control is a chain: one node follows each, each way follows an `If` or a `Switch`, and none follows the end of the code;
 //! - a phi has a value for each way into its merge or loop, and a back edge comes from within its loop;
 //! - wherever a value is used, all that it is made from dominates the use.
 
@@ -55,7 +55,7 @@ fn check_edges(graph: &Graph, node: NodeId) -> Result<(), Flaw> {
     require((op == Op::Entry) == (node == NodeId(0)), node, "the entry must be the first node")?;
     let is_counted_right = match op {
         Op::Entry => inputs.is_empty(),
-        Op::IfTrue | Op::IfFalse => inputs.len() == 1,
+        Op::IfTrue | Op::IfFalse | Op::Case(_) => inputs.len() == 1,
         Op::Loop => matches!(inputs.len(), 1 | 2),
         _ => op.floats() || !inputs.is_empty(),
     };
@@ -69,6 +69,7 @@ fn check_edges(graph: &Graph, node: NodeId) -> Result<(), Flaw> {
     let may_follow = |&control: &NodeId| match (op, graph.op(control)) {
         (Op::Phi, head) => matches!(head, Op::Merge | Op::Loop),
         (Op::IfTrue | Op::IfFalse, branch) => matches!(branch, Op::If(_)),
+        (Op::Case(way), _) => graph.jump_table(control).contains(&way),
         (_, before) => before.is_pinned() && !before.ends_block(),
     };
     require(controls(graph, node).iter().all(may_follow), node, "it cannot follow that node")?;
@@ -89,12 +90,23 @@ fn has_right_operands(graph: &Graph, node: NodeId) -> bool {
     let count = |wanted: Type| types.iter().filter(|&&found| found == wanted).count();
     match op {
         _ if count(Type::None) > 0 => false,
-        Op::Entry | Op::IfTrue | Op::IfFalse | Op::Merge | Op::Loop | Op::ExitCall | Op::Constant(_) | Op::Frame => {
-            types.is_empty()
-        }
-        Op::If(_) | Op::Leave | Op::TailCall | Op::Guard | Op::GuardNot | Op::Load(_) | Op::CallCompiled(_) => {
-            types == [Int]
-        }
+        Op::Entry
+        | Op::IfTrue
+        | Op::IfFalse
+        | Op::Case(_)
+        | Op::Merge
+        | Op::Loop
+        | Op::ExitCall
+        | Op::Constant(_)
+        | Op::Frame => types.is_empty(),
+        Op::If(_)
+        | Op::Switch(_)
+        | Op::Leave
+        | Op::TailCall
+        | Op::Guard
+        | Op::GuardNot
+        | Op::Load(_)
+        | Op::CallCompiled(_) => types == [Int],
         Op::Checked(op) => matches!(op, IntOp::Add | IntOp::Subtract | IntOp::Multiply) && types == [Int, Int],
         Op::Int(_) | Op::Divide | Op::Remainder | Op::Compare(Condition::Below | Condition::BelowOrEqual) => {
             types == [Int, Int]
@@ -118,15 +130,20 @@ fn has_right_operands(graph: &Graph, node: NodeId) -> bool {
 
 fn check_followers(graph: &Graph) -> Result<(), Flaw> {
     let pinned = || graph.nodes().filter(|&node| graph.op(node).is_pinned());
-    // Those where a condition does not hold are counted apart.
-    let mut followers = graph.table([0, 0]);
+    let mut ways = graph.table(Vec::new());
     for node in pinned() {
-        let side = usize::from(graph.op(node) == Op::IfFalse);
-        controls(graph, node).iter().for_each(|&control| followers[control][side] += 1);
+        controls(graph, node).iter().for_each(|&control| ways[control].push(graph.op(node).way()));
     }
-    pinned().try_for_each(|node| match graph.op(node) {
-        Op::If(_) => require(followers[node] == [1, 1], node, "a branch needs each of its sides once"),
-        op => require(op.ends_block() || followers[node] == [1, 0], node, "exactly one node must follow it"),
+    pinned().try_for_each(|node| {
+        ways[node].sort_unstable();
+        let are_up_to = |last: u32| ways[node].iter().copied().eq(0..=last);
+        match (graph.op(node), graph.jump_table(node).iter().max()) {
+            (Op::If(_), _) => require(are_up_to(1), node, "a branch needs each of its sides once"),
+            (Op::Switch(_), last) => {
+                require(last.is_some_and(|&last| are_up_to(last)), node, "a switch needs each of its ways once")
+            }
+            (op, _) => require(op.ends_block() || are_up_to(0), node, "exactly one node must follow it"),
+        }
     })
 }
 

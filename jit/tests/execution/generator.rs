@@ -400,6 +400,22 @@ impl Generator {
         }
     }
 
+    fn switch(&mut self, depth: u32) {
+        let (index, ways) = (if self.random.bool() { self.small_int(1) } else { self.int(1) }, self.random.u32(2..5));
+        let mut table: Vec<u32> = (0..ways + self.random.u32(..6)).map(|entry| entry % ways).collect();
+        self.random.shuffle(&mut table);
+        let op = self.graph.add_jump_table(table.into());
+        let (switch, variables) = (self.pinned(op, Type::None, &[index]), self.path.variables.clone());
+        let case = |way: u32| {
+            let control = self.graph.add(Op::Case(way), Type::None, &[switch]);
+            self.path = Path { control, variables: variables.clone() };
+            self.block(depth + 1);
+            self.path.clone()
+        };
+        let paths = (0..ways).rev().map(case).collect();
+        self.merge(paths);
+    }
+
     fn counted_loop(&mut self, depth: u32) {
         let (any, zero, tests_first) = (self.int(0), self.constant(0), self.random.bool());
         let rounds = if self.random.bool() { self.binary_with(IntOp::And, any, 3) } else { self.constant(3) };
@@ -437,7 +453,7 @@ impl Generator {
     fn statement(&mut self, depth: u32) {
         self.statements_left = self.statements_left.saturating_sub(1);
         let (ints, floats) = (0..self.first_float, self.first_float..self.path.variables.len());
-        match self.random.u8(..if depth < 4 { 20 } else { 15 }) {
+        match self.random.u8(..if depth < 4 { 21 } else { 15 }) {
             0..5 => self.path.variables[self.random.usize(ints)] = self.int(2),
             5..8 => self.path.variables[self.random.usize(floats)] = self.float(2),
             8 => self.random.shuffle(&mut self.path.variables[ints]),
@@ -446,6 +462,7 @@ impl Generator {
             13 => self.call(),
             14 => self.guard(),
             15..18 => self.conditional(depth),
+            18 => self.switch(depth),
             _ => self.counted_loop(depth),
         }
     }

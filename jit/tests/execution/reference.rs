@@ -39,12 +39,13 @@ impl Interpreter<'_> {
         }
         let mut control = graph.nodes().next().expect("an entry");
         loop {
-            let skipped = match graph.op(control) {
-                Op::If(_) if self.value(graph.operands(control)[0]) != 0 => Op::IfFalse,
-                Op::If(_) => Op::IfTrue,
-                _ => Op::Phi,
+            let way = match graph.op(control) {
+                Op::If(_) => (self.value(graph.operands(control)[0]) == 0).into(),
+                Op::Switch(_) => graph.way_taken(control, self.value(graph.operands(control)[0])),
+                _ => 0,
             };
-            let next = *followers[control].iter().find(|&&next| graph.op(next) != skipped).expect("a way on");
+            let is_next = |next: &&NodeId| graph.op(**next) != Op::Phi && graph.op(**next).way() == way;
+            let next = *followers[control].iter().find(is_next).expect("a way on");
             if let Op::Merge | Op::Loop = graph.op(next) {
                 let way = graph.inputs(next).iter().position(|&input| input == control).expect("a way in");
                 let phis = followers[next].iter().filter(|&&phi| graph.op(phi) == Op::Phi);
@@ -109,7 +110,7 @@ impl Interpreter<'_> {
             (Op::Call(_), &[_, _, value]) => self.update_counter(|counter| functions::count(counter, value)),
             (Op::Call(_), [function, arguments @ ..]) => self.values[node] = functions::result(*function, arguments),
             (Op::CallCompiled(_), _) => self.update_counter(|counter| *counter = counter.wrapping_add(1)),
-            (Op::Guard | Op::GuardNot | Op::If(_) | Op::IfTrue | Op::IfFalse, _) => {}
+            (Op::Guard | Op::GuardNot | Op::If(_) | Op::IfTrue | Op::IfFalse | Op::Switch(_) | Op::Case(_), _) => {}
             (op, _) => panic!("cannot run {op:?}"),
         }
         None

@@ -95,7 +95,10 @@ impl Emitter<'_> {
                 let flags = self.test(if turns_round { test.negated() } else { *test }, arguments);
                 self.jump_if(flags, labels[targets.remove(usize::from(turns_round)).0 as usize]);
             }
-            if let Some(target) = targets.pop().filter(|&target| Some(target) != following) {
+            if let Some(Instruction { kind: Kind::Switch, arguments, .. }) = instructions.last() {
+                let ways = cfg[id].jump_table.iter().map(|&way| labels[targets[way as usize].0 as usize]);
+                self.switch(arguments[0], ways.collect());
+            } else if let Some(target) = targets.pop().filter(|&target| Some(target) != following) {
                 asm!(self; jmp =>labels[target.0 as usize]);
             }
         }
@@ -147,8 +150,16 @@ impl Emitter<'_> {
                 let leave = self.pooled(self.stubs.leave as i64);
                 asm!(self; jmp QWORD [=>leave]);
             }
-            Kind::Branch(_) => {}
+            Kind::Branch(_) | Kind::Switch => {}
         }
+    }
+
+    fn switch(&mut self, index: Place, mut targets: Vec<DynamicLabel>) {
+        let (index, table) = (self.in_register(index, RCX), self.code.new_dynamic_label());
+        let default = targets.pop().expect("a table ends with its default");
+        asm!(self; cmp Rq(index), targets.len() as i32; jae =>default; lea rax, [=>table]);
+        asm!(self; movsxd rcx, DWORD [rax + Rq(index) * 4]; add rax, rcx; jmp rax);
+        self.tables.push((table, targets));
     }
 
     fn jump_if(&mut self, flags: Flags, target: DynamicLabel) {

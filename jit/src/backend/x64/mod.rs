@@ -85,6 +85,7 @@ struct Emitter<'a> {
     stubs: &'a Stubs,
     /// Constants that are read from after the code.
     pool: Vec<(i64, DynamicLabel)>,
+    tables: Vec<(DynamicLabel, Vec<DynamicLabel>)>,
     exits: Vec<control::Exit>,
     next_exit: usize,
 }
@@ -122,6 +123,7 @@ impl Cpu for X64 {
             allocation,
             stubs,
             pool: Vec::new(),
+            tables: Vec::new(),
             exits: Vec::new(),
             next_exit: 0,
         };
@@ -132,6 +134,14 @@ impl Cpu for X64 {
         asm!(emitter; ud2; .align 8);
         for (bits, label) in std::mem::take(&mut emitter.pool) {
             asm!(emitter; =>label; .i64 bits);
+        }
+        for (label, targets) in std::mem::take(&mut emitter.tables) {
+            asm!(emitter; =>label);
+            let start = emitter.code.offset().0 as i32;
+            for target in targets {
+                let target = emitter.code.labels().resolve_dynamic(target).expect("every block is emitted");
+                asm!(emitter; .i32 target.0 as i32 - start);
+            }
         }
         (emitter.code.finalize().expect("every label is defined"), entry)
     }

@@ -40,7 +40,7 @@ impl<'a> Parser<'a> {
         let (name, line) = line.split_once('=').map_or((None, line), |(name, rest)| (Some(name.trim()), rest.trim()));
         let (line, after) = line.split_once(" after ").map_or((line, None), |(line, after)| (line, Some(after.trim())));
         let (head, operands) = line.split_once(')').or_else(|| line.split_once(' ')).unwrap_or((line, ""));
-        let (op, stated_type) = operation(head).ok_or_else(|| format!("`{head}` is no operation"))?;
+        let (op, stated_type) = operation(&mut self.graph, head).ok_or_else(|| format!("`{head}` is no operation"))?;
 
         let mut inputs = Vec::new();
         if continues_block(op) {
@@ -85,7 +85,7 @@ fn named<Item: Copy>(names: &[(&str, Item)], name: &str) -> Option<Item> {
 }
 
 /// An operation, with its type if it states one.
-fn operation(head: &str) -> Option<(Op, Option<Type>)> {
+fn operation(graph: &mut Graph, head: &str) -> Option<(Op, Option<Type>)> {
     let words: Vec<&str> = head.split(['(', ' ']).filter(|word| !word.is_empty()).collect();
     let op = match words[..] {
         [name] => named(OPERATIONS, name)?,
@@ -99,6 +99,10 @@ fn operation(head: &str) -> Option<(Op, Option<Type>)> {
             return Some((Op::Call(writes), Some(named(TYPES, result)?)));
         }
         ["call_compiled", offset] => Op::CallCompiled(offset.parse().ok()?),
+        ["switch", ref ways @ ..] => {
+            graph.add_jump_table(ways.iter().map(|way| way.parse().ok()).collect::<Option<_>>()?)
+        }
+        ["case", way] => Op::Case(way.parse().ok()?),
         ["snapshot", number] => Op::Snapshot(number.parse().ok()?),
         _ => return None,
     };

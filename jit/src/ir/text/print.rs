@@ -51,6 +51,11 @@ impl Printer<'_> {
             Op::Store(access) => format!("store({})", place(access)),
             Op::Call(writes) => format!("call({} {:#x})", name_in(TYPES, self.graph.value_type(node)), writes.0),
             Op::CallCompiled(offset) => format!("call_compiled({offset})"),
+            Op::Switch(_) => {
+                let ways: Vec<String> = self.graph.jump_table(node).iter().map(u32::to_string).collect();
+                format!("switch({})", ways.join(" "))
+            }
+            Op::Case(way) => format!("case({way})"),
             Op::Snapshot(number) => format!("snapshot({number})"),
             op => name_in(OPERATIONS, op),
         }
