@@ -31,8 +31,8 @@ fn main() {
 
 fn act(vm: &mut Vm, options: Options) -> i32 {
     let jit = match configure(vm, &options).and_then(|()| choose_mode(vm, &options.jit)) {
-        Ok(JitMode::Tracing) => start_jit(vm, &options.jit).ok_or("there is no back end for this CPU"),
         Ok(JitMode::Off) => Err("the JIT is off"),
+        Ok(mode) => start_jit(vm, mode, &options.jit).ok_or("there is no back end for this CPU"),
         Err(error) => return complain(format!("spoor: {error}").as_bytes()),
     };
     let status = perform(vm, &options);
@@ -70,9 +70,13 @@ fn choose_mode(vm: &Vm, options: &JitOptions) -> Result<JitMode, String> {
     }
 }
 
-fn start_jit(vm: &mut Vm, options: &JitOptions) -> Option<&'static spoor_jit::Tracer> {
+fn start_jit(vm: &mut Vm, mode: JitMode, options: &JitOptions) -> Option<&'static spoor_jit::Tracer> {
     let dumps = |stage: Stage| options.dumps.contains(&stage);
     let settings = spoor_jit::Settings {
+        mode: if mode == JitMode::Function { spoor_jit::Mode::Function } else { spoor_jit::Mode::Tracing },
+        code_bytes: options
+            .code_megabytes
+            .map_or(spoor_jit::DEFAULT_CODE_BYTES, |megabytes| (megabytes as usize) << 20),
         threshold: options.hot_threshold,
         dumps_trace: dumps(Stage::Trace),
         dumps_ir: dumps(Stage::Ir),

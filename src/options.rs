@@ -26,12 +26,13 @@ Options:
 
 pub const JIT_USAGE: &str = "\
 JIT options:
-  --jit=MODE         tracing (the default) or off
+  --jit=MODE         tracing (the default), function or off
   --jit-hot=N        Compile a loop or function once it has run N times
+  --jit-memory=MB    Keep compiled code within so many megabytes (128)
   --jit-stats        Print what the JIT did to standard error, on exit
   --jit-dump=STAGES  Print any of trace,ir,asm to standard error
 
-Without --jit, the setting opcache.jit=tracing or opcache.jit=disable chooses the mode.
+Without --jit, the setting opcache.jit=tracing, function or disable chooses the mode.
 ";
 
 #[derive(Debug, Default, PartialEq)]
@@ -69,6 +70,7 @@ pub enum Script {
 pub struct JitOptions {
     pub mode: Option<JitMode>,
     pub hot_threshold: Option<u32>,
+    pub code_megabytes: Option<u32>,
     pub stats: bool,
     pub dumps: Vec<Stage>,
 }
@@ -77,6 +79,7 @@ pub struct JitOptions {
 pub enum JitMode {
     Off,
     Tracing,
+    Function,
 }
 
 impl JitMode {
@@ -85,7 +88,10 @@ impl JitMode {
         match &value.to_ascii_lowercase()[..] {
             b"" | b"0" | b"off" | b"disable" => Ok(JitMode::Off),
             b"1" | b"on" | b"tracing" | [b'0' | b'1', b'0'..=b'2', b'5', b'1'..=b'5'] => Ok(JitMode::Tracing),
-            _ => Err(format!("opcache.jit={} is not supported: use tracing or disable", value.escape_ascii())),
+            b"function" | [b'0' | b'1', b'0'..=b'2', b'0'..=b'3', b'1'..=b'5'] => Ok(JitMode::Function),
+            _ => {
+                Err(format!("opcache.jit={} is not supported: use tracing, function or disable", value.escape_ascii()))
+            }
         }
     }
 }
@@ -117,6 +123,9 @@ impl Options {
                 Short('n' | 'q') | Long("no-php-ini") => {}
                 Long("jit") => options.jit.mode = Some(parser.value()?.parse_with(parse_mode)?),
                 Long("jit-hot") => options.jit.hot_threshold = Some(parser.value()?.parse_with(parse_threshold)?),
+                Long("jit-memory") => {
+                    options.jit.code_megabytes = Some(parser.value()?.parse::<std::num::NonZeroU32>()?.get())
+                }
                 Long("jit-stats") => options.jit.stats = true,
                 Long("jit-dump") => options.jit.dumps = parser.value()?.parse_with(parse_stages)?,
                 Value(word) => {
@@ -158,7 +167,8 @@ fn parse_mode(text: &str) -> Result<JitMode, &'static str> {
     match text {
         "off" => Ok(JitMode::Off),
         "tracing" => Ok(JitMode::Tracing),
-        _ => Err("--jit takes off or tracing"),
+        "function" => Ok(JitMode::Function),
+        _ => Err("--jit takes off, tracing or function"),
     }
 }
 

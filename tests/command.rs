@@ -148,10 +148,11 @@ fn the_opcache_setting_chooses_the_mode() {
     let report = |setting| finish(start(&["-d", setting, "--jit-stats", "-r", "for ($i = 0; $i < 999; $i++);"])).2;
     assert!(report("opcache.jit=tracing").starts_with("regions: 1\n"));
     assert!(report("opcache.jit=1255").starts_with("regions: 1\n"));
+    assert!(report("opcache.jit=function").starts_with("regions: 1\n"));
     assert_eq!(report("opcache.jit=disable"), "not compiled: the JIT is off\n");
     assert_eq!(report("opcache.jit=off"), "not compiled: the JIT is off\n");
-    let refusal = "spoor: opcache.jit=function is not supported: use tracing or disable\n";
-    expect(&["-d", "opcache.jit=function", "-r", "echo 1;"], 1, "", refusal);
+    let refusal = "spoor: opcache.jit=fast is not supported: use tracing, function or disable\n";
+    expect(&["-d", "opcache.jit=fast", "-r", "echo 1;"], 1, "", refusal);
 }
 
 #[test]

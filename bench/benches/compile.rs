@@ -31,7 +31,8 @@ fn compile(criterion: &mut Criterion) {
         let optimized = optimize(&graph);
         group.throughput(Throughput::Elements(optimized.size() as u64));
         group.bench_function(BenchmarkId::new("backend", statements), |bencher| {
-            let backend = || Backend::new(cpu, never_exits, 0).expect("there is memory for code");
+            let backend =
+                || Backend::new(cpu, never_exits, 0, spoor_jit::DEFAULT_CODE_BYTES).expect("there is memory for code");
             let compile = |backend: &mut Backend| backend.compile(&optimized, 0).expect("the graph fits");
             bencher.iter_batched_ref(backend, compile, BatchSize::PerIteration);
         });

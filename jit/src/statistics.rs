@@ -19,7 +19,11 @@ pub struct Statistics {
     /// Frames that those have rebuilt.
     pub rebuilt_frames: u64,
     pub code_bytes: usize,
-    pub compile_time: Duration,
+    /// Pieces of code that were freed.
+    pub evictions: u64,
+    /// The first is spent on the program's thread, and the second may not be.
+    pub translation_time: Duration,
+    pub generation_time: Duration,
 }
 
 impl fmt::Display for Statistics {
@@ -42,6 +46,8 @@ impl fmt::Display for Statistics {
         writeln!(formatter, "exits: {}", self.exits)?;
         writeln!(formatter, "rebuilt frames: {}", self.rebuilt_frames)?;
         writeln!(formatter, "code bytes: {}", self.code_bytes)?;
-        writeln!(formatter, "compile time: {:.3} ms", self.compile_time.as_secs_f64() * 1e3)
+        writeln!(formatter, "evictions: {}", self.evictions)?;
+        writeln!(formatter, "translation time: {:.3} ms", self.translation_time.as_secs_f64() * 1e3)?;
+        writeln!(formatter, "code generation time: {:.3} ms", self.generation_time.as_secs_f64() * 1e3)
     }
 }

@@ -22,7 +22,8 @@ extern "C" fn never_exits(_frame: usize, _native: &NativeFrame, _site: usize) ->
 }
 
 fn check_disassembly(title: &str, graph: &Graph, patterns: &str) {
-    let compiled = Backend::new(&X64, never_exits, 0).unwrap().compile(graph, 0).unwrap();
+    let compiled =
+        Backend::new(&X64, never_exits, 0, spoor_jit::DEFAULT_CODE_BYTES).unwrap().compile(graph, 0).unwrap();
     let listing = X64.disassemble(&compiled.code, 0);
     let instructions = || listing.lines().filter_map(|line| Some(line.split_once("  ")?.1));
     let mut remaining = instructions();

@@ -67,7 +67,7 @@ pub struct Stubs {
 }
 
 /// Everything that depends on the CPU.
-pub trait Cpu {
+pub trait Cpu: Sync {
     fn registers(&self) -> &Registers;
 
     /// The shared code, and the offsets of its parts.
@@ -94,6 +94,15 @@ pub struct ExitSite {
     pub values: Box<[Location]>,
 }
 
+/// Machine code that runs at any address.
+pub struct Assembled {
+    /// It starts with the entry for `Op::CallCompiled`.
+    pub code: Vec<u8>,
+    /// The offset of the entry for the trampoline.
+    pub entry: usize,
+    pub exits: Vec<ExitSite>,
+}
+
 pub struct Compiled {
     pub code: Vec<u8>,
     /// The entries for `Op::CallCompiled` and for the trampoline.
@@ -102,10 +111,16 @@ pub struct Compiled {
     pub exits: Vec<ExitSite>,
 }
 
-pub struct Backend {
+/// The part of a back end that any thread can use.
+#[derive(Clone, Copy)]
+pub struct Assembler {
     pub cpu: &'static dyn Cpu,
     pub stubs: Stubs,
-    memory: CodeMemory,
+}
+
+pub struct Backend {
+    pub assembler: Assembler,
+    pub memory: CodeMemory,
 }
 
 impl Backend {
@@ -118,15 +133,32 @@ impl Backend {
         None
     }
 
-    pub fn new(cpu: &'static dyn Cpu, exit_handler: ExitHandler, return_address_offset: i32) -> io::Result<Backend> {
-        let (mut memory, (code, offsets)) = (CodeMemory::new()?, cpu.stubs(exit_handler));
+    pub fn new(
+        cpu: &'static dyn Cpu,
+        exit_handler: ExitHandler,
+        return_address_offset: i32,
+        code_bytes: usize,
+    ) -> io::Result<Backend> {
+        let (mut memory, (code, offsets)) = (CodeMemory::new(code_bytes)?, cpu.stubs(exit_handler));
         let base = memory.install(&code)?;
         let [trampoline, leave, exit] = [offsets.trampoline, offsets.leave, offsets.exit].map(|offset| base + offset);
-        Ok(Backend { cpu, stubs: Stubs { trampoline, leave, exit, return_address_offset }, memory })
+        let stubs = Stubs { trampoline, leave, exit, return_address_offset };
+        Ok(Backend { assembler: Assembler { cpu, stubs }, memory })
     }
 
-    /// Fails if code memory or the spill slots run out, or if the graph keeps a value across `Op::CallCompiled`.
     pub fn compile(&mut self, graph: &Graph, first_exit: usize) -> io::Result<Compiled> {
+        self.install(self.assembler.assemble(graph, first_exit)?)
+    }
+
+    pub fn install(&mut self, Assembled { code, entry, exits }: Assembled) -> io::Result<Compiled> {
+        let address = self.memory.install(&code)?;
+        Ok(Compiled { code, call_entry: address, entry: address + entry, exits })
+    }
+}
+
+impl Assembler {
+    /// Fails if the spill slots run out, or if the graph keeps a value across `Op::CallCompiled`.
+    pub fn assemble(&self, graph: &Graph, first_exit: usize) -> io::Result<Assembled> {
         ir::debug_verify(graph);
         let cfg = Cfg::new(graph);
         let program = select::select(graph, &ir::schedule(graph, &cfg));
@@ -138,8 +170,7 @@ impl Backend {
         }
         debug_assert_eq!(checker::check(&program, &allocation, &cfg, self.cpu.registers()), Ok(()), "in\n{graph}");
         let (code, entry) = self.cpu.emit(&allocation, &cfg, &self.stubs, first_exit);
-        let address = self.memory.install(&code)?;
-        Ok(Compiled { code, call_entry: address, entry: address + entry, exits: exit_sites(&allocation) })
+        Ok(Assembled { code, entry, exits: exit_sites(&allocation) })
     }
 }
 

@@ -6,37 +6,42 @@
 //!
 //! Whatever has not been recorded is an exit. The trace that follows an exit is recorded, and when it has been taken often
 //! enough the region is compiled anew, so a region grows to fit what the program does.
+//!
+//! In function mode every function is recorded from its first call, and a region that starts at a loop goes on to the end
+//! of its function.
 
+mod code_cache;
 #[allow(unsafe_code)]
 mod helpers;
 mod observation;
 mod outline;
+mod pipeline;
 mod record;
+mod region;
 mod translate;
+mod worker;
 
 use std::cell::{Cell, RefCell};
-use std::io;
-use std::time::Instant;
 
+use code_cache::PieceId;
 use foldhash::HashMap;
 use observation::Observations;
+use pipeline::Pipeline;
+use region::Region;
 use spoor_vm::bytecode::Opcode;
 use spoor_vm::interp::{Frame, Hook, Ip, Jit, step};
 use spoor_vm::output::write_stderr;
-use spoor_vm::{Function, Result, Vm, layout};
+use spoor_vm::{Function, Result, Vm};
 
-use crate::backend::{Backend, Cpu, Location};
-use crate::ir::{self, Builder, Op};
-use crate::osr::{self, Outcome, Reason, Snapshot, word};
-use crate::{Settings, Statistics};
+use crate::backend::{Cpu, Location};
+use crate::osr::{self, Outcome, Reason, Snapshot};
+use crate::{Mode, Settings, Statistics};
 
 /// Runs of an anchor before it is recorded from.
 const WARM: u32 = 200;
 /// And then before it is compiled. A function must wait longer, since its callers may yet inline it.
 const HOT_LOOP: u32 = 200;
 const HOT_FUNCTION: u32 = 1000;
-/// Exits by one site before its region is compiled again. It grows with the region, and with each time.
-const EXITS: u32 = 10;
 
 pub struct Tracer {
     cpu: &'static dyn Cpu,
@@ -49,31 +54,12 @@ pub struct Tracer {
 
 #[derive(Default)]
 struct State {
-    /// Made at the first compilation, with the code that stands for any function that has none.
-    backend: Option<(Backend, usize)>,
+    /// Made at the first compilation.
+    pipeline: Option<Pipeline>,
     observations: Observations,
     outlines: outline::Outlines,
-    /// Those of the anchors that are warm.
     regions: HashMap<Ip, Region>,
-    snapshots: Vec<Snapshot>,
-    exits: Vec<Exit>,
     statistics: Statistics,
-}
-
-struct Region {
-    function: &'static Function,
-    compilations: u32,
-    /// How often one exit may be taken before the next.
-    patience: u32,
-}
-
-struct Exit {
-    snapshot: usize,
-    locations: Box<[Location]>,
-    anchor: Ip,
-    /// Which of its region's compilations it is of.
-    compilation: u32,
-    taken: u32,
 }
 
 impl Tracer {
@@ -85,92 +71,37 @@ impl Tracer {
         Statistics { entries: self.entries.get(), ..self.state.borrow().statistics }
     }
 
+    fn warm_runs(&self) -> usize {
+        match self.settings.mode {
+            Mode::Tracing => self.settings.threshold.map_or(WARM, |threshold| threshold - 1) as usize,
+            Mode::Function => 0,
+        }
+    }
+
     pub(crate) fn with_exit(&self, site: usize, action: impl FnOnce(&Snapshot, &[Location])) {
-        let state = self.state.borrow();
-        action(&state.snapshots[state.exits[site].snapshot], &state.exits[site].locations);
-    }
-
-    fn compile(&self, state: &mut State, vm: &mut Vm, anchor: Ip) {
-        let start = Instant::now();
-        if let Err(error) = self.try_to_compile(state, vm, anchor) {
-            state.statistics.last_failure = Some(error.kind());
-            state.statistics.failures += 1;
-            if state.regions[&anchor].compilations == 0 {
-                anchor.set_hook(Hook::None);
-            }
-            state.regions.entry(anchor).and_modify(|region| region.patience = u32::MAX);
-        }
-        state.statistics.compile_time += start.elapsed();
-    }
-
-    fn start_backend(&self) -> io::Result<(Backend, usize)> {
-        let (mut backend, mut stub) =
-            (Backend::new(self.cpu, osr::handle_exit, layout::LINK_RETURN_TO)?, Builder::default());
-        let called = stub.int(word::CALLED as i64);
-        stub.end(Op::Leave, called);
-        let interpreter_stub = backend.compile(&stub.graph, 0)?.call_entry;
-        self.trampoline.set(backend.stubs.trampoline);
-        Ok((backend, interpreter_stub))
-    }
-
-    fn try_to_compile(&self, state: &mut State, vm: &mut Vm, anchor: Ip) -> io::Result<()> {
-        let State { backend, observations, outlines, regions, snapshots, exits, statistics } = state;
-        let (backend, interpreter_stub) = match backend {
-            Some(backend) => backend,
-            None => backend.insert(self.start_backend()?),
-        };
-        let region = regions.get_mut(&anchor).ok_or(io::ErrorKind::NotFound)?;
-        let context = translate::Context {
-            observations,
-            outlines,
-            interpreter_stub: *interpreter_stub,
-            lists_trace: self.settings.dumps_trace,
-        };
-        let translation =
-            translate::translate(vm, &context, region.function, anchor).ok_or(io::ErrorKind::OutOfMemory)?;
-        let graph = ir::optimize(&translation.graph);
-        let compiled = backend.compile(&graph, exits.len())?;
-
-        region.compilations += 1;
-        let base = self.settings.threshold.unwrap_or(EXITS + graph.size() as u32 / 6);
-        region.patience = base.saturating_add(base.saturating_mul(region.compilations.pow(2)) / 8);
-        exits.extend(compiled.exits.into_iter().map(|site| Exit {
-            snapshot: snapshots.len() + site.snapshot as usize,
-            locations: site.values,
-            anchor,
-            compilation: region.compilations,
-            taken: 0,
-        }));
-        snapshots.extend(translation.snapshots);
-        anchor.set_hook(Hook::Run(compiled.entry));
-        if anchor.opcode == Opcode::Enter {
-            region.function.runtime.compiled.set(compiled.call_entry);
-        }
-
-        *if region.compilations == 1 { &mut statistics.regions } else { &mut statistics.recompilations } += 1;
-        statistics.inlined_calls += translation.inlined_calls;
-        statistics.code_bytes += compiled.code.len();
-        let dump = |is_wanted: bool, stage: &str, text: &dyn Fn() -> String| {
-            if is_wanted {
-                write_stderr(format!("-- {stage} of {}\n{}\n", describe(region.function, anchor), text()).as_bytes());
-            }
-        };
-        dump(self.settings.dumps_trace, "trace", &|| translation.listing.clone());
-        dump(self.settings.dumps_ir, "ir", &|| graph.scheduled_text());
-        dump(self.settings.dumps_assembly, "asm", &|| self.cpu.disassemble(&compiled.code, compiled.call_entry));
-        Ok(())
+        let (state, (id, index)) = (self.state.borrow(), PieceId::of_exit(site));
+        let piece = &state.pipeline.as_ref().expect("code has run").cache[id];
+        let site = &piece.exits[index].site;
+        action(&piece.snapshots[site.snapshot as usize], &site.values);
     }
 
     /// Moves the VM to where an exit has restored it, and learns from that.
     fn after_exit(&self, vm: &mut Vm, site: usize, root: Frame) -> Ip {
-        let state = &mut *self.state.borrow_mut();
-        let exit = &mut state.exits[site];
-        let &Snapshot { reason, function, base, next, blamed, ref frames, .. } = &state.snapshots[exit.snapshot];
+        let (state, (id, index)) = (&mut *self.state.borrow_mut(), PieceId::of_exit(site));
+        let piece = &mut state.pipeline.as_mut().expect("code has run").cache[id];
+        let (anchor, exit) = (piece.anchor, &mut piece.exits[index]);
+        let &Snapshot { reason, function, base, next, blamed, ref frames, .. } =
+            &piece.snapshots[exit.site.snapshot as usize];
         vm.machine.move_to(root.inner(base), blamed);
         state.statistics.exits += 1;
         state.statistics.rebuilt_frames += frames.len() as u64;
-        let (anchor, region) = (exit.anchor, &state.regions[&exit.anchor]);
-        if reason == Reason::Interrupt || exit.compilation != region.compilations {
+        let Some(region) = state.regions.get(&anchor).filter(|region| region.installed == Some(id)) else {
+            return next;
+        };
+        if region.coming.is_some() {
+            self.install_finished(state, vm);
+            return next;
+        } else if reason == Reason::Interrupt {
             return next;
         }
         exit.taken += 1;
@@ -201,19 +132,28 @@ fn describe(function: &Function, ip: Ip) -> String {
 
 impl Jit for Tracer {
     fn threshold(&self) -> usize {
-        self.settings.threshold.map_or(WARM, |threshold| threshold - 1) as usize
+        self.warm_runs()
     }
 
     fn anchor_is_hot(&self, vm: &mut Vm) {
         let (state, anchor, function) =
             (&mut *self.state.borrow_mut(), vm.machine.ip, vm.machine.current_frame().function());
-        if state.regions.contains_key(&anchor) {
-            return self.compile(state, vm, anchor);
+        match state.regions.get(&anchor) {
+            Some(Region { coming: Some(_), .. }) => self.look_for_code(state, vm, anchor),
+            Some(_) => self.compile(state, vm, anchor),
+            None => {
+                state.regions.insert(anchor, Region::new(function));
+                state.observations.watch(function);
+                let runs = if anchor.opcode == Opcode::Enter { HOT_FUNCTION } else { HOT_LOOP };
+                anchor.set_hook(Hook::Count(self.settings.threshold.unwrap_or(runs) as usize));
+            }
         }
-        state.regions.insert(anchor, Region { function, compilations: 0, patience: 0 });
-        state.observations.watch(function);
-        let runs = if anchor.opcode == Opcode::Enter { HOT_FUNCTION } else { HOT_LOOP };
-        anchor.set_hook(Hook::Count(self.settings.threshold.unwrap_or(runs) as usize));
+    }
+
+    fn discard_code(&self, vm: &Vm) {
+        let state = &mut *self.state.borrow_mut();
+        state.regions.drain().for_each(|(anchor, region)| region.unhook(anchor, self.warm_runs()));
+        self.evict(state, vm);
     }
 
     fn record(&self, vm: &mut Vm) -> Result<Ip> {

@@ -61,6 +61,14 @@ impl Outline {
         self.loop_ends.get(&header).copied()
     }
 
+    /// The header and the end of each loop that starts before an op and contains it, innermost first.
+    pub fn loops_around(&self, index: u32) -> Vec<(u32, u32)> {
+        let loops = self.loop_ends.iter().map(|(&header, &end)| (header, end));
+        let mut around: Vec<_> = loops.filter(|&(header, end)| header < index && index <= end).collect();
+        around.sort_unstable_by(|left, right| right.cmp(left));
+        around
+    }
+
     pub fn has_loop_within(&self, ops: std::ops::RangeInclusive<u32>) -> bool {
         self.loop_ends.keys().any(|header| ops.contains(header))
     }

@@ -31,7 +31,8 @@ extern "C" fn note_exit(_frame: usize, native: &NativeFrame, site: usize) -> usi
 fn run_native(backend: &Backend, compiled: &Compiled, memory: &mut [u8]) -> Ending {
     let frame = memory.as_mut_ptr() as usize;
     // SAFETY: the address is the trampoline's, and generated graphs stay within their frame.
-    let handover = unsafe { std::mem::transmute::<usize, Trampoline>(backend.stubs.trampoline)(compiled.entry, frame) };
+    let handover =
+        unsafe { std::mem::transmute::<usize, Trampoline>(backend.assembler.stubs.trampoline)(compiled.entry, frame) };
     assert_eq!(handover.frame, frame);
     // The callee's return address is no part of the result.
     memory[layout::CALLEE_FRAME as usize..][..8].fill(0);
@@ -80,7 +81,7 @@ fn native_code_does_what_its_graph_says() {
     let (mut memory, mut compared) = (vec![0; FRAME_BYTES], 0);
     for seed in seeds() {
         println!("seed {seed}");
-        let mut backend = Backend::new(cpu, note_exit, 0).unwrap();
+        let mut backend = Backend::new(cpu, note_exit, 0, spoor_jit::DEFAULT_CODE_BYTES).unwrap();
         let callee = backend.compile(&callee(), 0).unwrap().call_entry;
         let graph = generator::generate(seed, [2, 6, 20, 60][seed as usize % 4], functions::addresses());
         let once = optimize(&graph);
@@ -128,8 +129,8 @@ fn text_reads_back_as_the_same_graph() {
 #[test]
 fn no_page_is_writable_and_executable() {
     let Some(cpu) = Backend::host_cpu() else { return };
-    let mut backend = Backend::new(cpu, note_exit, 0).unwrap();
-    let mut entries = vec![backend.stubs.trampoline];
+    let mut backend = Backend::new(cpu, note_exit, 0, spoor_jit::DEFAULT_CODE_BYTES).unwrap();
+    let mut entries = vec![backend.assembler.stubs.trampoline];
     for seed in 0..8 {
         entries.push(backend.compile(&generator::generate(seed, 30, functions::addresses()), 0).unwrap().entry);
         for mapping in std::fs::read_to_string("/proc/self/maps").unwrap().lines() {

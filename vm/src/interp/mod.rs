@@ -46,6 +46,9 @@ pub trait Jit {
     /// The anchor that the VM is at has used up its count.
     fn anchor_is_hot(&self, vm: &mut Vm);
 
+    /// Lets no call or loop enter the code that has been compiled so far. Frames that are in it finish there.
+    fn discard_code(&self, vm: &Vm);
+
     /// Runs the instruction that the VM is at, and notes what it meets.
     fn record(&self, vm: &mut Vm) -> Result<Ip>;
 

@@ -99,6 +99,16 @@ impl Vm {
         &self.state::<Fibers>().running
     }
 
+    /// Shows the function of each frame on any stack.
+    pub fn visit_running_functions(&self, mut visit: impl FnMut(&'static crate::Function)) {
+        self.frames().for_each(|call| visit(call.function()));
+        for object in (1..=Object::population()).filter_map(Object::by_id) {
+            if let Some(stack) = object.native::<Fiber>().and_then(Fiber::idle_stack) {
+                stack.frames().for_each(|call| visit(call.function()));
+            }
+        }
+    }
+
     /// Runs a fiber until it suspends or ends. `input` is what its `suspend` gives.
     fn switch_to(&mut self, object: &Object, input: Result<Value>) -> Result<Value> {
         let fiber = Fiber::of(object);

@@ -31,14 +31,25 @@ impl Translator<'_> {
     pub(super) fn region(&mut self, anchor: u32) {
         self.describe_entry(anchor);
         self.move_to(anchor);
-        let (last, loop_end) = (self.frame().code.ops.len() as u32 - 1, self.frame().outline.loop_end(anchor));
+        let (last, outline) = (self.frame().code.ops.len() as u32 - 1, self.frame().outline.clone());
         self.go_to(anchor);
-        self.translate_ops(anchor..=loop_end.unwrap_or(last));
-        // After a `yield` in a loop, the way leads back to the loop's header, and from there to the next `yield`.
-        if let Some((&header, _)) = self.flow.pending.range(..anchor).next_back().filter(|_| loop_end.is_none()) {
-            self.translate_ops(header..=last);
+        match outline.loop_end(anchor).filter(|_| !self.context.covers_function) {
+            Some(end) => self.translate_ops(anchor..=end),
+            None => self.translate_from(anchor),
         }
         self.leave_at_pending(0..=last);
+    }
+
+    /// Translates all that follows an op. Each loop around it is finished for this round, and then entered at its header,
+    /// which keeps the graph reducible.
+    pub(super) fn translate_from(&mut self, start: u32) {
+        let (mut from, last) = (start, self.frame().code.ops.len() as u32 - 1);
+        for (header, end) in self.frame().outline.loops_around(start) {
+            self.translate_ops(from..=end);
+            self.translate_ops(header..=end);
+            from = end + 1;
+        }
+        self.translate_ops(from..=last);
     }
 
     fn describe_entry(&mut self, anchor: u32) {

@@ -48,6 +48,8 @@ pub struct Context<'a> {
     pub outlines: &'a Outlines,
     /// The compiled code that stands for a function that has none.
     pub interpreter_stub: usize,
+    /// Whether a region that starts at a loop goes on to the end of its function.
+    pub covers_function: bool,
     pub lists_trace: bool,
 }
 

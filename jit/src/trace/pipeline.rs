@@ -1,0 +1,148 @@
+//! A region's way from its recordings to code that runs, and back out of code memory.
+
+use std::collections::VecDeque;
+use std::io;
+use std::time::Instant;
+
+use spoor_vm::Vm;
+use spoor_vm::interp::{Hook, Ip};
+use spoor_vm::output::write_stderr;
+
+use super::code_cache::{CodeCache, Exit, MOST_EXITS, Piece, PieceId};
+use super::worker::{Job, Product, Worker};
+use super::{State, Tracer, describe, translate};
+use crate::Mode;
+
+/// How often an anchor that waits for its code looks whether that is ready.
+const RUNS_BETWEEN_LOOKS: usize = 32;
+
+pub struct Pipeline {
+    pub cache: CodeCache,
+    worker: Worker,
+    /// The pieces that the worker has, in order.
+    waiting: VecDeque<PieceId>,
+}
+
+impl Tracer {
+    /// Starts to compile a region. Until its code is ready, the program goes on as it did.
+    pub(super) fn compile(&self, state: &mut State, vm: &mut Vm, anchor: Ip) {
+        let start = Instant::now();
+        if state.pipeline.as_ref().is_some_and(|pipeline| !pipeline.cache.has_free_id()) {
+            self.evict(state, vm);
+        }
+        let outcome = self.submit(state, vm, anchor, start);
+        outcome.unwrap_or_else(|error| self.note_failure(state, anchor, &error));
+        self.install_finished(state, vm);
+    }
+
+    fn start_pipeline(&self) -> io::Result<Pipeline> {
+        let cache = CodeCache::new(self.cpu, self.settings.code_bytes)?;
+        self.trampoline.set(cache.backend.assembler.stubs.trampoline);
+        let worker = Worker::new(cache.backend.assembler, self.settings.is_concurrent());
+        Ok(Pipeline { cache, worker, waiting: VecDeque::new() })
+    }
+
+    fn submit(&self, state: &mut State, vm: &mut Vm, anchor: Ip, start: Instant) -> io::Result<()> {
+        let State { pipeline, observations, outlines, regions, statistics } = state;
+        let Pipeline { cache, worker, waiting } = match pipeline {
+            Some(pipeline) => pipeline,
+            None => pipeline.insert(self.start_pipeline()?),
+        };
+        // Making room may have evicted the region itself.
+        let Some(region) = regions.get_mut(&anchor) else { return Ok(()) };
+        let context = translate::Context {
+            observations,
+            outlines,
+            interpreter_stub: cache.interpreter_stub,
+            covers_function: self.settings.mode == Mode::Function,
+            lists_trace: self.settings.dumps_trace,
+        };
+        let translation = translate::translate(vm, &context, region.function, anchor)
+            .filter(|_| cache.has_free_id())
+            .ok_or(io::ErrorKind::OutOfMemory)?;
+        if self.settings.dumps_trace {
+            dump("trace", &describe(region.function, anchor), &translation.listing);
+        }
+        let (function, snapshots) = (region.function, translation.snapshots);
+        let id = cache.add(Piece { function, anchor, snapshots, addresses: 0..0, exits: Vec::new() });
+        region.coming = Some(id);
+        if region.installed.is_none() {
+            anchor.set_hook(Hook::Count(RUNS_BETWEEN_LOOKS));
+        }
+        *if region.compilations == 0 { &mut statistics.regions } else { &mut statistics.recompilations } += 1;
+        statistics.inlined_calls += translation.inlined_calls;
+        statistics.translation_time += start.elapsed();
+        waiting.push_back(id);
+        worker.submit(Job { graph: translation.graph, first_exit: id.first_exit() });
+        Ok(())
+    }
+
+    pub(super) fn look_for_code(&self, state: &mut State, vm: &Vm, anchor: Ip) {
+        anchor.set_hook(Hook::Count(RUNS_BETWEEN_LOOKS));
+        self.install_finished(state, vm);
+    }
+
+    pub(super) fn install_finished(&self, state: &mut State, vm: &Vm) {
+        while let Some(Pipeline { cache, worker, waiting }) = &mut state.pipeline
+            && let Some(product) = worker.take_product()
+            && let Some(id) = waiting.pop_front()
+        {
+            let anchor = cache[id].anchor;
+            state.statistics.generation_time += product.time;
+            if product.assembled.as_ref().is_ok_and(|assembled| !cache.backend.memory.has_room(assembled.code.len())) {
+                self.evict(state, vm);
+            }
+            self.install(state, id, product).unwrap_or_else(|error| self.note_failure(state, anchor, &error));
+        }
+    }
+
+    fn install(&self, state: &mut State, id: PieceId, Product { graph, assembled, .. }: Product) -> io::Result<()> {
+        let Some(Pipeline { cache, .. }) = &mut state.pipeline else { return Ok(()) };
+        let anchor = cache[id].anchor;
+        let Some(region) = state.regions.get_mut(&anchor).filter(|region| region.coming == Some(id)) else {
+            cache.remove(id);
+            return Ok(());
+        };
+        region.coming = None;
+        let compiled = assembled
+            .and_then(
+                |code| if code.exits.len() < MOST_EXITS { Ok(code) } else { Err(io::ErrorKind::OutOfMemory.into()) },
+            )
+            .and_then(|code| cache.backend.install(code))
+            .inspect_err(|_| _ = cache.remove(id))?;
+        cache[id].addresses = compiled.call_entry..compiled.call_entry + compiled.code.len();
+        cache[id].exits = compiled.exits.into_iter().map(|site| Exit { site, taken: 0 }).collect();
+        region.set_code(anchor, id, compiled.entry, compiled.call_entry);
+        region.grow_patience(self.settings.threshold, graph.size());
+
+        state.statistics.code_bytes += compiled.code.len();
+        if self.settings.dumps_ir {
+            dump("ir", &describe(region.function, anchor), &graph.scheduled_text());
+        }
+        if self.settings.dumps_assembly {
+            dump("asm", &describe(region.function, anchor), &self.cpu.disassemble(&compiled.code, compiled.call_entry));
+        }
+        Ok(())
+    }
+
+    fn note_failure(&self, state: &mut State, anchor: Ip, error: &io::Error) {
+        state.statistics.last_failure = Some(error.kind());
+        state.statistics.failures += 1;
+        state.regions.entry(anchor).and_modify(|region| region.back_off(anchor));
+    }
+
+    /// Frees all code that no frame is using. What is still hot is soon compiled again.
+    pub(super) fn evict(&self, state: &mut State, vm: &Vm) {
+        let Some(Pipeline { cache, .. }) = &mut state.pipeline else { return };
+        for (id, anchor) in cache.free_idle_pieces(vm) {
+            state.statistics.evictions += 1;
+            if state.regions.get(&anchor).is_some_and(|region| region.installed == Some(id)) {
+                state.regions.remove(&anchor).into_iter().for_each(|region| region.unhook(anchor, self.warm_runs()));
+            }
+        }
+    }
+}
+
+fn dump(stage: &str, region: &str, text: &str) {
+    write_stderr(format!("-- {stage} of {region}\n{text}\n").as_bytes());
+}
