@@ -186,7 +186,7 @@ fn takes(entry: Ip, arguments: i64) -> bool {
 /// Makes a frame of the arguments, and gives the first instruction that has anything left to check.
 #[inline(always)]
 unsafe fn open(entry: Ip, frame: Frame, vm: &Vm, passed: u32) -> Option<Ip> {
-    let [_, locals_end, frame_end, _] = entry.offsets.map(|bytes| frame.offset(bytes as isize));
+    let (locals_end, frame_end) = (frame.offset(entry.offsets[1] as isize), frame.offset(entry.offsets[2] as isize));
     require(frame_end.address() <= vm.machine.stack_limit)?;
     let mut local = frame.pointer(FIRST_LOCAL).add(passed as usize);
     while local < locals_end.pointer(0) {
