@@ -1,84 +1,131 @@
-//! Random programs that end, from a seed and `grammar.txt`.
+//! Random programs that end, from a seed and the rules in `grammar/`.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
 
-const FUNCTIONS: usize = 3;
-/// Past this nesting every rule takes its first alternative.
-const DEPTHS: [usize; 3] = [6, 8, 10];
+use crate::random::Random;
 
-pub struct Generator {
-    /// An alternative is listed as often as it weighs.
-    rules: HashMap<&'static str, Vec<&'static str>>,
-    state: u64,
+const GRAMMAR: [&str; 7] = [
+    include_str!("grammar/program.txt"),
+    include_str!("grammar/mixture.txt"),
+    include_str!("grammar/kernel.txt"),
+    include_str!("grammar/calls.txt"),
+    include_str!("grammar/temporaries.txt"),
+    include_str!("grammar/state.txt"),
+    include_str!("grammar/integers.txt"),
+];
+const FUNCTIONS: usize = 2;
+
+#[derive(Default)]
+struct Rule {
+    /// Each is listed as often as it weighs.
+    alternatives: Vec<&'static str>,
+    is_thinned: bool,
+}
+
+static RULES: LazyLock<BTreeMap<&str, Rule>> = LazyLock::new(|| {
+    let (mut rules, mut name) = (BTreeMap::<_, Rule>::new(), "");
+    for line in GRAMMAR.iter().flat_map(|file| file.lines()).filter(|line| !line.is_empty() && !line.starts_with('#')) {
+        if let Some(alternative) = line.strip_prefix("    ") {
+            let weighed = alternative.split_once("* ").and_then(|(weight, text)| Some((weight.parse().ok()?, text)));
+            let (weight, text) = weighed.unwrap_or((1, alternative));
+            rules.entry(name).or_default().alternatives.extend(std::iter::repeat_n(text, weight));
+        } else {
+            name = line.trim_end_matches(" (a few)");
+            let rule = Rule { alternatives: Vec::new(), is_thinned: name != line };
+            assert!(rules.insert(name, rule).is_none(), "there are two rules for {name}");
+        }
+    }
+    rules
+});
+
+/// A program is a list of these, which keeps how it was derived so that it can be shrunk.
+#[derive(Clone, Copy)]
+pub enum Piece {
+    Text(&'static str),
+    Number(usize),
+    /// The start of what a rule gave, and how many pieces follow in that.
+    Rule(&'static str, usize),
+}
+
+pub fn text(pieces: &[Piece]) -> String {
+    let mut text = String::new();
+    for piece in pieces {
+        match piece {
+            Piece::Text(part) => text += part,
+            Piece::Number(number) => text += &number.to_string(),
+            Piece::Rule(..) => {}
+        }
+    }
+    text.replace("\\n", "\n")
+}
+
+pub fn program(seed: u64) -> Vec<Piece> {
+    let mut generator = Generator::new(seed);
+    while generator.function <= FUNCTIONS {
+        generator.deepest = 3 + generator.random.below(3);
+        generator.expand("«mixed_function»\n", 0);
+        generator.function += 1;
+    }
+    generator.deepest = 4 + generator.random.below(3);
+    generator.expand("«declarations»\n", 0);
+    generator.deepest = 6 + generator.random.below(4);
+    generator.variables_of_a_type = 2;
+    generator.expand("«program»\n", 0);
+    generator.pieces
+}
+
+/// What a rule gives when it always takes the first alternative.
+pub fn simplest(rule: &'static str) -> Vec<Piece> {
+    let mut generator = Generator::new(0);
+    generator.apply(rule, 99);
+    generator.pieces
+}
+
+struct Generator {
+    random: Random,
+    /// The alternatives that this program uses of the thinned rules.
+    few: BTreeMap<&'static str, Vec<&'static str>>,
+    /// Past this nesting every rule takes its first alternative.
     deepest: usize,
     /// The number of the function being written, which may call only those before it.
     function: usize,
     variables_of_a_type: usize,
+    pieces: Vec<Piece>,
 }
 
 impl Generator {
-    pub fn program(seed: u64) -> String {
-        let mut generator = Generator { rules: rules(), state: seed, deepest: 0, function: 1, variables_of_a_type: 1 };
-        generator.thin_out();
-        let mut program = String::new();
-        while generator.function <= FUNCTIONS {
-            generator.deepest = DEPTHS[0] - generator.below(3);
-            generator.expand("«by_value»\n«by_reference»\n", 0, &mut program);
-            generator.function += 1;
-        }
-        generator.deepest = DEPTHS[generator.below(DEPTHS.len())] + 2;
-        generator.variables_of_a_type = 2;
-        generator.expand("«main»\n", 0, &mut program);
-        program
+    fn new(seed: u64) -> Generator {
+        let mut random = Random(seed);
+        let thinned = RULES.iter().filter(|(_, rule)| rule.is_thinned).map(|(&name, Rule { alternatives, .. })| {
+            (name, (0..3 + random.below(alternatives.len())).map(|_| random.pick(alternatives)).collect())
+        });
+        let few = thinned.collect();
+        Generator { random, few, deepest: 0, function: 1, variables_of_a_type: 1, pieces: Vec::new() }
     }
 
-    /// SplitMix64.
-    fn below(&mut self, limit: usize) -> usize {
-        self.state = self.state.wrapping_add(0x9e37_79b9_7f4a_7c15);
-        let mixed = (self.state ^ self.state >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-        let mixed = (mixed ^ mixed >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
-        ((mixed ^ mixed >> 31) % limit as u64) as usize
-    }
-
-    /// Leaves each program a few features, so that they meet often and its types stay stable enough for fast paths.
-    fn thin_out(&mut self) {
-        for name in ["statement", "simple", "any", "element", "int", "place", "variable", "test", "int_literal"] {
-            let all = self.rules[name].clone();
-            let kept = (0..3 + self.below(all.len())).map(|_| all[self.below(all.len())]);
-            let alternatives = std::iter::once(all[0]).chain(kept).collect();
-            self.rules.insert(name, alternatives);
-        }
-    }
-
-    fn expand(&mut self, template: &str, depth: usize, program: &mut String) {
+    fn expand(&mut self, template: &'static str, depth: usize) {
         for part in template.split('«') {
             let (name, text) = part.split_once('»').unwrap_or(("", part));
             match name {
                 "" => {}
-                "level" => *program += &depth.to_string(),
-                "number" => *program += &self.function.to_string(),
-                "callee" => *program += &self.below(self.function).to_string(),
-                "digit" => *program += &self.below(self.variables_of_a_type).to_string(),
-                _ => {
-                    let choice = if depth > self.deepest { 0 } else { self.below(self.rules[name].len()) };
-                    self.expand(self.rules[name][choice], depth + 1, program);
-                }
+                "level" => self.pieces.push(Piece::Number(depth)),
+                "number" => self.pieces.push(Piece::Number(self.function)),
+                "callee" => self.pieces.push(Piece::Number(self.random.below(self.function))),
+                "digit" => self.pieces.push(Piece::Number(self.random.below(self.variables_of_a_type))),
+                _ => self.apply(name, depth),
             }
-            *program += &text.replace("\\n", "\n");
+            self.pieces.push(Piece::Text(text));
         }
     }
-}
 
-fn rules() -> HashMap<&'static str, Vec<&'static str>> {
-    let (mut rules, mut name) = (HashMap::<_, Vec<_>>::new(), "");
-    for line in include_str!("grammar.txt").lines().filter(|line| !line.starts_with('#')) {
-        let Some(alternative) = line.strip_prefix("    ") else {
-            name = line;
-            continue;
-        };
-        let weighed = alternative.split_once("* ").and_then(|(weight, text)| Some((weight.parse().ok()?, text)));
-        let (weight, text) = weighed.unwrap_or((1, alternative));
-        rules.entry(name).or_default().extend(std::iter::repeat_n(text, weight));
+    fn apply(&mut self, name: &'static str, depth: usize) {
+        let all = &RULES.get(name).unwrap_or_else(|| panic!("there is no rule for {name}")).alternatives;
+        let alternative =
+            if depth > self.deepest { all[0] } else { self.random.pick(self.few.get(name).unwrap_or(all)) };
+        let start = self.pieces.len();
+        self.pieces.push(Piece::Rule(name, 0));
+        self.expand(alternative, depth + 1);
+        self.pieces[start] = Piece::Rule(name, self.pieces.len() - start - 1);
     }
-    rules
 }

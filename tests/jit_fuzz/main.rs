@@ -1,105 +1,118 @@
 //! Random programs must do the same with the JIT as without. One that does not is shrunk, and left in a file.
 //!
-//! `SPOOR_FUZZ_SEEDS=1000..5000 cargo test --test jit_fuzz` tries other seeds.
+//! `docs/testing.md` lists the variables that make a long run of this.
 
 mod generator;
+#[path = "../random/mod.rs"]
+mod random;
+mod run;
+mod shrink;
+mod source;
 
 use std::ops::Range;
-use std::path::{Path, PathBuf};
-use std::process::{Command, Output};
-use std::{env, fs};
+use std::path::PathBuf;
+use std::sync::Mutex;
+use std::{env, fs, thread};
 
-use generator::Generator;
+use random::Random;
+use run::{Outcome, run};
 
-const USUAL_SEEDS: Range<u64> = 0..12;
-const EAGER_MODES: [&str; 3] = ["--jit-hot=1", "--jit-hot=2", "--jit-hot=5"];
-const PRELUDE: &str = include_str!("prelude.php");
+const USUAL_SEEDS: Range<u64> = 0..if cfg!(debug_assertions) { 40 } else { 400 };
+/// Each is compared with `--jit=off`. The program's seed decides `SEED` and `HOT`.
+const MODES: &[&str] = &["--jit-hot=HOT"];
+const THRESHOLDS: [u32; 8] = [1, 2, 3, 5, 6, 8, 9, 10];
+/// Shrinking is slow, and one fault tends to show in many programs.
+const MOST_FAULTS: usize = 10;
 
-fn seeds() -> Range<u64> {
-    let Ok(range) = env::var("SPOOR_FUZZ_SEEDS") else { return USUAL_SEEDS };
-    let bounds = range.split_once("..").and_then(|(first, end)| Some(first.parse().ok()?..end.parse().ok()?));
-    bounds.expect("SPOOR_FUZZ_SEEDS is a range such as 100..200")
+#[derive(Default)]
+struct Tally {
+    programs: usize,
+    /// Those that outgrew a limit, where the tiers may differ.
+    void: usize,
+    /// Those that ran compiled code in every mode.
+    compiled: usize,
+    /// The commands that show them.
+    faults: Vec<String>,
 }
 
-/// A program in a file of its own.
-struct Case(PathBuf);
+struct Bench {
+    spoor: String,
+    php: Option<String>,
+    modes: Vec<String>,
+    directory: PathBuf,
+}
 
-impl Case {
-    fn write(&self, lines: &[&str]) {
-        fs::write(&self.0, format!("{PRELUDE}{}\n", lines.join("\n"))).unwrap();
-    }
-
-    fn run(&self, options: &[&str]) -> Output {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_spoor"));
-        command.args(["-d", "memory_limit=16M", "-d", "max_execution_time=5"]).args(options).arg(&self.0);
-        command.output().unwrap()
-    }
-
-    /// What the interpreter does, unless the program is malformed or outgrows a limit: the tiers may differ in those.
-    fn expectation(&self) -> Option<Output> {
-        let output = self.run(&["--jit=off"]);
-        let text = String::from_utf8_lossy(&output.stdout);
-        let is_void = ["Parse error", "Allowed memory", "Maximum execution"].iter().any(|words| text.contains(words));
-        (!is_void).then_some(output)
-    }
-
-    /// Takes out blocks and lines for as long as the mode still makes a difference.
-    fn shrink(&self, mut lines: Vec<&str>, mode: &str) {
-        let differs = |lines: &[&str]| {
-            self.write(lines);
-            self.expectation().is_some_and(|expected| self.run(&[mode]) != expected)
-        };
-        let mut size = usize::MAX;
-        while lines.len() < std::mem::replace(&mut size, lines.len()) {
-            let mut start = 0;
-            while start < lines.len() {
-                match reductions(&lines, start).into_iter().find(|shorter| differs(shorter)) {
-                    Some(shorter) => lines = shorter,
-                    None => start += 1,
-                }
-            }
+impl Bench {
+    fn from_environment() -> Bench {
+        let setting = |name: &str| env::var(format!("SPOOR_FUZZ_{name}")).ok();
+        Bench {
+            spoor: setting("COMMAND").unwrap_or(env!("CARGO_BIN_EXE_spoor").into()),
+            php: setting("PHP"),
+            modes: setting("MODES").unwrap_or(MODES.join(";")).split(';').map(String::from).collect(),
+            directory: setting("DIRECTORY").unwrap_or(env!("CARGO_TARGET_TMPDIR").into()).into(),
         }
-        self.write(&lines);
     }
-}
 
-/// The program without the line or block at `start`, and with only the inside of that block.
-fn reductions<'a>(lines: &[&'a str], start: usize) -> Vec<Vec<&'a str>> {
-    let mut open = 0;
-    let is_balanced = |line: &&str| {
-        open += line.matches('{').count() as isize - line.matches('}').count() as isize;
-        open <= 0
-    };
-    let Some(length) = lines[start..].iter().position(is_balanced).filter(|_| !lines[start].starts_with('}')) else {
-        return Vec::new();
-    };
-    let (before, after) = (&lines[..start], &lines[start + length + 1..]);
-    let inside = (length > 1).then(|| [before, &lines[start + 1..start + length], after].concat());
-    std::iter::once([before, after].concat()).chain(inside).collect()
+    fn compiling_commands(&self, seed: u64) -> impl Iterator<Item = String> {
+        let mut random = Random(!seed);
+        self.modes.iter().map(move |mode| {
+            let options = mode.replace("SEED", &seed.to_string()).replace("HOT", &random.pick(&THRESHOLDS).to_string());
+            format!("{} {options} --jit-stats", self.spoor)
+        })
+    }
+
+    fn try_seed(&self, seed: u64, tally: &Mutex<Tally>) {
+        let path = self.directory.join(format!("fuzz-{seed}.php"));
+        let interpreter = format!("{} --jit=off", self.spoor);
+        let interpret = |source: &str| {
+            fs::write(&path, source).unwrap();
+            Some(run(&interpreter, &path)).filter(|outcome| !outcome.is_void())
+        };
+        let pieces = generator::program(seed);
+        let expected = interpret(&source::link(&generator::text(&pieces)));
+        let mut is_compiled = expected.is_some();
+        let culprit = expected.as_ref().and_then(|expected| {
+            if !expected.is_sound() {
+                return Some(interpreter.clone());
+            }
+            let mut modes = self.compiling_commands(seed);
+            let mode = modes.find(|command| {
+                let outcome = run(command, &path);
+                is_compiled &= outcome.ran_compiled_code();
+                !outcome.agrees_with(expected)
+            });
+            mode.or_else(|| self.php.clone().filter(|php| !run(php, &path).agrees_with(expected)))
+        });
+        let fault = culprit.map(|command| {
+            let differs = |expected: Outcome| !run(&command, &path).agrees_with(&expected);
+            fs::write(&path, shrink::shrink(pieces, |source| interpret(source).is_some_and(differs))).unwrap();
+            format!("{command} {}", path.display())
+        });
+        match &fault {
+            Some(fault) => eprintln!("differs: {fault}"),
+            None if env::var_os("SPOOR_FUZZ_KEEP").is_some() => {}
+            None => fs::remove_file(&path).unwrap(),
+        }
+        let mut tally = tally.lock().unwrap();
+        tally.programs += 1;
+        tally.void += usize::from(expected.is_none());
+        tally.compiled += usize::from(is_compiled);
+        tally.faults.extend(fault);
+    }
 }
 
 #[test]
 fn random_programs_do_the_same_in_every_mode() {
-    let (mut faults, mut compiled) = (Vec::new(), 0);
-    for seed in seeds() {
-        let case = Case(Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("fuzz-{seed}.php")));
-        let program = Generator::program(seed);
-        let lines: Vec<&str> = program.lines().collect();
-        case.write(&lines);
-        if let Some(expected) = case.expectation() {
-            if let Some(mode) = EAGER_MODES.into_iter().find(|mode| case.run(&[mode]) != expected) {
-                case.shrink(lines, mode);
-                let fault = format!("spoor {mode} {}", case.0.display());
-                eprintln!("{fault}");
-                faults.push(fault);
-                continue;
-            }
-            let statistics = String::from_utf8(case.run(&["--jit-hot=5", "--jit-stats"]).stderr).unwrap();
-            compiled +=
-                usize::from(statistics.lines().any(|line| line.starts_with("entries: ") && line != "entries: 0"));
+    let (bench, tally) = (Bench::from_environment(), Mutex::<Tally>::default());
+    let seeds = Mutex::new(random::seeds(USUAL_SEEDS));
+    let next_seed = || seeds.lock().unwrap().next().filter(|_| tally.lock().unwrap().faults.len() < MOST_FAULTS);
+    thread::scope(|scope| {
+        for _ in 0..thread::available_parallelism().map_or(1, usize::from) {
+            scope.spawn(|| std::iter::from_fn(next_seed).for_each(|seed| bench.try_seed(seed, &tally)));
         }
-        fs::remove_file(&case.0).unwrap();
-    }
-    assert!(faults.is_empty(), "these differ from --jit=off:\n{}", faults.join("\n"));
-    assert!(compiled * 10 >= seeds().count() * 9, "only {compiled} programs ran compiled code");
+    });
+    let Tally { programs, void, compiled, faults } = tally.into_inner().unwrap();
+    eprintln!("{programs} programs: {compiled} ran compiled code in every mode, {void} void, {} differ", faults.len());
+    assert!(faults.is_empty(), "these crash, leak or differ from --jit=off:\n{}", faults.join("\n"));
+    assert!(compiled * 10 >= programs * 9, "too few programs ran compiled code");
 }

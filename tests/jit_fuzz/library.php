@@ -1,6 +1,6 @@
 <?php
-// When cycles are collected is up to each tier.
-gc_disable();
+// A program gets those of these declarations that it names.
+
 const LIMIT = 7;
 const TABLE = [3, 1, 4, 1, 5, 9, 2, 6];
 
@@ -19,17 +19,28 @@ function describe(mixed $value, int $depth = 3): string {
     return "$text]";
 }
 
+// A builtin does the work where it can, so that time goes into compiling the program and not this.
 function show(mixed ...$values): void {
-    foreach ($values as $value) echo describe($value), ' ';
-    echo "\n";
+    echo json_encode($values, JSON_PRESERVE_ZERO_FRACTION, 8) ?: implode(' ', array_map(describe(...), $values)), "\n";
 }
 
 function report(Throwable $error): void {
-    echo get_class($error), ': ', $error->getMessage(), ' at ', $error->getLine();
-    foreach ($error->getTrace() as $frame) {
-        echo ' < ', $frame['function'], ':', $frame['line'] ?? '', describe($frame['args'] ?? [], 1);
-    }
-    echo "\n";
+    show($error::class, $error->getMessage(), $error->getLine(), ...$error->getTrace());
+}
+
+function backtrace(): void {
+    show(...debug_backtrace());
+}
+
+function meddle(int $level, string $message, string $file, int $line): bool {
+    echo "$message at $line after ", $GLOBALS['total'] ?? '', "\n";
+    $GLOBALS['total'] = $line;
+    $GLOBALS['table'][1] = $line;
+    return true;
+}
+
+function refuse(int $level, string $message, string $file, int $line): never {
+    throw new ErrorException($message, 0, $level, $file, $line);
 }
 
 function handle(int $level, string $message, string $file, int $line): bool {
@@ -88,4 +99,49 @@ function each_of(array $values) {
 }
 function g0($t, $i0, $o0, $m0, ...$rest) { return $m0; }
 function r0($t, &$i0, $o0, &$m0, &$s0, &$l0) { return $i0++; }
-$shared = 0;
+
+function keep($value) { static $kept; $old = $kept; $kept = $value; return $old; }
+function rotate(int $word, int $bits): int { return ($word << $bits | $word >> 32 - $bits) & 0xffffffff; }
+function twice($number) { return $number * 2; }
+
+class Noisy {
+    public function __construct(public $x = 0, public $y = 0) {}
+    public function __destruct() { show('gone', $this->x, $GLOBALS['total'] ?? null); }
+}
+class Meddler {
+    public function __destruct() { $GLOBALS['total'] = 7; $GLOBALS['table'][0] = 8; Registry::$count++; }
+}
+class Spy {
+    public function __destruct() { echo implode('<', array_column(debug_backtrace(), 'function')), ' '; }
+}
+class Registry {
+    public static int $count = 0;
+    public static $any = 0;
+    public static array $list = [0, 0, 0, 0];
+}
+class Point {
+    public function __construct(public $x = 0, public $y = 0) {}
+    public function plus($other) { return new static($this->x + $other->x, $this->y + $other->y); }
+    public function move($step) { $this->x += $step; return $this; }
+    public function with($x) { $copy = clone $this; $copy->x = $x; return $copy; }
+    public function reader() { return fn($step) => $this->x + $step; }
+}
+class Typed extends Point {
+    public int $z = 1;
+    public float $w;
+    public function move($step) { $this->z += $step; $this->w = $step; return $this; }
+}
+class Mortal extends Point {
+    public function __destruct() { echo '~', is_scalar($this->x) ? $this->x : '', ' '; }
+}
+class Copied extends Point {
+    public function __clone() { $this->y++; }
+}
+class Doubled extends SplFixedArray {
+    public function offsetGet($index): mixed { return parent::offsetGet($index) * 2; }
+}
+enum Suit: int {
+    case Clubs = 0;
+    case Hearts = 1;
+    case Spades = 2;
+}
