@@ -19,7 +19,10 @@ use run::{Outcome, run};
 
 const USUAL_SEEDS: Range<u64> = 0..if cfg!(debug_assertions) { 40 } else { 400 };
 /// Each is compared with `--jit=off`. The program's seed decides `SEED` and `HOT`.
-const MODES: &[&str] = &["--jit-hot=HOT"];
+const MODES: &[&str] = &[
+    "--jit=tracing --jit-hot=HOT", // Regions grow as paths and types turn up.
+    "--jit=function --jit-hot=HOT",
+];
 const THRESHOLDS: [u32; 8] = [1, 2, 3, 5, 6, 8, 9, 10];
 /// Shrinking is slow, and one fault tends to show in many programs.
 const MOST_FAULTS: usize = 10;
