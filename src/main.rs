@@ -2,6 +2,7 @@
 
 #![forbid(unsafe_code)]
 
+mod jit_options;
 mod options;
 
 use std::ffi::OsString;
@@ -10,11 +11,13 @@ use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::Path;
 use std::{fs, iter, process};
 
+use spoor_jit::{Mode, Settings};
 use spoor_vm::lifecycle::{Origin, Program};
 use spoor_vm::output::{flush_stdout, write_stderr, write_stdout};
 use spoor_vm::{ClassFlags, FunctionFlags, Str, Value, Vm};
 
-use options::{Action, JIT_USAGE, JitMode, JitOptions, Options, Script, Stage, USAGE};
+use jit_options::{JitMode, JitOptions};
+use options::{Action, Options, Script, USAGE};
 
 /// What PHP calls a script that is not in a file.
 const UNNAMED: &str = "Standard input code";
@@ -32,7 +35,8 @@ fn main() {
 fn act(vm: &mut Vm, options: Options) -> i32 {
     let jit = match configure(vm, &options).and_then(|()| choose_mode(vm, &options.jit)) {
         Ok(JitMode::Off) => Err("the JIT is off"),
-        Ok(mode) => start_jit(vm, mode, &options.jit).ok_or("there is no back end for this CPU"),
+        Ok(JitMode::On(mode)) => spoor_jit::install(vm, Settings { mode, ..options.jit.settings.clone() })
+            .ok_or("there is no back end for this CPU"),
         Err(error) => return complain(format!("spoor: {error}").as_bytes()),
     };
     let status = perform(vm, &options);
@@ -66,29 +70,14 @@ fn read_configuration(vm: &mut Vm, path: &Path) -> Result<(), String> {
 fn choose_mode(vm: &Vm, options: &JitOptions) -> Result<JitMode, String> {
     match (options.mode, vm.settings.configured(b"opcache.jit")) {
         (None, Some(setting)) => JitMode::from_setting(&setting),
-        (mode, _) => Ok(mode.unwrap_or(JitMode::Tracing)),
+        (mode, _) => Ok(mode.unwrap_or(JitMode::On(Mode::Tracing))),
     }
-}
-
-fn start_jit(vm: &mut Vm, mode: JitMode, options: &JitOptions) -> Option<&'static spoor_jit::Tracer> {
-    let dumps = |stage: Stage| options.dumps.contains(&stage);
-    let settings = spoor_jit::Settings {
-        mode: if mode == JitMode::Function { spoor_jit::Mode::Function } else { spoor_jit::Mode::Tracing },
-        code_bytes: options
-            .code_megabytes
-            .map_or(spoor_jit::DEFAULT_CODE_BYTES, |megabytes| (megabytes as usize) << 20),
-        threshold: options.hot_threshold,
-        dumps_trace: dumps(Stage::Trace),
-        dumps_ir: dumps(Stage::Ir),
-        dumps_assembly: dumps(Stage::Assembly),
-    };
-    spoor_jit::install(vm, settings)
 }
 
 fn perform(vm: &mut Vm, options: &Options) -> i32 {
     match options.action {
         Action::Help => print(USAGE.as_bytes()),
-        Action::JitHelp => print(JIT_USAGE.as_bytes()),
+        Action::JitHelp => print(jit_options::usage().as_bytes()),
         Action::Modules => {
             let mut names: Vec<&str> = spoor_vm::builtin::all_extensions().collect();
             names.sort_by_key(|name| name.to_lowercase());

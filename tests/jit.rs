@@ -31,7 +31,7 @@ struct Statistics {
 
 #[track_caller]
 fn statistics(name: &str, options: &[&str]) -> Statistics {
-    let report = run(name, &[options, &["--jit-stats"]].concat());
+    let report = run(name, &[options, &["--jit-stats", "--jit-no=background"]].concat());
     let figures: HashMap<&str, &str> = report.lines().filter_map(|line| line.split_once(": ")).collect();
     let figure = |label: &str| figures[label].parse().unwrap();
     assert_eq!(figure("failures"), 0);

@@ -302,7 +302,7 @@ impl Scan<'_> {
             self.assign(register, value, false);
             Place::Register(register)
         });
-        self.output.push(Instruction { kind: instruction.kind, result, arguments, exit });
+        self.output.push(Instruction { result, arguments, exit, ..*instruction });
     }
 
     /// Brings a spilled argument back, if it is wanted again sooner than something that has a register.

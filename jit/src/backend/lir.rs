@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use crate::ir::{BlockId, Condition, FloatOp, IntOp, UnaryOp, Width};
+use crate::ir::{BlockId, Condition, FloatOp, IntOp, Origin, UnaryOp, Width};
 
 /// A virtual register.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -122,11 +122,19 @@ pub struct Instruction {
     pub arguments: SmallVec<[Place; 3]>,
     /// The number of the snapshot that it exits by, and its values.
     pub exit: Option<(u32, Vec<Place>)>,
+    /// The allocator's moves have none.
+    pub origin: Option<Origin>,
 }
 
 impl Instruction {
     pub fn copy(to: Place, from: Place) -> Instruction {
-        Instruction { kind: Kind::Move, result: Some(to), arguments: [from].into_iter().collect(), exit: None }
+        Instruction {
+            kind: Kind::Move,
+            result: Some(to),
+            arguments: [from].into_iter().collect(),
+            exit: None,
+            origin: None,
+        }
     }
 
     pub fn argument_values(&self) -> impl Iterator<Item = ValueId> {

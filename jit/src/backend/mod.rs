@@ -4,6 +4,7 @@
 //! another without growing the native stack. That frame holds the spill slots and, during an exit, the registers.
 
 pub mod allocate;
+pub mod anatomy;
 pub mod checker;
 pub mod lir;
 pub mod liveness;
@@ -13,10 +14,12 @@ mod moves;
 pub mod select;
 pub mod x64;
 
+use std::fmt::Write;
 use std::io;
 
 use allocate::Allocation;
-use lir::{Place, Register};
+use anatomy::{Anatomy, Emitted, Mark};
+use lir::{Place, Program, Register};
 use memory::CodeMemory;
 
 use crate::ir::{self, Cfg, Graph};
@@ -41,6 +44,7 @@ pub struct Handover {
 }
 
 /// Sets of registers, by their bits.
+#[derive(Clone, Copy)]
 pub struct Registers {
     pub ints: u64,
     pub floats: u64,
@@ -73,11 +77,38 @@ pub trait Cpu: Sync {
     /// The shared code, and the offsets of its parts.
     fn stubs(&self, exit_handler: ExitHandler) -> (Vec<u8>, Stubs);
 
-    /// Code that starts with the entry for `Op::CallCompiled`, and the offset of the one for the trampoline. Its exits are
-    /// numbered from `first_exit`, in the order of the blocks and their instructions.
-    fn emit(&self, allocation: &Allocation, cfg: &Cfg, stubs: &Stubs, first_exit: usize) -> (Vec<u8>, usize);
+    /// The exits are numbered from `first_exit`, in the order of the blocks and their instructions. Code that `halts`
+    /// traps at its entry.
+    fn emit(&self, allocation: &Allocation, cfg: &Cfg, stubs: &Stubs, first_exit: usize, halts: bool) -> Emitted;
 
-    fn disassemble(&self, code: &[u8], address: usize) -> String;
+    fn anatomy(&self) -> &'static Anatomy;
+
+    /// The instructions before any data, each with its address. Large numbers are in hexadecimal, after `0x`.
+    fn decode(&self, code: &[u8], address: usize) -> Vec<(usize, String)>;
+
+    fn disassemble(&self, code: &[u8], address: usize) -> String {
+        let mut text = String::new();
+        self.decode(code, address).iter().for_each(|(address, line)| _ = writeln!(text, "{address:012X}  {line}"));
+        text
+    }
+}
+
+/// What helps tools, at some cost.
+#[derive(Clone, Copy, Default)]
+pub struct Debugging {
+    /// Debug builds always do.
+    pub verifies: bool,
+    pub keeps_frame_pointer: bool,
+    pub halts: bool,
+    pub keeps_plan: bool,
+}
+
+/// The stages between a graph and its code.
+pub struct Plan {
+    pub cfg: Cfg,
+    pub program: Program,
+    pub allocation: Allocation,
+    pub marks: Vec<(u32, Mark)>,
 }
 
 /// Where an exit finds a value.
@@ -101,6 +132,7 @@ pub struct Assembled {
     /// The offset of the entry for the trampoline.
     pub entry: usize,
     pub exits: Vec<ExitSite>,
+    pub plan: Option<Box<Plan>>,
 }
 
 pub struct Compiled {
@@ -109,6 +141,7 @@ pub struct Compiled {
     pub call_entry: usize,
     pub entry: usize,
     pub exits: Vec<ExitSite>,
+    pub plan: Option<Box<Plan>>,
 }
 
 /// The part of a back end that any thread can use.
@@ -116,6 +149,7 @@ pub struct Compiled {
 pub struct Assembler {
     pub cpu: &'static dyn Cpu,
     pub stubs: Stubs,
+    pub debugging: Debugging,
 }
 
 pub struct Backend {
@@ -143,34 +177,50 @@ impl Backend {
         let base = memory.install(&code)?;
         let [trampoline, leave, exit] = [offsets.trampoline, offsets.leave, offsets.exit].map(|offset| base + offset);
         let stubs = Stubs { trampoline, leave, exit, return_address_offset };
-        Ok(Backend { assembler: Assembler { cpu, stubs }, memory })
+        Ok(Backend { assembler: Assembler { cpu, stubs, debugging: Debugging::default() }, memory })
     }
 
     pub fn compile(&mut self, graph: &Graph, first_exit: usize) -> io::Result<Compiled> {
         self.install(self.assembler.assemble(graph, first_exit)?)
     }
 
-    pub fn install(&mut self, Assembled { code, entry, exits }: Assembled) -> io::Result<Compiled> {
+    pub fn install(&mut self, Assembled { code, entry, exits, plan }: Assembled) -> io::Result<Compiled> {
         let address = self.memory.install(&code)?;
-        Ok(Compiled { code, call_entry: address, entry: address + entry, exits })
+        Ok(Compiled { code, call_entry: address, entry: address + entry, exits, plan })
     }
 }
 
 impl Assembler {
     /// Fails if the spill slots run out, or if the graph keeps a value across `Op::CallCompiled`.
     pub fn assemble(&self, graph: &Graph, first_exit: usize) -> io::Result<Assembled> {
-        ir::debug_verify(graph);
+        let Debugging { verifies, keeps_frame_pointer, halts, keeps_plan } = self.debugging;
+        let verifies = verifies || cfg!(debug_assertions);
+        if verifies {
+            ir::expect_valid(graph);
+        }
+        let mut registers = *self.cpu.registers();
+        if keeps_frame_pointer {
+            registers.ints &= !self.cpu.anatomy().frame_pointer.bit();
+            registers.preserved &= !self.cpu.anatomy().frame_pointer.bit();
+        }
         let cfg = Cfg::new(graph);
         let program = select::select(graph, &ir::schedule(graph, &cfg));
-        let allocation = allocate::allocate(&program, &cfg, self.cpu.registers());
+        let allocation = allocate::allocate(&program, &cfg, &registers);
         if allocation.slot_count as usize > SPILL_SLOTS {
             return Err(io::Error::other("too many values are alive at once"));
         } else if allocation.outlives_call {
             return Err(io::Error::other("a value is alive across a call"));
         }
-        debug_assert_eq!(checker::check(&program, &allocation, &cfg, self.cpu.registers()), Ok(()), "in\n{graph}");
-        let (code, entry) = self.cpu.emit(&allocation, &cfg, &self.stubs, first_exit);
-        Ok(Assembled { code, entry, exits: exit_sites(&allocation) })
+        if verifies {
+            assert_eq!(checker::check(&program, &allocation, &cfg, &registers), Ok(()), "in\n{graph}");
+        }
+        let Emitted { code, entry, marks } = self.cpu.emit(&allocation, &cfg, &self.stubs, first_exit, halts);
+        Ok(Assembled {
+            code,
+            entry,
+            exits: exit_sites(&allocation),
+            plan: keeps_plan.then(|| Box::new(Plan { cfg, program, allocation, marks })),
+        })
     }
 }
 

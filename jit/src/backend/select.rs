@@ -115,7 +115,10 @@ impl Selector<'_> {
         };
         let is_sole = |node: NodeId| self.uses[node] == 1 && (self.uses[condition] == 1 || condition == user);
         let is_fusible = |node: NodeId| {
-            matches!(graph.op(node), Op::Load(_)) && is_sole(node) && self.epochs[node] == self.epochs[user]
+            matches!(graph.op(node), Op::Load(_))
+                && is_sole(node)
+                && self.epochs[node] == self.epochs[user]
+                && crate::Pass::Fusion.is_on()
         };
         let is_float = graph.value_type(left) == Type::Float;
         let is_swapped = !is_float
@@ -166,7 +169,7 @@ impl Selector<'_> {
             _ => None,
         });
         let result = result.or_else(|| matches!(op, Op::Checked(_)).then(|| Place::Value(self.value(node))));
-        Some(Instruction { kind, result, arguments, exit })
+        Some(Instruction { kind, result, arguments, exit, origin: Some(graph.origin(node)) })
     }
 
     fn munch(&mut self, node: NodeId, operands: &[NodeId]) -> Option<(Kind, Arguments)> {

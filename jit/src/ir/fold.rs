@@ -27,6 +27,12 @@ impl Builder {
         if let Some(bits) = evaluate(&self.graph, op, inputs, |input| self.graph.constant(input)) {
             return Some(self.constant(value_type, bits));
         }
+        let rewritten = self.rewrite(op, inputs);
+        // A graph's maker may rely on what comes out constant.
+        rewritten.filter(|&node| crate::Pass::Fold.is_on() || self.graph.constant(node).is_some())
+    }
+
+    fn rewrite(&mut self, op: Op, inputs: &[NodeId]) -> Option<NodeId> {
         match (op, inputs) {
             (Op::Int(op), &[left, right]) => self.fold_int(op, left, right),
             (Op::Float(op), &[left, right]) => self.fold_float(op, left, right),

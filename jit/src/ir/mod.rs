@@ -13,6 +13,7 @@ mod optimize;
 mod range;
 mod sccp;
 mod schedule;
+mod splice;
 mod text;
 mod verify;
 
@@ -21,9 +22,10 @@ use std::ops::{Index, IndexMut};
 pub use builder::Builder;
 pub use cfg::{Block, BlockId, Cfg};
 pub use op::*;
-pub use optimize::optimize;
+pub use optimize::{optimize, optimize_observed};
 pub use schedule::schedule;
-pub use verify::{Flaw, debug_verify, verify};
+pub use splice::{Side, Splice};
+pub use verify::{Flaw, debug_verify, expect_valid, verify};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct NodeId(u32);
@@ -38,8 +40,15 @@ struct Node {
 
 const _: () = assert!(size_of::<Node>() == 16);
 
-#[derive(Default)]
+/// What a node was made for, in its maker's terms. It is carried through to the machine code.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Origin(pub u32);
+
+#[derive(Clone, Default)]
 pub struct Graph {
+    /// The one that new nodes get. A pass that copies a node first sets it to that node's.
+    pub current_origin: Origin,
+    origins: Vec<Origin>,
     nodes: Vec<Node>,
     edges: Vec<NodeId>,
     /// The bits of each.
@@ -53,6 +62,7 @@ impl Graph {
         let input_count = inputs.len().try_into().expect("the makers of graphs bound their size");
         self.nodes.push(Node { op, first_input: self.edges.len() as u32, input_count, value_type });
         self.edges.extend_from_slice(inputs);
+        self.origins.push(self.current_origin);
         NodeId(self.nodes.len() as u32 - 1)
     }
 
@@ -98,6 +108,10 @@ impl Graph {
     #[inline]
     pub fn op(&self, node: NodeId) -> Op {
         self.nodes[node.0 as usize].op
+    }
+
+    pub fn origin(&self, node: NodeId) -> Origin {
+        self.origins[node.0 as usize]
     }
 
     #[inline]

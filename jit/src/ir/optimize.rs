@@ -15,6 +15,12 @@ use super::sccp::{self, Fact};
 use super::{Access, BlockId, Builder, Cfg, Graph, NodeId, NodeTable, Op, Type, UnaryOp, debug_verify};
 
 pub fn optimize(graph: &Graph) -> Graph {
+    optimize_observed(graph, &mut |_, _| {})
+}
+
+/// Shows the graph after each phase, with that one's name.
+pub fn optimize_observed(graph: &Graph, observe: &mut dyn FnMut(&'static str, &Graph)) -> Graph {
+    observe("construction", graph);
     debug_verify(graph);
     let cfg = Cfg::new(graph);
     let mut pass = Pass {
@@ -32,6 +38,7 @@ pub fn optimize(graph: &Graph) -> Graph {
     };
     cfg.ids().for_each(|block| pass.copy_block(block));
     debug_verify(&pass.builder.graph);
+    observe("optimization", &pass.builder.graph);
     pass.builder.graph
 }
 
@@ -71,7 +78,10 @@ impl Pass<'_> {
             Fact::Same(other) if other != node => self.value(other),
             _ => {
                 let operands = self.operands(node);
-                self.builder.floating(self.old.op(node), &operands)
+                let user = std::mem::replace(&mut self.builder.graph.current_origin, self.old.origin(node));
+                let copy = self.builder.floating(self.old.op(node), &operands);
+                self.builder.graph.current_origin = user;
+                copy
             }
         };
         self.copies[node] = Some(copy);
@@ -88,7 +98,9 @@ impl Pass<'_> {
     }
 
     fn learn(&mut self, question: Question, answer: NodeId) {
-        self.known.entry(question).or_default().push((self.block, answer));
+        if crate::Pass::Dominators.is_on() {
+            self.known.entry(question).or_default().push((self.block, answer));
+        }
     }
 
     /// A condition, or its truth if that is known here.
@@ -111,11 +123,13 @@ impl Pass<'_> {
     fn copy_block(&mut self, id: BlockId) {
         self.block = id;
         let block = &self.cfg[id];
+        self.builder.graph.current_origin = self.old.origin(block.pinned[0]);
         self.start_block(block.pinned[0]);
         for &node in &block.pinned[1..] {
             if self.builder.control.is_none() {
                 return;
             }
+            self.builder.graph.current_origin = self.old.origin(node);
             self.copy_pinned(node);
         }
         if let ([header], Some(control)) = (block.successors.as_slice(), self.builder.control)
@@ -220,6 +234,7 @@ impl Pass<'_> {
 
     fn copy_operation(&mut self, op: Op, value_type: Type, operands: &[NodeId]) -> NodeId {
         match op {
+            Op::Load(_) | Op::Store(_) if !crate::Pass::Loads.is_on() => {}
             Op::Load(access) => return self.load(operands[0], access),
             Op::Checked(_) | Op::Divide | Op::Remainder => return self.arithmetic(op, operands),
             Op::Store(access) if self.memory.recall(operands[0], access) == Some(operands[1]) => return operands[1],

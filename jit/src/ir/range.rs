@@ -108,6 +108,7 @@ impl Builder {
         match graph.op(node) {
             _ if graph.value_type(node) != Type::Int => Range::ANY,
             Op::Compare(_) => Range::TRUTH,
+            _ if !crate::Pass::Ranges.is_on() => Range::ANY,
             Op::Select => operand(1).union(operand(2)),
             Op::Int(op) => Range::of(op, operand(0), operand(1)).unwrap_or(Range::ANY),
             Op::Checked(op) => {

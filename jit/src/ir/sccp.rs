@@ -7,6 +7,7 @@
 
 use super::fold::evaluate;
 use super::{Graph, NodeId, NodeTable, Op};
+use crate::Pass;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Fact {
@@ -41,7 +42,7 @@ fn fact(graph: &Graph, facts: &NodeTable<Fact>, node: NodeId) -> Fact {
     match graph.op(node) {
         Op::Entry | Op::Snapshot(_) => own,
         Op::Merge | Op::Loop => reached_if(inputs.iter().any(|&control| is_reached(control))),
-        Op::Phi if facts[node] == own => own,
+        Op::Phi if facts[node] == own || !Pass::Constants.is_on() => own,
         Op::Phi => {
             let ways = graph.inputs(inputs[0]).iter().zip(&inputs[1..]).filter(|&(&control, _)| is_reached(control));
             let values = ways.map(|(_, &value)| facts[value]);

@@ -60,7 +60,9 @@ fn place(graph: &Graph, cfg: &Cfg, is_live: &NodeTable<bool>) -> NodeTable<Optio
     for node in graph.nodes().rev() {
         let Some(mut best) = late[node] else { continue };
         // A comparison is done again by each user, and a snapshot is no code at all.
-        let stays = cfg[best].is_cold || matches!(graph.op(node), Op::Compare(_) | Op::Snapshot(_));
+        let stays = cfg[best].is_cold
+            || !crate::Pass::Motion.is_on()
+            || matches!(graph.op(node), Op::Compare(_) | Op::Snapshot(_));
         let mut candidate = best;
         while !stays && cfg[best].loop_depth > 0 && candidate > early[node] {
             candidate = cfg[candidate].dominator;

@@ -34,12 +34,17 @@ pub fn verify(graph: &Graph) -> Result<(), Flaw> {
     check_dominance(graph, &Cfg::new(graph))
 }
 
-/// In a debug build, stops at a flaw and shows where it is.
 #[track_caller]
 pub fn debug_verify(graph: &Graph) {
-    if cfg!(debug_assertions)
-        && let Err(Flaw { node, problem }) = verify(graph)
-    {
+    if cfg!(debug_assertions) {
+        expect_valid(graph);
+    }
+}
+
+/// Stops at a flaw, and shows where it is.
+#[track_caller]
+pub fn expect_valid(graph: &Graph) {
+    if let Err(Flaw { node, problem }) = verify(graph) {
         panic!("{}the graph is broken: {problem}", graph.text(Some((node, problem))));
     }
 }

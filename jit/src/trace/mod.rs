@@ -30,10 +30,11 @@ use pipeline::Pipeline;
 use region::Region;
 use spoor_vm::bytecode::Opcode;
 use spoor_vm::interp::{Frame, Hook, Ip, Jit, step};
-use spoor_vm::output::write_stderr;
-use spoor_vm::{Function, Result, Vm};
+
+use spoor_vm::{Result, Vm};
 
 use crate::backend::{Cpu, Location};
+use crate::inspect::{ExitKind, Inspector, RegionName};
 use crate::osr::{self, Outcome, Reason, Snapshot};
 use crate::{Mode, Settings, Statistics};
 
@@ -45,6 +46,7 @@ const HOT_FUNCTION: u32 = 1000;
 
 pub struct Tracer {
     cpu: &'static dyn Cpu,
+    inspector: Inspector,
     settings: Settings,
     trampoline: Cell<usize>,
     entries: Cell<u64>,
@@ -64,7 +66,14 @@ struct State {
 
 impl Tracer {
     pub(crate) fn new(cpu: &'static dyn Cpu, settings: Settings) -> Tracer {
-        Tracer { cpu, settings, trampoline: Cell::new(0), entries: Cell::new(0), state: RefCell::default() }
+        Tracer {
+            cpu,
+            inspector: Inspector::new(cpu, settings.clone()),
+            settings,
+            trampoline: Cell::new(0),
+            entries: Cell::new(0),
+            state: RefCell::default(),
+        }
     }
 
     pub fn statistics(&self) -> Statistics {
@@ -90,11 +99,19 @@ impl Tracer {
         let (state, (id, index)) = (&mut *self.state.borrow_mut(), PieceId::of_exit(site));
         let piece = &mut state.pipeline.as_mut().expect("code has run").cache[id];
         let (anchor, exit) = (piece.anchor, &mut piece.exits[index]);
-        let &Snapshot { reason, function, base, next, blamed, ref frames, .. } =
-            &piece.snapshots[exit.site.snapshot as usize];
+        let &Snapshot { reason, base, next, blamed, ref frames, .. } = &piece.snapshots[exit.site.snapshot as usize];
+        let kind = self
+            .inspector
+            .judge_exit(|| RegionName::new(piece.function, anchor), &piece.snapshots[exit.site.snapshot as usize]);
         vm.machine.move_to(root.inner(base), blamed);
         state.statistics.exits += 1;
         state.statistics.rebuilt_frames += frames.len() as u64;
+        if let ExitKind::Forced { discards_code } = kind {
+            if discards_code {
+                self.discard(state, vm);
+            }
+            return next;
+        }
         let Some(region) = state.regions.get(&anchor).filter(|region| region.installed == Some(id)) else {
             return next;
         };
@@ -109,9 +126,6 @@ impl Tracer {
             state.observations.start_trace(next);
         }
         if exit.taken > region.patience {
-            if self.settings.dumps_trace {
-                write_stderr(format!("-- hot exit ({reason:?}) at {}\n", describe(function, next)).as_bytes());
-            }
             if let Reason::Guard { version } = reason {
                 state.observations.blame(next, version);
             }
@@ -119,15 +133,6 @@ impl Tracer {
         }
         next
     }
-}
-
-fn describe(function: &Function, ip: Ip) -> String {
-    let index = function.index_of(ip);
-    let line = function.code().map_or(0, |code| code.ops[index as usize].line);
-    format!(
-        "{}, line {line}, op {index}",
-        if function.name.is_empty() { "{main}".into() } else { function.qualified_name() }
-    )
 }
 
 impl Jit for Tracer {
@@ -151,9 +156,7 @@ impl Jit for Tracer {
     }
 
     fn discard_code(&self, vm: &Vm) {
-        let state = &mut *self.state.borrow_mut();
-        state.regions.drain().for_each(|(anchor, region)| region.unhook(anchor, self.warm_runs()));
-        self.evict(state, vm);
+        self.discard(&mut self.state.borrow_mut(), vm);
     }
 
     fn record(&self, vm: &mut Vm) -> Result<Ip> {

@@ -48,7 +48,11 @@ impl Outline {
             loop_ends.insert(*header, end);
         }
         let is_open = function.is(FunctionFlags::SCRIPT) || code.extra_variables.is_some();
-        let read_locals = if is_open || !code.tries.is_empty() { Vec::new() } else { code.find_read_locals() };
+        let read_locals = if is_open || !code.tries.is_empty() || !crate::Pass::DeadLocals.is_on() {
+            Vec::new()
+        } else {
+            code.find_read_locals()
+        };
         Outline {
             loop_ends,
             read_locals,

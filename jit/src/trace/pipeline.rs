@@ -6,12 +6,12 @@ use std::time::Instant;
 
 use spoor_vm::Vm;
 use spoor_vm::interp::{Hook, Ip};
-use spoor_vm::output::write_stderr;
 
 use super::code_cache::{CodeCache, Exit, MOST_EXITS, Piece, PieceId};
 use super::worker::{Job, Product, Worker};
-use super::{State, Tracer, describe, translate};
+use super::{State, Tracer, translate};
 use crate::Mode;
+use crate::inspect::RegionName;
 
 /// How often an anchor that waits for its code looks whether that is ready.
 const RUNS_BETWEEN_LOOKS: usize = 32;
@@ -26,6 +26,9 @@ pub struct Pipeline {
 impl Tracer {
     /// Starts to compile a region. Until its code is ready, the program goes on as it did.
     pub(super) fn compile(&self, state: &mut State, vm: &mut Vm, anchor: Ip) {
+        if !self.inspector.admit(RegionName::new(state.regions[&anchor].function, anchor)) {
+            return anchor.set_hook(Hook::None);
+        }
         let start = Instant::now();
         if state.pipeline.as_ref().is_some_and(|pipeline| !pipeline.cache.has_free_id()) {
             self.evict(state, vm);
@@ -36,7 +39,7 @@ impl Tracer {
     }
 
     fn start_pipeline(&self) -> io::Result<Pipeline> {
-        let cache = CodeCache::new(self.cpu, self.settings.code_bytes)?;
+        let cache = CodeCache::new(self.cpu, self.settings.code_bytes())?;
         self.trampoline.set(cache.backend.assembler.stubs.trampoline);
         let worker = Worker::new(cache.backend.assembler, self.settings.is_concurrent());
         Ok(Pipeline { cache, worker, waiting: VecDeque::new() })
@@ -55,14 +58,11 @@ impl Tracer {
             outlines,
             interpreter_stub: cache.interpreter_stub,
             covers_function: self.settings.mode == Mode::Function,
-            lists_trace: self.settings.dumps_trace,
+            inspector: &self.inspector,
         };
         let translation = translate::translate(vm, &context, region.function, anchor)
             .filter(|_| cache.has_free_id())
             .ok_or(io::ErrorKind::OutOfMemory)?;
-        if self.settings.dumps_trace {
-            dump("trace", &describe(region.function, anchor), &translation.listing);
-        }
         let (function, snapshots) = (region.function, translation.snapshots);
         let id = cache.add(Piece { function, anchor, snapshots, addresses: 0..0, exits: Vec::new() });
         region.coming = Some(id);
@@ -73,7 +73,12 @@ impl Tracer {
         statistics.inlined_calls += translation.inlined_calls;
         statistics.translation_time += start.elapsed();
         waiting.push_back(id);
-        worker.submit(Job { graph: translation.graph, first_exit: id.first_exit() });
+        let probe = self.inspector.translated(
+            RegionName::new(function, anchor),
+            translation.trail.as_ref(),
+            &cache[id].snapshots,
+        );
+        worker.submit(Job { graph: translation.graph, first_exit: id.first_exit(), probe });
         Ok(())
     }
 
@@ -96,7 +101,12 @@ impl Tracer {
         }
     }
 
-    fn install(&self, state: &mut State, id: PieceId, Product { graph, assembled, .. }: Product) -> io::Result<()> {
+    fn install(
+        &self,
+        state: &mut State,
+        id: PieceId,
+        Product { graph, assembled, probe, .. }: Product,
+    ) -> io::Result<()> {
         let Some(Pipeline { cache, .. }) = &mut state.pipeline else { return Ok(()) };
         let anchor = cache[id].anchor;
         let Some(region) = state.regions.get_mut(&anchor).filter(|region| region.coming == Some(id)) else {
@@ -110,18 +120,13 @@ impl Tracer {
             )
             .and_then(|code| cache.backend.install(code))
             .inspect_err(|_| _ = cache.remove(id))?;
+        self.inspector.installed(RegionName::new(region.function, anchor), probe, &graph, &compiled);
         cache[id].addresses = compiled.call_entry..compiled.call_entry + compiled.code.len();
         cache[id].exits = compiled.exits.into_iter().map(|site| Exit { site, taken: 0 }).collect();
         region.set_code(anchor, id, compiled.entry, compiled.call_entry);
         region.grow_patience(self.settings.threshold, graph.size());
 
         state.statistics.code_bytes += compiled.code.len();
-        if self.settings.dumps_ir {
-            dump("ir", &describe(region.function, anchor), &graph.scheduled_text());
-        }
-        if self.settings.dumps_assembly {
-            dump("asm", &describe(region.function, anchor), &self.cpu.disassemble(&compiled.code, compiled.call_entry));
-        }
         Ok(())
     }
 
@@ -129,6 +134,11 @@ impl Tracer {
         state.statistics.last_failure = Some(error.kind());
         state.statistics.failures += 1;
         state.regions.entry(anchor).and_modify(|region| region.back_off(anchor));
+    }
+
+    pub(super) fn discard(&self, state: &mut State, vm: &Vm) {
+        state.regions.drain().for_each(|(anchor, region)| region.unhook(anchor, self.warm_runs()));
+        self.evict(state, vm);
     }
 
     /// Frees all code that no frame is using. What is still hot is soon compiled again.
@@ -141,8 +151,4 @@ impl Tracer {
             }
         }
     }
-}
-
-fn dump(stage: &str, region: &str, text: &str) {
-    write_stderr(format!("-- {stage} of {region}\n{text}\n").as_bytes());
 }

@@ -8,6 +8,7 @@ use std::sync::mpsc::{Receiver, Sender, channel};
 use std::time::{Duration, Instant};
 
 use crate::backend::{Assembled, Assembler};
+use crate::inspect::Probe;
 use crate::ir::{self, Graph};
 
 /// The optimizer recurses along chains of nodes.
@@ -16,11 +17,13 @@ const STACK_BYTES: usize = 64 << 20;
 pub struct Job {
     pub graph: Graph,
     pub first_exit: usize,
+    pub probe: Probe,
 }
 
 pub struct Product {
     pub graph: Graph,
     pub assembled: io::Result<Assembled>,
+    pub probe: Probe,
     pub time: Duration,
 }
 
@@ -31,10 +34,11 @@ pub enum Worker {
 
 impl Job {
     fn run(self, assembler: Assembler) -> Product {
-        let start = Instant::now();
-        let graph = ir::optimize(&self.graph);
-        let assembled = assembler.assemble(&graph, self.first_exit);
-        Product { graph, assembled, time: start.elapsed() }
+        let (start, mut probe) = (Instant::now(), self.probe);
+        let graph = ir::optimize_observed(&self.graph, &mut |phase, graph| probe.after_phase(phase, graph));
+        let assembler = Assembler { debugging: probe.debugging, ..assembler };
+        let assembled = assembler.assemble(&probe.instrument(&graph), self.first_exit);
+        Product { graph, assembled, probe, time: start.elapsed() }
     }
 }
 

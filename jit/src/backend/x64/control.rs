@@ -4,6 +4,7 @@ use dynasmrt::{DynamicLabel, DynasmApi, DynasmLabelApi};
 
 use super::operands::{Memory, Source, immediate, number};
 use super::{ARGUMENT_REGISTERS, Emitter, RAX, RCX};
+use crate::backend::anatomy::Mark;
 use crate::backend::lir::{Instruction, Kind, Place, Register, Test, TestForm};
 use crate::backend::moves;
 use crate::ir::{BlockId, Cfg, Condition, IntOp, Width};
@@ -86,7 +87,10 @@ impl Emitter<'_> {
             asm!(self; =>labels[id.0 as usize]);
             self.next_exit = first_exits[id.0 as usize];
             let instructions = &blocks[id.0 as usize].instructions;
-            instructions.iter().for_each(|instruction| self.instruction(instruction));
+            for (index, instruction) in (0..).zip(instructions) {
+                self.mark(Mark::Instruction(id, index));
+                self.instruction(instruction);
+            }
             let following = order.get(index + 1).copied();
             let mut targets = cfg[id].successors.iter().map(|&successor| destination(successor)).collect::<Vec<_>>();
             if let Some(Instruction { kind: Kind::Branch(test), arguments, .. }) = instructions.last() {
@@ -99,6 +103,7 @@ impl Emitter<'_> {
                 let ways = cfg[id].jump_table.iter().map(|&way| labels[targets[way as usize].0 as usize]);
                 self.switch(arguments[0], ways.collect());
             } else if let Some(target) = targets.pop().filter(|&target| Some(target) != following) {
+                self.mark(Mark::Instruction(id, instructions.len() as u32));
                 asm!(self; jmp =>labels[target.0 as usize]);
             }
         }
@@ -266,6 +271,7 @@ impl Emitter<'_> {
     pub(super) fn exit_stubs(&mut self) {
         let exit = self.pooled(self.stubs.exit as i64);
         for Exit { label, number, undo } in std::mem::take(&mut self.exits) {
+            self.mark(Mark::Exit(number));
             asm!(self; =>label);
             undo.into_iter().for_each(|(op, register, operand)| self.apply(op, register, operand));
             asm!(self; mov eax, number as i32; jmp QWORD [=>exit]);

@@ -38,29 +38,30 @@ macro_rules! with_source {
     };
 }
 
+mod anatomy;
 mod arithmetic;
 mod control;
 mod operands;
 
-use std::fmt::Write;
-
 use dynasmrt::x64::X64Relocation;
 use dynasmrt::{DynamicLabel, DynasmApi, DynasmLabelApi, VecAssembler};
-use iced_x86::{Decoder, DecoderOptions, FastFormatter};
 
 use super::allocate::Allocation;
+use super::anatomy::{Anatomy, Emitted, Mark};
 use super::lir::Register;
 use super::{Cpu, ExitHandler, NativeFrame, Registers, SPILL_SLOTS, Stubs};
-use crate::ir::Cfg;
+use crate::ir::{BlockId, Cfg};
 
 const RAX: u8 = 0;
 const RCX: u8 = 1;
 const RDX: u8 = 2;
 const RSP: u8 = 4;
+const RBP: u8 = 5;
 const FRAME: u8 = 14;
 const SCRATCH_FLOAT: u8 = 15;
 const ARGUMENT_REGISTERS: [u8; 6] = [7, 6, 2, 1, 8, 9];
-const PRESERVED: [u8; 6] = [3, 5, 12, 13, 14, 15];
+/// In the order that the trampoline pushes them.
+const PRESERVED: [u8; 6] = [RBP, 3, 12, 13, 14, 15];
 
 const REGISTERS: Registers = Registers {
     ints: 0xffff & !(1 << RAX | 1 << RCX | 1 << RSP | 1 << FRAME),
@@ -88,6 +89,7 @@ struct Emitter<'a> {
     tables: Vec<(DynamicLabel, Vec<DynamicLabel>)>,
     exits: Vec<control::Exit>,
     next_exit: usize,
+    marks: Vec<(u32, Mark)>,
 }
 
 impl Cpu for X64 {
@@ -98,7 +100,7 @@ impl Cpu for X64 {
     fn stubs(&self, exit_handler: ExitHandler) -> (Vec<u8>, Stubs) {
         let mut stubs = Assembly { code: VecAssembler::new(0) };
         PRESERVED.into_iter().for_each(|register| asm!(stubs; push Rq(register)));
-        asm!(stubs; sub rsp, FRAME_BYTES; mov r14, rsi; jmp rdi);
+        asm!(stubs; lea rbp, [rsp + 8 * (PRESERVED.len() as i32 - 1)]; sub rsp, FRAME_BYTES; mov r14, rsi; jmp rdi);
 
         let exit = stubs.code.offset().0;
         for register in Register::all_in(REGISTERS.ints | REGISTERS.floats) {
@@ -117,7 +119,7 @@ impl Cpu for X64 {
         (stubs.code.finalize().expect("there are no labels"), Stubs { exit, leave, ..Stubs::default() })
     }
 
-    fn emit(&self, allocation: &Allocation, cfg: &Cfg, stubs: &Stubs, first_exit: usize) -> (Vec<u8>, usize) {
+    fn emit(&self, allocation: &Allocation, cfg: &Cfg, stubs: &Stubs, first_exit: usize, halts: bool) -> Emitted {
         let mut emitter = Emitter {
             code: VecAssembler::new(0),
             allocation,
@@ -126,11 +128,17 @@ impl Cpu for X64 {
             tables: Vec::new(),
             exits: Vec::new(),
             next_exit: 0,
+            marks: vec![(0, Mark::CallEntry(8))],
         };
         asm!(emitter; pop QWORD [r14 + stubs.return_address_offset]);
         let entry = emitter.code.offset().0;
+        emitter.mark(Mark::Instruction(BlockId(0), 0));
+        if halts {
+            asm!(emitter; int3);
+        }
         emitter.blocks(cfg, first_exit);
         emitter.exit_stubs();
+        emitter.mark(Mark::Data);
         asm!(emitter; ud2; .align 8);
         for (bits, label) in std::mem::take(&mut emitter.pool) {
             asm!(emitter; =>label; .i64 bits);
@@ -143,17 +151,20 @@ impl Cpu for X64 {
                 asm!(emitter; .i32 target.0 as i32 - start);
             }
         }
-        (emitter.code.finalize().expect("every label is defined"), entry)
+        Emitted { code: emitter.code.finalize().expect("every label is defined"), entry, marks: emitter.marks }
     }
 
-    fn disassemble(&self, code: &[u8], address: usize) -> String {
-        let (mut text, mut formatter) = (String::new(), FastFormatter::new());
-        let instructions = Decoder::with_ip(64, code, address as u64, DecoderOptions::NONE).into_iter();
-        for instruction in instructions.take_while(|instruction| instruction.mnemonic() != iced_x86::Mnemonic::Ud2) {
-            _ = write!(text, "{:012X}  ", instruction.ip());
-            formatter.format(&instruction, &mut text);
-            text.push('\n');
-        }
-        text
+    fn anatomy(&self) -> &'static Anatomy {
+        &anatomy::ANATOMY
+    }
+
+    fn decode(&self, code: &[u8], address: usize) -> Vec<(usize, String)> {
+        anatomy::decode(code, address)
+    }
+}
+
+impl Emitter<'_> {
+    fn mark(&mut self, mark: Mark) {
+        self.marks.push((self.code.offset().0 as u32, mark));
     }
 }

@@ -13,6 +13,7 @@ use super::operands::LEAF;
 use super::slots::Owner;
 use super::values::{Tagged, expected};
 use super::{Done, Translator};
+use crate::Pass;
 use crate::ir::{Aliases, Condition, IntOp, Op, Type, UnaryOp, Width};
 use crate::trace::helpers::{self, MAILBOX_VALUES};
 
@@ -30,7 +31,11 @@ impl Translator<'_> {
 
     /// A call whose arguments are in the slots of a frame.
     pub(super) fn call_builtin(&mut self, function: &Function, builtin: &'static Builtin, slots: Range<Slot>) -> Done {
-        if builtin.intrinsic == Some(Intrinsic::ArrayPop) && slots.len() == 1 {
+        if builtin.intrinsic == Some(Intrinsic::ArrayPop)
+            && slots.len() == 1
+            && Pass::Intrinsics.is_on()
+            && Pass::Builtins.is_on()
+        {
             return self.array_pop(slots.start);
         } else if !(builtin.leaf || builtin.intrinsic.is_some())
             || function.runtime.by_reference != 0
@@ -48,7 +53,10 @@ impl Translator<'_> {
     }
 
     fn call_without_frame(&mut self, builtin: &'static Builtin, arguments: &[Tagged]) -> Done {
-        if let Some(result) = builtin.intrinsic.and_then(|intrinsic| self.expand(intrinsic, arguments)) {
+        let intrinsic = builtin.intrinsic.filter(|_| Pass::Intrinsics.is_on());
+        if !Pass::Builtins.is_on() {
+            return None;
+        } else if let Some(result) = intrinsic.and_then(|intrinsic| self.expand(intrinsic, arguments)) {
             return self.finish(result, Owner::Constant);
         } else if !builtin.leaf
             || (builtin.intrinsic == Some(Intrinsic::Count)

@@ -33,7 +33,7 @@ impl Translator<'_> {
             && prototype.variadic().is_none()
             && code.extra_variables.is_none()
             && (prototype.required_parameters..=prototype.parameters.len()).contains(&arguments);
-        if !is_plain
+        if !(is_plain && self.context.inspector.may_inline(function))
             || code.ops.len() > 4 * MOST_INLINED_OPS
             || base + code.frame_slots > self.frames[0].code.frame_slots + INLINED_SLOTS
         {

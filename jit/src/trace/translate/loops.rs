@@ -33,7 +33,10 @@ impl Translator<'_> {
         self.forget_dead_locals();
         let before = self.state.clone();
         let is_innermost = !self.frame().outline.has_loop_within(header + 1..=end);
-        if is_innermost && (header..=end).filter(|&index| self.has_run(index)).count() <= MOST_PEELED_OPS {
+        if is_innermost
+            && crate::Pass::Peel.is_on()
+            && (header..=end).filter(|&index| self.has_run(index)).count() <= MOST_PEELED_OPS
+        {
             self.translate_round(header, end, 1);
         }
         if self.builder.control.is_none() {

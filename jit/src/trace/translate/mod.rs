@@ -27,7 +27,6 @@ mod strings;
 mod values;
 mod variables;
 
-use std::fmt::Write;
 use std::rc::Rc;
 
 use spoor_vm::bytecode::{Op, Opcode, Slot};
@@ -36,6 +35,7 @@ use spoor_vm::{Code, Function, Vm};
 
 use super::observation::{Facts, Observations};
 use super::outline::{Outline, Outlines};
+use crate::inspect::{Inspector, Position, Trail};
 use crate::ir::{Builder, Graph, NodeId};
 use crate::osr::{Reason, Snapshot};
 
@@ -50,15 +50,14 @@ pub struct Context<'a> {
     pub interpreter_stub: usize,
     /// Whether a region that starts at a loop goes on to the end of its function.
     pub covers_function: bool,
-    pub lists_trace: bool,
+    pub inspector: &'a Inspector,
 }
 
 pub struct Translation {
     pub graph: Graph,
     pub snapshots: Vec<Snapshot>,
     pub inlined_calls: u64,
-    /// The ops that were translated, if that was asked for.
-    pub listing: String,
+    pub trail: Option<Trail>,
 }
 
 /// Translates until the guesses about what its loops change have held.
@@ -79,12 +78,12 @@ pub fn translate(vm: &mut Vm, context: &Context<'_>, function: &'static Function
             snapshot: None,
             snapshots: Vec::new(),
             inlined_calls: 0,
-            listing: String::new(),
+            trail: context.inspector.new_trail(),
         };
         translator.region(function.index_of(anchor));
-        let Translator { builder, must_restart, snapshots, inlined_calls, listing, .. } = translator;
+        let Translator { builder, must_restart, snapshots, inlined_calls, trail, .. } = translator;
         if !must_restart {
-            return Some(Translation { graph: builder.graph, snapshots, inlined_calls, listing });
+            return Some(Translation { graph: builder.graph, snapshots, inlined_calls, trail });
         }
     }
     None
@@ -147,7 +146,7 @@ struct Translator<'a> {
     snapshot: Option<NodeId>,
     snapshots: Vec<Snapshot>,
     inlined_calls: u64,
-    listing: String,
+    trail: Option<Trail>,
 }
 
 /// An op has been translated, with the ways on from it; or `None`, and it has had no effect.
@@ -166,6 +165,11 @@ impl<'a> Translator<'a> {
         let depth = self.frames.len() - 1;
         self.frames[depth].index = index;
         self.snapshot = None;
+        if let Some(trail) = &mut self.trail {
+            let frames =
+                self.frames.iter().map(|&Activation { function, index, base, .. }| Position { function, index, base });
+            self.builder.graph.current_origin = trail.origin_of(frames);
+        }
     }
 
     fn op_at(&self, index: u32) -> &'static Op {
@@ -194,15 +198,11 @@ impl<'a> Translator<'a> {
         } else if self.builder.graph.size() > MOST_NODES {
             return self.leave(self.index());
         }
-        let (index, depth) = (self.index(), self.frames.len() - 1);
-        if self.context.lists_trace {
-            _ = writeln!(self.listing, "{:indent$}{}", "", self.frames[depth].code.describe(index), indent = 4 * depth);
-        }
+        let origin = self.builder.graph.current_origin;
+        self.trail.iter_mut().for_each(|trail| trail.note_op(origin));
         let is_predictable = !self.context.observations.of(self.ip()).is_unpredictable;
         if !is_predictable || self.guard_destination().and_then(|()| self.fast_path()).is_none() {
-            if self.context.lists_trace {
-                _ = writeln!(self.listing, "{:indent$}      by its step", "", indent = 4 * depth);
-            }
+            self.trail.iter_mut().for_each(|trail| trail.note_generic(origin));
             self.fall_back();
         }
     }
