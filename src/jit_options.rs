@@ -12,6 +12,9 @@ use spoor_jit::{Mode, Pass, Settings, Stage};
 pub struct JitOptions {
     pub mode: Option<JitMode>,
     pub stats: bool,
+    pub bisects: bool,
+    /// The switches of the command line, each as one word.
+    pub typed: Vec<String>,
     pub settings: Settings,
 }
 
@@ -101,6 +104,11 @@ const FOR_HACKERS: &[Switch] = &[
         help: "Switch off these optimizations",
     },
     Switch {
+        name: "jit-bisect",
+        takes: Takes::Nothing(|options| &mut options.bisects),
+        help: "Find the region and the pass that change a script's output",
+    },
+    Switch {
         name: "jit-verify",
         takes: Takes::Nothing(|options| &mut options.settings.verifies),
         help: "Check each graph and each allocation of registers",
@@ -170,8 +178,11 @@ impl Switch {
 
     /// Follows its name on the command line.
     pub fn read(&self, parser: &mut Parser, options: &mut JitOptions) -> Result<(), Error> {
-        let text = if let Takes::Nothing(_) = self.takes { "1".into() } else { parser.value()?.string()? };
-        self.set(options, &text).map_err(|problem| format!("--{}={text}: {problem}", self.name).into())
+        let text = if let Takes::Nothing(_) = self.takes { None } else { Some(parser.value()?.string()?) };
+        let word = text.iter().fold(format!("--{}", self.name), |name, text| format!("{name}={text}"));
+        self.set(options, text.as_deref().unwrap_or("1")).map_err(|problem| format!("{word}: {problem}"))?;
+        options.typed.push(word);
+        Ok(())
     }
 
     fn set(&self, options: &mut JitOptions, text: &str) -> Result<(), String> {

@@ -2,6 +2,7 @@
 
 #![forbid(unsafe_code)]
 
+mod bisect;
 mod jit_options;
 mod options;
 
@@ -86,6 +87,8 @@ fn perform(vm: &mut Vm, options: &Options) -> i32 {
         Action::Version => {
             print(format!("Spoor {} (PHP {})\n", env!("CARGO_PKG_VERSION"), spoor_vm::PHP_VERSION).as_bytes())
         }
+        Action::Run if options.jit.bisects => bisect::bisect(options)
+            .unwrap_or_else(|error| complain(format!("spoor: cannot bisect: {error}").as_bytes())),
         Action::Run => run(vm, &options.script, &options.arguments),
         Action::Lint => {
             let others: Vec<Script> = options.arguments.iter().cloned().map(Script::File).collect();
