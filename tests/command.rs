@@ -224,3 +224,12 @@ fn written_data_outlives_any_end() {
         }
     }
 }
+
+#[test]
+fn output_to_a_closed_descriptor_fails() {
+    let run = |code: &str| {
+        let mut shell = Command::new("sh");
+        shell.args(["-c", r#"exec "$0" -r "$1" >&-"#, env!("CARGO_BIN_EXE_spoor"), code]).status().unwrap().code()
+    };
+    assert_eq!((run("echo 1;"), run("exit(3);")), (Some(255), Some(3)));
+}

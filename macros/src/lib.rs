@@ -62,6 +62,8 @@ fn expand(options: &Options, mut function: Function) -> syn::Result<TokenStream>
     let outcome = Outcome::of(&function.signature.output);
     let entry = entry(&function.signature, takes_this, &context, &parameters, &outcome);
 
+    let leaf = options.leaf.then(leaf_entry);
+
     let declarations: Vec<_> = parameters.iter().map(Parameter::declaration).collect();
     let result = match &options.returns {
         Some(result) => result.clone(),
@@ -88,6 +90,7 @@ fn expand(options: &Options, mut function: Function) -> syn::Result<TokenStream>
         const _: () = {
             use ::spoor_vm::builtin::support;
             #entry
+            #leaf
             #(#registrations)*
         };
     })
@@ -120,6 +123,19 @@ fn entry(
                 return Ok(outcome);
             }
             support::coerce(vm, arguments, &[#(#accepted),*], entry)
+        }
+    }
+}
+
+fn leaf_entry() -> TokenStream {
+    quote! {
+        extern "C" fn leaf(
+            vm: &mut ::spoor_vm::Vm,
+            arguments: support::LentArguments<'_>,
+            coerces: bool,
+            result: &::core::cell::Cell<::spoor_vm::value::Raw>,
+        ) {
+            result.set(support::speculate(vm, arguments.get(), coerces, entry));
         }
     }
 }

@@ -10,7 +10,7 @@ pub struct Options {
     pub name: Option<String>,
     pub aliases: Vec<String>,
     pub returns: Option<String>,
-    leaf: bool,
+    pub leaf: bool,
     prefer_reference: bool,
     intrinsic: Option<Ident>,
     /// In PHP.
@@ -49,7 +49,7 @@ impl Options {
 
     /// The `Builtin` for one of the function's names.
     pub fn describe(&self, name: &str, signature: &str) -> TokenStream {
-        let Options { leaf, prefer_reference, .. } = self;
+        let (leaf, prefer_reference) = (optional(self.leaf.then(|| quote!(leaf))), self.prefer_reference);
         let intrinsic = optional(self.intrinsic.as_ref().map(|name| quote!(::spoor_vm::builtin::Intrinsic::#name)));
         let attributes = optional(self.attributes.as_ref().map(|attributes| quote!(#attributes)));
         quote! {

@@ -175,8 +175,8 @@ impl Parameter {
             "Callable" => quote!(let #variable = support::callable(vm, &arguments[#position], #position, false)?;),
             _ if classes.is_empty() => quote!(),
             _ => {
-                let (classes, variadic) = (classes.join("|"), self.is_variadic());
-                quote!(support::check_class(vm, arguments, #position, #variadic, #classes)?;)
+                let variadic = self.is_variadic();
+                quote!(support::check_class(vm, arguments, #position, #variadic, &[#(#classes),*])?;)
             }
         }
     }

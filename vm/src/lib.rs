@@ -26,6 +26,8 @@ mod objects;
 pub mod operations;
 pub mod output;
 pub mod settings;
+#[allow(unsafe_code)]
+mod states;
 pub mod superglobals;
 pub mod symbols;
 #[allow(unsafe_code)]

@@ -3,6 +3,7 @@
 use std::ffi::{CStr, OsStr};
 use std::io;
 use std::os::fd::RawFd;
+use std::ptr::NonNull;
 use std::time::Duration;
 
 /// Writes with no buffer in between, and waits for a descriptor that does not block.
@@ -42,6 +43,31 @@ pub fn uname() -> [Vec<u8>; 5] {
             .map(|field| CStr::from_ptr(field.as_ptr()).to_bytes().to_vec())
     }
 }
+
+/// The value of a variable. A null byte ends the name.
+pub fn environment_variable(name: &[u8]) -> Option<crate::Str> {
+    let name = crate::Str::concatenate(&[name, b"\0"]);
+    // SAFETY: both are C strings, and only the PHP thread changes the environment.
+    unsafe {
+        NonNull::new(libc::getenv(name.as_ptr().cast())).map(|value| CStr::from_ptr(value.as_ptr()).to_bytes().into())
+    }
+}
+
+/// Before `main`, Rust puts a writable `/dev/null` in the place of a closed standard output, which would swallow what is
+/// written. This runs sooner, and puts one there that refuses it.
+#[used]
+#[unsafe(link_section = ".init_array")]
+static KEEP_STDOUT_CLOSED: extern "C" fn() = {
+    extern "C" fn keep_closed() {
+        // SAFETY: these calls touch only descriptors that nothing owns.
+        unsafe {
+            if libc::fcntl(libc::STDOUT_FILENO, libc::F_GETFD) == -1 {
+                libc::dup2(libc::open(c"/dev/null".as_ptr(), libc::O_RDONLY), libc::STDOUT_FILENO);
+            }
+        }
+    }
+    keep_closed
+};
 
 /// Sets or removes a variable. The name is not empty and has no `=`, and neither part has a null byte.
 pub fn set_environment(_php_thread: &mut crate::Vm, name: &OsStr, value: Option<&OsStr>) {

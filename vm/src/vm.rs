@@ -1,7 +1,6 @@
 //! The state of a running program.
 
-use std::any::{Any, TypeId};
-use std::collections::HashMap;
+use std::any::Any;
 
 use crate::heap::HEAP;
 use crate::{Abrupt, Machine, Object, Result, Throw};
@@ -21,7 +20,7 @@ pub struct Vm {
     pub life: crate::lifecycle::Life,
 
     pub symbols: crate::symbols::Symbols,
-    states: HashMap<TypeId, Box<dyn Any>, foldhash::fast::RandomState>,
+    states: crate::states::States,
 }
 
 impl Vm {
@@ -39,14 +38,14 @@ impl Vm {
             life: Default::default(),
 
             symbols: crate::symbols::Symbols::default(),
-            states: HashMap::default(),
+            states: Default::default(),
         })
     }
 
     /// The state of some part of the library, made on first use.
+    #[inline]
     pub fn state<State: Any + Default>(&mut self) -> &mut State {
-        let state = self.states.entry(TypeId::of::<State>()).or_insert_with(|| Box::<State>::default());
-        state.downcast_mut().expect("states are filed by their type")
+        self.states.get()
     }
 
     /// Whether compiled code is trying an operation with no frames in place. Whatever would raise, throw, call back or

@@ -7,10 +7,10 @@ use std::cell::Cell;
 use std::mem::ManuallyDrop;
 
 use spoor_vm::bytecode::{CastType, Opcode};
-use spoor_vm::interp::{Frame, Ip, step};
+use spoor_vm::interp::{Frame, Ip, run_builtin, step};
 use spoor_vm::value::Raw;
 use spoor_vm::value::array::Kind;
-use spoor_vm::{Array, Builtin, Class, Function, KeyRef, Object, Reference, Result, Str, Tag, Type, Value, Vm};
+use spoor_vm::{Array, Class, Function, KeyRef, Object, Reference, Result, Str, Tag, Type, Value, Vm};
 
 use crate::osr::word;
 
@@ -77,8 +77,10 @@ pub extern "C" fn operate(vm: &mut Vm, ip: Ip) {
     });
 }
 
-pub extern "C" fn call_leaf(vm: &mut Vm, builtin: &Builtin, count: usize) {
-    speculate(vm, count, builtin.entry);
+/// Runs the builtin whose frame is ready. The result is as for `run_step`.
+pub extern "C" fn call_native(vm: &mut Vm, frame: Frame, ip: Ip) -> usize {
+    vm.machine.move_to(frame, ip);
+    run_builtin(vm, frame).map_or(word::THROWN, Ip::address)
 }
 
 pub const NOT_LEARNT: i64 = -1;

@@ -17,22 +17,22 @@ fn key(vm: &mut Vm, #[shown("object|array")] array: &Value) -> Result<Value> {
     Ok(array.next_position(array.cursor()).map(|position| array.key_at(position)).into())
 }
 
-#[builtin]
+#[builtin(leaf)]
 fn reset(vm: &mut Vm, #[shown("object|array")] array: &Reference) -> Result<Value> {
     seek(vm, array, |_| Some(0))
 }
 
-#[builtin]
+#[builtin(leaf)]
 fn end(vm: &mut Vm, #[shown("object|array")] array: &Reference) -> Result<Value> {
     seek(vm, array, |array| array.previous_position(array.end()))
 }
 
-#[builtin]
+#[builtin(leaf)]
 fn next(vm: &mut Vm, #[shown("object|array")] array: &Reference) -> Result<Value> {
     seek(vm, array, |array| array.next_position(array.next_position(array.cursor())? + 1))
 }
 
-#[builtin]
+#[builtin(leaf)]
 fn prev(vm: &mut Vm, #[shown("object|array")] array: &Reference) -> Result<Value> {
     seek(vm, array, |array| array.previous_position(array.next_position(array.cursor())?))
 }
@@ -43,7 +43,7 @@ fn value_under_cursor(array: &Array) -> Value {
 }
 
 /// Moves the cursor to a position, or past the end.
-#[inline]
+#[inline(always)]
 fn seek(vm: &mut Vm, variable: &Reference, target: impl Fn(&Array) -> Option<usize>) -> Result<Value> {
     let go = |array: &mut Array| {
         array.set_cursor(target(array).unwrap_or(array.end()));

@@ -1,8 +1,8 @@
 //! Running through a `Traversable`.
 
-use spoor_vm::KeyUse;
 use spoor_vm::class::IteratorMethods;
 use spoor_vm::prelude::*;
+use spoor_vm::{KeyUse, QuickIterator};
 
 /// Visits each step while `visit` returns true, asking for neither keys nor values. Returns how many it has visited.
 fn step_through(
@@ -37,8 +37,12 @@ fn iterator_to_array(
             .to_array(iterator)
             .map(|array| if preserve_keys { array } else { super::slice::array_values(&array) });
     };
-    let mut array = Array::new();
-    step_through(vm, traversable, |vm, iterator, methods| {
+    let (iterator, mut array) = (vm.iterator_of(traversable)?, Array::new());
+    let quick = iterator.class().members().magic.iterator.as_ref().and_then(|methods| iterator.quick_iterator(methods));
+    if let Some(all) = quick.and_then(QuickIterator::run_through) {
+        return Ok(if preserve_keys { all.with_values(all.values()) } else { Array::list(all.len(), all.values()) });
+    }
+    step_through(vm, &iterator, |vm, iterator, methods| {
         if let Some(quick) = iterator.quick_iterator(&methods) {
             let mut is_first = true;
             while let Some(value) = quick.step(vm, iterator, std::mem::take(&mut is_first))? {

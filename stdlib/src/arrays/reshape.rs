@@ -1,6 +1,7 @@
 //! The same data under other keys.
 
 use spoor_vm::prelude::*;
+use spoor_vm::value::Elements;
 use spoor_vm::{Fetch, KeyUse, Probe};
 
 use super::{append, plain_key};
@@ -9,6 +10,12 @@ constants! { CASE_LOWER = 0, CASE_UPPER = 1 }
 
 #[builtin(leaf)]
 fn array_flip(vm: &mut Vm, array: &Array) -> Result<Array> {
+    if let Elements::Values(values @ [first, ..]) = array.elements()
+        && first.as_string().is_some()
+        && let Some(flipped) = Array::keyed_by_strings(values, |position| array.key_at(position).into())
+    {
+        return Ok(flipped);
+    }
     let mut flipped = super::for_keys(array.values().next(), array.len());
     for position in array.positions() {
         match plain_key(&array.value_at(position)) {

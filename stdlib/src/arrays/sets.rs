@@ -1,6 +1,8 @@
 //! Differences, intersections and duplicates, by hashing. Values are equal if they are as strings.
 
 use spoor_vm::prelude::*;
+use spoor_vm::value::Elements;
+use spoor_vm::value::array::key_table::StringSet;
 
 use super::order::{Order, Part, SORT_REGULAR, SORT_STRING};
 use super::{arrays_in, retain, with_key};
@@ -95,6 +97,13 @@ fn array_intersect_assoc(vm: &mut Vm, array: &Array, #[php("array")] arrays: &[V
 fn array_unique(vm: &mut Vm, array: &Array, #[default(SORT_STRING)] flags: i64) -> Result<Array> {
     if array.len() <= 1 {
         return Ok(array.clone());
+    }
+    if flags == SORT_STRING
+        && let Elements::Values(values) = array.elements()
+        && values.iter().all(|value| value.as_string().is_some())
+    {
+        let mut seen = StringSet::with_capacity(values.len().min(1 << 14));
+        return retain(array, |position| Ok(values[position].as_string().is_some_and(|string| seen.insert(string))));
     }
     if flags == SORT_STRING || flags == SORT_REGULAR && array.values().all(|value| value.as_int().is_some()) {
         let mut seen = Array::hash_with_capacity(array.len().min(1 << 14));

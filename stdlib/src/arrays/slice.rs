@@ -73,7 +73,7 @@ fn array_splice(
     let replacement: smallvec::SmallVec<[Value; 4]> = elements(&vm.to_array(replacement)?).collect();
     let span_in = |array: &Array| span(array.len(), offset, length);
     let removed = array.get().as_array().map_or(0..0, span_in);
-    vm.move_loops(array, removed, replacement.len());
+    vm.move_loops(array, removed, replacement.len())?;
     Ok(modify(array, |array| {
         let span = span_in(array);
         let removed = part(array, span.clone(), false);

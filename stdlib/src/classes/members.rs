@@ -2,7 +2,7 @@
 
 use spoor_vm::class::Storage;
 use spoor_vm::prelude::*;
-use spoor_vm::symbols::lowercase;
+
 use spoor_vm::{Accessor, ClassFlags, Modifiers};
 
 use super::{class_of, existing_class_of};
@@ -45,9 +45,9 @@ fn get_class_vars(vm: &mut Vm, class: &Str) -> Result<Array> {
 }
 
 #[builtin(leaf)]
-fn method_exists(vm: &mut Vm, #[shown("")] object_or_class: &Value, method: &[u8]) -> Result<bool> {
+fn method_exists(vm: &mut Vm, #[shown("")] object_or_class: &Value, method: &Str) -> Result<bool> {
     let Some(class) = class_of(vm, object_or_class, true)? else { return Ok(false) };
-    Ok(match class.method(&lowercase(method)) {
+    Ok(match vm.recall_method(class, method) {
         // A parent's private method counts for an object, but not for a class.
         Some(method) => {
             object_or_class.as_object().is_some()

@@ -14,10 +14,13 @@ fn class_named(vm: &mut Vm, name: &[u8], autoload: bool) -> Result<Option<&'stat
 }
 
 /// The class of a first argument that is an object, or the one that it names.
+#[inline]
 fn class_of(vm: &mut Vm, object_or_class: &Value, autoload: bool) -> Result<Option<&'static Class>> {
     match object_or_class.view() {
         View::Object(object) => Ok(Some(object.class())),
-        View::String(name) => class_named(vm, name, autoload),
+        View::String(name) => {
+            vm.recall_class(name).map_or_else(|| class_named(vm, name, autoload), |class| Ok(Some(class)))
+        }
         _ => Err(vm.argument_type_error(1, "object|string", object_or_class)),
     }
 }

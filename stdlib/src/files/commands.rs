@@ -2,6 +2,7 @@
 
 use std::os::fd::OwnedFd;
 use std::process::Stdio;
+use std::rc::Rc;
 
 use spoor_vm::prelude::*;
 
@@ -13,7 +14,7 @@ use super::stream::Stream;
 use crate::ctype::is_space;
 
 /// A stream to or from a command, or nothing after a warning.
-fn start(vm: &mut Vm, command: &[u8], mode: &[u8]) -> Result<Option<Stream>> {
+fn start(vm: &mut Vm, command: &[u8], mode: &[u8]) -> Result<Option<Rc<Stream>>> {
     path_argument(vm, 1, command)?;
     spoor_vm::output::flush_stdout();
     let mut shell = shell(command);
@@ -23,8 +24,8 @@ fn start(vm: &mut Vm, command: &[u8], mode: &[u8]) -> Result<Option<Stream>> {
     };
     let pipe = child.stdout.take().map(OwnedFd::from).or_else(|| child.stdin.take().map(OwnedFd::from));
     Ok(pipe.map(|pipe| {
-        let mut stream = pipe_stream(pipe, mode);
-        stream.state.get_mut().child = Some(child);
+        let stream = pipe_stream(pipe, mode);
+        stream.state.borrow_mut().child = Some(child);
         stream
     }))
 }
@@ -41,7 +42,7 @@ fn run<Output>(
     }
     let stream = start(vm, command, b"r")?;
     let output = stream.as_ref().map(|stream| read(vm, stream)).transpose()?;
-    let status = stream.map_or(-1, |mut stream| stream.state.get_mut().close());
+    let status = stream.map_or(-1, |stream| stream.state.borrow_mut().close());
     if let Some(result_code) = result_code {
         vm.assign_argument(result_code, status)?;
     }

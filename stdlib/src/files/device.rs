@@ -31,6 +31,7 @@ pub struct Memory {
 static STDOUT: LazyLock<io::Stdout> = LazyLock::new(io::stdout);
 
 impl Device {
+    #[inline]
     pub fn memory(bytes: Vec<u8>, appends: bool, limit: usize) -> Device {
         Device::Memory(Memory { bytes: Cursor::new(bytes), appends, limit })
     }

@@ -35,16 +35,16 @@ pub fn standard_streams(vm: &mut Vm) -> &[Resource; 3] {
     vm.state::<Streams>().standard.get_or_insert_with(|| {
         [("php://stdin", "rb"), ("php://stdout", "wb"), ("php://stderr", "wb")].map(|(uri, mode)| {
             match open_special(uri.as_bytes(), mode.as_bytes()) {
-                Some(Ok(stream)) => Resource::new("stream", Rc::new(stream)),
+                Some(Ok(stream)) => Resource::new("stream", stream),
                 _ => Resource::new("stream", Rc::new(())),
             }
         })
     })
 }
 
-pub fn register(vm: &mut Vm, stream: Stream) -> Resource {
+pub fn register(vm: &mut Vm, stream: Rc<Stream>) -> Resource {
     standard_streams(vm);
-    let stream = Rc::new(stream);
+
     if stream.description.kind == "TEMP" {
         // In PHP it wraps a second stream, which uses up a number.
         let resource = Resource::new("stream", stream);
@@ -83,7 +83,7 @@ fn duplicate(descriptor: BorrowedFd<'_>) -> io::Result<Device> {
 }
 
 /// Opens a `php://` URL, if it is a known one.
-fn open_special(uri: &[u8], mode: &[u8]) -> Option<io::Result<Stream>> {
+fn open_special(uri: &[u8], mode: &[u8]) -> Option<io::Result<Rc<Stream>>> {
     let (appends, writes) = (mode.contains(&b'a'), mode.iter().any(|letter| b"waxc+".contains(letter)));
     let memory_mode: &[u8] = if appends {
         b"a+b"
@@ -93,7 +93,9 @@ fn open_special(uri: &[u8], mode: &[u8]) -> Option<io::Result<Stream>> {
         b"rb"
     };
     let memory = |limit| Ok(Device::memory(Vec::new(), appends, limit));
-    let (kind, mode, device) = match &uri["php://".len()..].to_ascii_lowercase()[..] {
+    let uri = Str::new(uri);
+    let lowercase = uri.lowercase();
+    let (kind, mode, device) = match &lowercase["php://".len()..] {
         b"stdin" | b"fd/0" => ("STDIO", mode, duplicate(io::stdin().as_fd())),
         b"stdout" | b"fd/1" => ("STDIO", mode, Ok(Device::StandardOutput)),
         b"stderr" | b"fd/2" => ("STDIO", mode, duplicate(io::stderr().as_fd())),
@@ -109,13 +111,12 @@ fn open_special(uri: &[u8], mode: &[u8]) -> Option<io::Result<Stream>> {
             ("TEMP", memory_mode, memory(limit.unwrap_or(TEMPORARY_MEMORY)))
         }
     };
-    let description =
-        Description { wrapper: Some("PHP"), kind, mode: mode.into(), uri: Some(uri.into()), media_type: None };
+    let description = Description { wrapper: Some("PHP"), kind, mode: mode.into(), uri: Some(uri), media_type: None };
     Some(device.map(|device| Stream::new(device, description)))
 }
 
 /// Opens a `data:` URL, as RFC 2397 has it.
-fn open_data(uri: &[u8], mode: &[u8]) -> io::Result<Stream> {
+fn open_data(uri: &[u8], mode: &[u8]) -> io::Result<Rc<Stream>> {
     let rest = uri.strip_prefix(b"data://").unwrap_or(&uri["data:".len()..]);
     let comma = memchr::memchr(b',', rest).ok_or_else(|| io::Error::other("rfc2397: no comma in URL"))?;
     let (header, text) = (&rest[..comma], &rest[comma + 1..]);
@@ -155,20 +156,21 @@ pub fn open_file(name: &[u8], mode: &[u8]) -> io::Result<File> {
     Ok(nix::fcntl::open(as_path(name), flags, Mode::from_bits_truncate(0o666))?.into())
 }
 
-fn plain_stream(file: File, name: &[u8], mode: &[u8]) -> Stream {
+fn plain_stream(file: File, name: &[u8], mode: &[u8]) -> Rc<Stream> {
     let (wrapper, uri) = (Some("plainfile"), Some(name.into()));
     Stream::new(Device::File(file), Description { wrapper, kind: "STDIO", mode: mode.into(), uri, media_type: None })
 }
 
 /// The caller reports why the stream could not be opened.
-pub fn try_open(vm: &mut Vm, name: &[u8], mode: &[u8], use_include_path: bool) -> Result<io::Result<Stream>> {
+pub fn try_open(vm: &mut Vm, name: &[u8], mode: &[u8], use_include_path: bool) -> Result<io::Result<Rc<Stream>>> {
     if name.is_empty() {
         return throw!(vm, ValueError, "Path must not be empty");
     }
-    match scheme(name).map(<[u8]>::to_ascii_lowercase).as_deref() {
-        None | Some(b"file") => {}
-        Some(b"data") => return Ok(open_data(name, mode)),
-        Some(b"php") => {
+    match scheme(name) {
+        None => {}
+        Some(scheme) if scheme.eq_ignore_ascii_case(b"file") => {}
+        Some(scheme) if scheme.eq_ignore_ascii_case(b"data") => return Ok(open_data(name, mode)),
+        Some(scheme) if scheme.eq_ignore_ascii_case(b"php") => {
             if let Some(outcome) = open_special(name, mode) {
                 return Ok(outcome);
             }
@@ -178,7 +180,7 @@ pub fn try_open(vm: &mut Vm, name: &[u8], mode: &[u8], use_include_path: bool) -
         Some(unknown) => builtin_warning!(
             vm,
             "Unable to find the wrapper \"{}\" - did you forget to enable it when you configured PHP?",
-            Bytes(unknown)
+            Bytes(&unknown.to_ascii_lowercase())
         )?,
     }
     let found = use_include_path.then(|| vm.resolve_include_path(name)).flatten();
@@ -187,7 +189,7 @@ pub fn try_open(vm: &mut Vm, name: &[u8], mode: &[u8], use_include_path: bool) -
 }
 
 /// Opens what the first argument names, or warns.
-pub fn open(vm: &mut Vm, name: &[u8], mode: &[u8], use_include_path: bool) -> Result<Option<Stream>> {
+pub fn open(vm: &mut Vm, name: &[u8], mode: &[u8], use_include_path: bool) -> Result<Option<Rc<Stream>>> {
     path_argument(vm, 1, name)?;
     let outcome = try_open(vm, name, mode, use_include_path)?;
     or_warn(vm, name, "Failed to open stream: ", outcome)
@@ -202,8 +204,8 @@ fn fopen(
     context: Option<&Resource>,
 ) -> Result<OrFalse<Resource>> {
     let context = context::given_or_default(vm, context)?;
-    let Some(mut stream) = open(vm, filename, mode, use_include_path)? else { return Ok(None) };
-    stream.state.get_mut().context = Some(context);
+    let Some(stream) = open(vm, filename, mode, use_include_path)? else { return Ok(None) };
+    stream.state.borrow_mut().context = Some(context);
     Ok(Some(register(vm, stream)))
 }
 
@@ -211,8 +213,8 @@ fn fopen(
 fn tmpfile(vm: &mut Vm) -> OrFalse<Resource> {
     let directory = super::operations::sys_get_temp_dir(vm);
     let (file, path) = tempfile::Builder::new().prefix("php").tempfile_in(as_path(&directory)).ok()?.into_parts();
-    let mut stream = plain_stream(file, &path_text(&path), b"r+b");
-    stream.state.get_mut().temporary = Some(path);
+    let stream = plain_stream(file, &path_text(&path), b"r+b");
+    stream.state.borrow_mut().temporary = Some(path);
     Some(register(vm, stream))
 }
 

@@ -56,7 +56,7 @@ pub fn shell(command: &[u8]) -> Command {
     shell
 }
 
-pub fn pipe_stream(pipe: OwnedFd, mode: &[u8]) -> Stream {
+pub fn pipe_stream(pipe: OwnedFd, mode: &[u8]) -> Rc<Stream> {
     Stream::new(Device::File(pipe.into()), Description { kind: "STDIO", mode: mode.into(), ..Default::default() })
 }
 
@@ -77,7 +77,7 @@ fn build_command(vm: &mut Vm, command: &Value) -> Result<(Command, Str)> {
 }
 
 /// The child's end of a descriptor, and ours if we have one.
-type Ends = (OwnedFd, Option<Stream>);
+type Ends = (OwnedFd, Option<Rc<Stream>>);
 
 fn connect(vm: &mut Vm, specification: &Value, earlier: &[FdMapping]) -> Result<io::Result<Ends>> {
     if let Some(resource) = specification.as_resource() {

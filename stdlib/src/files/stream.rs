@@ -108,8 +108,13 @@ impl Drop for State {
 }
 
 impl Stream {
-    pub fn new(mut device: Device, description: Description) -> Stream {
-        let position = if let Device::Directory(_) = device { Some(0) } else { device.seek(SeekFrom::Current(0)).ok() };
+    #[inline]
+    pub fn new(mut device: Device, description: Description) -> Rc<Stream> {
+        let position = if let Device::Directory(_) | Device::Memory(_) = device {
+            Some(0)
+        } else {
+            device.seek(SeekFrom::Current(0)).ok()
+        };
         let state = State {
             device,
             buffer: Vec::new(),
@@ -121,7 +126,7 @@ impl Stream {
             child: None,
             temporary: None,
         };
-        Stream { description, is_seekable: position.is_some(), state: state.into() }
+        Rc::new(Stream { description, is_seekable: position.is_some(), state: state.into() })
     }
 
     /// The stream that the argument with this number holds.

@@ -98,14 +98,14 @@ fn file_put_contents(
         (false, true) => b"cb",
         (false, false) => b"wb",
     };
-    let Some(mut stream) = open(vm, filename, mode, flags & FILE_USE_INCLUDE_PATH != 0)? else { return Ok(None) };
+    let Some(stream) = open(vm, filename, mode, flags & FILE_USE_INCLUDE_PATH != 0)? else { return Ok(None) };
     if locks {
-        let Some(file) = stream.state.get_mut().device.file().filter(|file| file.lock().is_ok()) else {
+        if stream.state.borrow().device.file().is_none_or(|file| file.lock().is_err()) {
             return builtin_warning!(vm, "Exclusive locks are not supported for this stream").map(|()| None);
-        };
+        }
         if !appends {
             // A device has no length to set.
-            _ = file.set_len(0);
+            _ = stream.state.borrow().device.file().map(|file| file.set_len(0));
         }
     }
     if let Some(source) = source.flatten() {

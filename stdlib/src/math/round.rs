@@ -66,6 +66,14 @@ pub fn round_to_places(value: f64, places: i64, mode: Rounding) -> f64 {
         return value;
     }
     let mut whole = scaled as i64 as f64;
+    // Far from a tie, the error of scaling cannot matter.
+    if matches!(mode, Rounding::HalfAwayFromZero)
+        && scaled < 1e9
+        && places.abs() < 23
+        && (scaled - whole - 0.5).abs() > 1e-4
+    {
+        return unscale((scaled + 0.5) as i64 as f64).copysign(value);
+    }
     if unscale(whole + 1.0) == magnitude {
         whole += 1.0;
     }

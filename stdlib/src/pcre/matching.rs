@@ -27,9 +27,6 @@ pub fn preg_match(
     #[default(0)] flags: i64,
     #[default(0)] offset: i64,
 ) -> Result<OrFalse<i64>> {
-    if matches.is_some() {
-        vm.unless_speculating()?;
-    }
     let Some(pattern) = Pattern::get(vm, pattern)? else { return Ok(None) };
     let mut scan = Scan::new(&pattern, subject, start_of(vm, subject, offset)?);
     if flags & ORDER != 0 {
@@ -42,7 +39,7 @@ pub fn preg_match(
     Ok(scan.succeeded(vm).then_some(is_found.into()))
 }
 
-#[builtin]
+#[builtin(leaf)]
 fn preg_match_all(
     vm: &mut Vm,
     pattern: &Str,

@@ -36,7 +36,7 @@ constants! {
 #[builtin(leaf, returns = "array|string|false")]
 fn getenv(name: Option<&Str>, #[default(false)] _local_only: bool) -> Value {
     match name {
-        Some(name) => env::var_os(OsStr::from_bytes(name)).map_or(Value::FALSE, |value| value.as_bytes().into()),
+        Some(name) => system::environment_variable(name).map_or(Value::FALSE, Value::from),
         None => superglobals::environment().into(),
     }
 }

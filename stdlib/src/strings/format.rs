@@ -115,7 +115,24 @@ impl<'a> Formatter<'a> {
         Ok(Some(()))
     }
 
-    /// Handles what follows a percent sign.
+    /// Handles what follows a percent sign, with a short way for a bare `%s` or `%d`.
+    #[inline(always)]
+    fn directive(&mut self, vm: &mut Vm) -> Result {
+        match (self.rest.first(), self.values.get(self.next_value).map(Value::view)) {
+            (Some(b's'), Some(View::String(text))) => self.output.append(text),
+            (Some(b's' | b'd'), Some(View::Int(int))) => self.output.append_int(int),
+            (Some(b'%'), _) => {
+                self.rest = &self.rest[1..];
+                self.output.push(b'%');
+                return Ok(());
+            }
+            _ => return self.convert(vm),
+        }
+        (self.rest, self.next_value) = (&self.rest[1..], self.next_value + 1);
+        Ok(())
+    }
+
+    #[inline(never)]
     fn convert(&mut self, vm: &mut Vm) -> Result {
         let mut layout = Layout {
             padding: b' ',
@@ -258,15 +275,18 @@ fn try_format(vm: &mut Vm, format: &[u8], values: &[Value]) -> Result<std::resul
     // A precision may cut a long string short.
     let guess =
         |string: &Str| if string.len() > 256 && format.contains(&b'.') { 256 } else { string.len().min(1 << 16) };
-    let strings = values.iter().take(8).map(|value| value.as_string().map_or(12, guess));
-    let output = Str::with_capacity(format.len() + strings.sum::<usize>());
+    let mut capacity = format.len();
+    for value in &values[..values.len().min(8)] {
+        capacity += value.as_string().map_or(12, guess);
+    }
+    let output = Str::with_capacity(capacity);
     let mut formatter = Formatter { rest: format, values, next_value: 0, needed: 0, output };
     while let Some(percent) = formatter.rest.iter().position(|&byte| byte == b'%') {
         if percent > 0 {
             formatter.output.append(&formatter.rest[..percent]);
         }
         formatter.rest = &formatter.rest[percent + 1..];
-        if formatter.skip(b'%') { formatter.output.push(b'%') } else { formatter.convert(vm)? }
+        formatter.directive(vm)?;
     }
     formatter.output.append(formatter.rest);
     Ok(if formatter.needed > 0 { Err(formatter.needed) } else { Ok(formatter.output) })

@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 use spoor_vm::prelude::*;
 
 use super::case::strtolower;
-use super::search::{find, find_all};
+use super::search::find_all;
 
 /// The result is sized before it is written. Matches past this many are found twice, so that memory stays bounded.
 const REMEMBERED: usize = 4096;
@@ -17,14 +17,20 @@ pub(super) fn replace_matches(
     needle: &[u8],
     replacement: &[u8],
 ) -> Result<Option<(Str, usize)>> {
-    let Some(first) = find(haystack, needle).filter(|_| !needle.is_empty()) else { return Ok(None) };
+    if needle.is_empty() {
+        return Ok(None);
+    }
+    let mut matches = find_all(haystack, needle);
+    let Some(first) = matches.next() else { return Ok(None) };
     let matches_after = |previous: usize| {
         let from = previous + needle.len();
         find_all(&haystack[from..], needle).map(move |start| from + start)
     };
     let mut known = SmallVec::<[usize; 16]>::new();
     known.push(first);
-    for start in matches_after(first).take(REMEMBERED - 1) {
+    while known.len() < REMEMBERED
+        && let Some(start) = matches.next()
+    {
         known.push(start);
     }
     let others = || known.get(REMEMBERED - 1).map(|&last| matches_after(last));
@@ -32,15 +38,14 @@ pub(super) fn replace_matches(
     let size = (subject.len() - count * needle.len()).saturating_add(count.saturating_mul(replacement.len()));
     vm.reserve(size)?;
     let (mut result, mut copied) = (Str::with_capacity(size), 0);
-    let mut replace = |start: usize| {
-        result.append(&subject[copied..start]);
-        result.append(replacement);
-        copied = start + needle.len();
+    let mut replace = |starts: &[usize]| {
+        for &start in starts {
+            result.append_three(&subject[copied..start], replacement, b"");
+            copied = start + needle.len();
+        }
     };
-    known.iter().copied().for_each(&mut replace);
-    if let Some(others) = others() {
-        others.for_each(replace);
-    }
+    replace(&known);
+    others().into_iter().flatten().for_each(|start| replace(&[start]));
     result.append(&subject[copied..]);
     Ok(Some((result, count)))
 }
@@ -53,6 +58,7 @@ struct Replacer<'a> {
 }
 
 impl Replacer<'_> {
+    #[inline(always)]
     fn replace_one(&mut self, vm: &mut Vm, subject: &mut Str, needle: &Str, replacement: &[u8]) -> Result {
         let replaced = match self.fold_case {
             true => replace_matches(vm, (subject, &strtolower(subject)), &strtolower(needle), replacement)?,
@@ -65,6 +71,7 @@ impl Replacer<'_> {
         Ok(())
     }
 
+    #[inline]
     fn replace_all(&mut self, vm: &mut Vm, subject: &Value) -> Result<Value> {
         let mut subject = vm.to_string(subject)?;
         let (search, replace) = (self.search, self.replace);
@@ -87,13 +94,12 @@ impl Replacer<'_> {
         Ok(subject.into())
     }
 
+    #[inline]
     fn run(mut self, vm: &mut Vm, subject: &Value, count: Option<&Reference>) -> Result<Value> {
         if self.search.as_string().is_some() && self.replace.as_array().is_some() {
             return argument_error!(vm, TypeError, 2, "must be of type string when argument #1 ($search) is a string");
         }
-        if count.is_some() {
-            vm.unless_speculating()?;
-        }
+
         let result = match subject.as_array() {
             Some(subjects) => {
                 let results = subjects.values().map(|subject| self.replace_all(vm, &subject));

@@ -3,6 +3,7 @@
 use memchr::{memchr, memchr_iter, memchr2_iter, memmem, memrchr};
 use spoor_vm::prelude::*;
 use spoor_vm::value::short_bytes::has_prefix;
+use wide::u8x16;
 
 use super::ByteSet;
 use super::case::strtolower;
@@ -10,58 +11,61 @@ use super::slice::span;
 
 /// Looking for a needle's first byte beats preparing a searcher, until it has met this many false starts.
 const FALSE_STARTS: usize = 4;
-/// Within this many bytes, plain words beat any call.
-const NEARBY: usize = 32;
+/// Within this many bytes, comparing in place beats any call.
+const NEARBY: usize = 48;
 
 #[inline]
 pub fn find(haystack: &[u8], needle: &[u8]) -> Option<usize> {
     match needle {
         [] => Some(0),
         [byte] => memchr(*byte, haystack),
-        _ => find_near_or_far(haystack, needle),
+        _ => find_from(haystack, needle, 0),
     }
 }
 
 #[inline(always)]
-fn find_near_or_far(haystack: &[u8], needle: &[u8]) -> Option<usize> {
-    find_nearby(haystack, needle, 0, has_prefix)
-        .unwrap_or_else(|| Some(NEARBY + find_long(&haystack[NEARBY..], needle)?))
+fn find_from(haystack: &[u8], needle: &[u8], from: usize) -> Option<usize> {
+    let far = from + NEARBY;
+    find_nearby(haystack, needle, from, 0, has_prefix)
+        .unwrap_or_else(|| Some(far + find_long(&haystack[far..], needle)?))
 }
 
-/// Tries the first starts, eight at a time, by the needle's two ends and blind to the bits of `ignored`. Gives nothing
-/// if none matches and there are more.
+/// Tries the starts that follow `from`, sixteen at a time, by the needle's two ends and blind to the bits of `ignored`.
+/// Gives nothing if none matches and there are more.
 #[inline(always)]
 fn find_nearby(
     haystack: &[u8],
     needle: &[u8],
+    from: usize,
     ignored: u8,
     matches: impl Fn(&[u8], &[u8]) -> bool,
 ) -> Option<Option<usize>> {
-    let spread = |byte: u8| u64::from_le_bytes([byte; 8]);
     let (last, starts) = (needle.len() - 1, (haystack.len() + 1).saturating_sub(needle.len()));
-    if starts < 8 {
+    let Some(last_block) = starts.checked_sub(16) else {
         let may_match = |&start: &usize| haystack[start] | ignored == needle[0] | ignored;
-        return Some((0..starts).filter(may_match).find(|&start| matches(&haystack[start..], needle)));
-    }
-    let word = |start: usize| haystack[start..].first_chunk().map_or(0, |bytes| u64::from_le_bytes(*bytes));
-    let mut next = 0;
-    while next < starts.min(NEARBY) {
-        let block = next.min(starts - 8);
-        let unlike =
-            ((word(block) ^ spread(needle[0])) | (word(block + last) ^ spread(needle[last]))) & !spread(ignored);
-        let mut candidates = unlike.wrapping_sub(spread(1)) & !unlike & spread(0x80);
+        return Some((from..starts).filter(may_match).find(|&start| matches(&haystack[start..], needle)));
+    };
+    let like = |start: usize, byte: u8| {
+        let lanes = u8x16::from_array(haystack[start..start + 16].try_into().unwrap_or_default());
+        (lanes | u8x16::splat(ignored)).simd_eq(u8x16::splat(byte | ignored))
+    };
+    let (mut next, end) = (from, starts.min(from + NEARBY));
+    while next < end {
+        let block = next.min(last_block);
+        let mut candidates = (like(block, needle[0]) & like(block + last, needle[last])).to_bitmask() >> (next - block);
         while candidates != 0 {
-            let start = block + candidates.trailing_zeros() as usize / 8;
+            let start = next + candidates.trailing_zeros() as usize;
             if matches(&haystack[start..], needle) {
                 return Some(Some(start));
             }
             candidates &= candidates - 1;
         }
-        next += 8;
+        next += 16;
     }
-    (starts <= NEARBY).then_some(None)
+    (end == starts).then_some(None)
 }
 
+#[inline(never)]
 fn find_long(haystack: &[u8], needle: &[u8]) -> Option<usize> {
     let starts = &haystack[..=haystack.len().checked_sub(needle.len())?];
     let last = needle.len() - 1;
@@ -93,7 +97,7 @@ impl Iterator for Matches<'_> {
 
     #[inline(always)]
     fn next(&mut self) -> Option<usize> {
-        let start = self.from + find_near_or_far(&self.haystack[self.from..], self.needle)?;
+        let start = find_from(self.haystack, self.needle, self.from)?;
         self.from = start + self.needle.len();
         Some(start)
     }
@@ -110,7 +114,7 @@ fn find_last(haystack: &[u8], needle: &[u8]) -> Option<usize> {
     match needle {
         [byte] => memrchr(*byte, haystack),
         [first, ..] if haystack.len() <= 256 => {
-            memchr::memrchr_iter(*first, haystack).find(|&start| haystack[start..].starts_with(needle))
+            memchr::memrchr_iter(*first, haystack).find(|&start| has_prefix(&haystack[start..], needle))
         }
         _ => memmem::rfind(haystack, needle),
     }
@@ -120,7 +124,7 @@ fn find_in_any_case(haystack: &[u8], needle: &[u8]) -> Option<usize> {
     if needle.is_empty() {
         return Some(0);
     }
-    find_nearby(haystack, needle, 0x20, |text, needle| text[..needle.len()].eq_ignore_ascii_case(needle))
+    find_nearby(haystack, needle, 0, 0x20, |text, needle| text[..needle.len()].eq_ignore_ascii_case(needle))
         .unwrap_or_else(|| Some(NEARBY + find_long_in_any_case(&haystack[NEARBY..], needle)?))
 }
 

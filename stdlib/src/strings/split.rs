@@ -25,10 +25,11 @@ fn explode(
         ..0 => (count_matches(string, separator) + 1).saturating_sub(limit.unsigned_abs() as usize),
     };
     vm.reserve(count * size_of::<Value>())?;
-    let mut pieces = Array::with_capacity(count);
-    let mut start = 0;
-    for end in find_all(string, separator).take(count - usize::from(limit >= 0)) {
-        pieces.push(&string[start..end]);
+    let (mut pieces, mut start) = (Array::list_of(spoor_vm::value::array::Kind::Mixed, count), 0);
+    let mut ends = find_all(string, separator);
+    for _ in usize::from(limit >= 0)..count {
+        let Some(end) = ends.next() else { break };
+        pieces.push(Str::new(&string[start..end]));
         start = end + separator.len();
     }
     if limit >= 0 {

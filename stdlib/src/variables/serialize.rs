@@ -28,7 +28,7 @@ fn serialize(vm: &mut Vm, value: &Value) -> Result<Str> {
 pub fn serialize_parts(vm: &mut Vm, parts: impl IntoIterator<Item = (&'static str, Value)>) -> Result<Str> {
     let lent = vm.state::<Lent>().0.take();
     let is_nested = lent.is_some();
-    let mut writer = Writer { vm, text: Str::with_capacity(40), numbering: lent.unwrap_or_default() };
+    let mut writer = Writer { vm, text: Str::with_capacity(168), numbering: lent.unwrap_or_default() };
     let outcome = parts.into_iter().try_for_each(|(before, value)| {
         put!(writer.text, before);
         writer.value(&value)
@@ -52,13 +52,16 @@ struct Writer<'a> {
 impl Writer<'_> {
     #[inline(always)]
     fn number(&mut self, before: &str, number: i64, after: &str) {
-        put!(self.text, before, itoa::Buffer::new().format(number), after);
+        put!(self.text, before);
+        self.text.append_int(number);
+        put!(self.text, after);
     }
 
     #[inline(always)]
     fn quoted(&mut self, kind: &str, text: &[u8], after: &str) {
-        self.number(kind, text.len() as i64, ":\"");
-        put!(self.text, text, after);
+        put!(self.text, kind);
+        self.text.append_unsigned(text.len() as u64);
+        self.text.append_three(b":\"", text, after.as_bytes());
     }
 
     fn value(&mut self, element: &Value) -> Result {
@@ -104,7 +107,15 @@ impl Writer<'_> {
                 KeyRef::Int(int) => self.number("i:", int, ";"),
                 KeyRef::String(name) => self.quoted("s:", name, "\";"),
             }
-            self.value(&value)?;
+            match value.view() {
+                View::Int(int) => self.number("i:", int, ";"),
+                View::String(string) => self.quoted("s:", string, "\";"),
+                _ => {
+                    self.value(&value)?;
+                    continue;
+                }
+            }
+            self.numbering.count += 1;
         }
         self.text.push(b'}');
         self.vm.reserve(0)

@@ -25,7 +25,10 @@ struct Options {
 #[derive(Default)]
 pub struct Session {
     options: Options,
-    /// For each value in turn: its reference, if it needs one; or else itself, if it is an object; or else null.
+    /// How many values have been read.
+    count: usize,
+    /// For each value up to the last that is more than null here: its reference, if it needs one; or else itself, if it
+    /// is an object.
     numbered: Vec<Value>,
     /// The numbers that follow an `R:` anywhere in the text. Knowing them early, we never have to find a value again.
     referenced: HashSet<i64>,
@@ -56,15 +59,15 @@ impl Session {
     /// The value at a position, which moves past it. Or else nothing, and the position is where the text is malformed.
     pub fn read(&mut self, vm: &mut Vm, text: &[u8], position: &mut usize) -> Result<Option<Value>> {
         let first = self.numbered.len();
-        let mut reader =
-            Reader { vm, text, position: *position, session: std::mem::take(self), recent_keys: Default::default() };
+        let recent_keys = if text.len() < SHORT_TEXT { Vec::new() } else { vec![None; RECENT_KEYS] };
+        let mut reader = Reader { vm, text, position: *position, session: self, recent_keys };
         let outcome = reader.value();
-        (*position, *self) = (reader.position, reader.session);
+        *position = reader.position;
         match outcome {
             Ok(value) => Ok(Some(value)),
             Err(Some(throw)) => Err(throw),
             Err(None) => {
-                self.numbered[first..].fill(Value::UNDEFINED);
+                self.numbered.truncate(first);
                 Ok(None)
             }
         }
@@ -81,11 +84,15 @@ pub fn in_session(
     let outer_options = vm.state::<Lent>().0.as_ref().map(|session| session.options.clone());
     let defaults = outer_options
         .clone()
-        .unwrap_or_else(|| Options { most_depth: vm.settings.int("unserialize_max_depth"), ..Options::default() });
+        .unwrap_or_else(|| Options { most_depth: vm.settings.unserialize_max_depth, ..Options::default() });
     let options = read_options(vm, options, defaults)?;
-    let mut session = Session { options, ..vm.state::<Lent>().0.take().unwrap_or_default() };
+    let mut session = Session::default();
+    if let Some(lent) = vm.state::<Lent>().0.take() {
+        session = lent;
+    }
+    session.options = options;
     let markers = memchr::memchr_iter(b'R', data).filter_map(|start| data[start + 1..].strip_prefix(b":"));
-    session.referenced.extend(markers.map(string_to_int));
+    markers.for_each(|digits| _ = session.referenced.insert(string_to_int(digits)));
     let result = read(vm, &mut session);
     match outer_options {
         Some(options) => {
@@ -109,6 +116,7 @@ fn wake(vm: &mut Vm, session: Session, mut result: Result<Value>) -> Result<Valu
     result
 }
 
+#[inline]
 fn read_options(vm: &mut Vm, given: &Array, mut options: Options) -> Result<Options> {
     if given.is_empty() {
         return Ok(options);
@@ -145,14 +153,16 @@ fn read_options(vm: &mut Vm, given: &Array, mut options: Options) -> Result<Opti
 }
 
 const RECENT_KEYS: usize = 32;
+/// Too short to repeat many keys.
+const SHORT_TEXT: usize = 256;
 
 struct Reader<'a> {
     vm: &'a mut Vm,
     text: &'a [u8],
     position: usize,
-    session: Session,
+    session: &'a mut Session,
     /// Records repeat their keys, which can then share one string and its hash.
-    recent_keys: [Option<Str>; RECENT_KEYS],
+    recent_keys: Vec<Option<Str>>,
 }
 
 impl<'a> Reader<'a> {
@@ -213,14 +223,15 @@ impl<'a> Reader<'a> {
         if kind == Some(b'R') {
             return Some(self.earlier()?).filter(|value| value.as_reference().is_some()).ok_or(None);
         }
-        let index = self.session.numbered.len();
+        let index = self.session.count;
+        self.session.count += 1;
         let is_referenced =
             !self.session.referenced.is_empty() && self.session.referenced.contains(&(index as i64 + 1));
         if !is_referenced && !matches!(kind, Some(b'O' | b'C' | b'E' | b'r')) {
-            self.session.numbered.push(Value::NULL);
             return if kind == Some(b'a') { self.array(None) } else { self.scalar() };
         }
         let reference = is_referenced.then(|| Reference::new(Value::NULL));
+        self.session.numbered.resize(index, Value::NULL);
         self.session.numbered.push(reference.as_ref().into());
         let value = match kind {
             Some(b'a') => self.array(reference.as_ref())?,
@@ -308,7 +319,9 @@ impl<'a> Reader<'a> {
                     .first()
                     .zip(text.last())
                     .map_or(0, |(&first, &last)| usize::from(first) * 7 + usize::from(last));
-                let recent = &mut self.recent_keys[(ends + 3 * text.len()) % RECENT_KEYS];
+                let Some(recent) = self.recent_keys.get_mut((ends + 3 * text.len()) % RECENT_KEYS) else {
+                    return Ok(text.into());
+                };
                 if !recent.as_ref().is_some_and(|known| known.len() == text.len() && has_prefix(known, text)) {
                     *recent = Some(Str::new(text));
                 }
@@ -329,7 +342,13 @@ impl<'a> Reader<'a> {
         self.session.options.depth += 1;
         for _ in 0..count {
             let key = self.key()?;
-            let value = self.value()?;
+            let value = match self.rest().first() {
+                Some(b'i') if self.session.referenced.is_empty() => {
+                    self.session.count += 1;
+                    self.head(b"+-", b";")?.into()
+                }
+                _ => self.value()?,
+            };
             add(self.vm, key, value)?.then_some(()).ok_or(None)?;
         }
         self.session.options.depth -= 1;
@@ -451,9 +470,9 @@ impl<'a> Reader<'a> {
         let Some(method) = method else {
             return Ok(warning!(self.vm, "Class {} has no unserializer", object.class())?);
         };
-        self.vm.state::<Lent>().0 = Some(std::mem::take(&mut self.session));
+        self.vm.state::<Lent>().0 = Some(std::mem::take(self.session));
         let outcome = self.vm.call_method(method, object, &[data.into()]);
-        self.session = self.vm.state::<Lent>().0.take().unwrap_or_default();
+        *self.session = self.vm.state::<Lent>().0.take().unwrap_or_default();
         Ok(outcome.map(drop)?)
     }
 }

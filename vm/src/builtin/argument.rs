@@ -13,8 +13,12 @@ pub fn or_false<T: Into<Value>>(outcome: OrFalse<T>) -> Value {
 impl Vm {
     /// Gives a result through a by-reference parameter, which a typed property may constrain.
     pub fn assign_argument(&mut self, reference: &Reference, value: impl Into<Value>) -> Result {
-        let strict = reference.is_constrained() && self.caller_is_strict();
-        self.assign_reference(reference, value.into(), strict).map(drop)
+        if !reference.is_constrained() {
+            reference.replace(value.into());
+            return Ok(());
+        }
+        self.unless_speculating()?;
+        self.assign_reference(reference, value.into(), self.caller_is_strict()).map(drop)
     }
 }
 

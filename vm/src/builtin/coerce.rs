@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::argument::*;
-use crate::{Callable, Object, Reference, Result, Tag, TagSet, Value, Vm, argument_error, builtin_deprecated};
+use crate::{Callable, Object, Reference, Result, Tag, TagSet, Throw, Value, Vm, argument_error, builtin_deprecated};
 
 /// Enters the builtin again with arguments that fit.
 #[cold]
@@ -14,7 +14,10 @@ pub fn coerce(
     parameters: &[Accepted],
     entry: fn(&mut Vm, &[Value]) -> Result<Value>,
 ) -> Result<Value> {
-    vm.unless_speculating()?;
+    if vm.is_speculating() {
+        let coerced = coerce_quietly(vm, arguments, parameters).ok_or(Throw(()))?;
+        return entry(vm, &coerced);
+    }
     check_count(vm, arguments.len(), parameters)?;
     let mut coerced = SmallVec::<[Value; 6]>::new();
     for (position, argument) in arguments.iter().enumerate() {
@@ -34,6 +37,23 @@ pub fn coerce(
         coerced.push(value);
     }
     entry(vm, &coerced)
+}
+
+/// The arguments of a leaf that has no frame, if some must change and all are scalars that do so without a word.
+fn coerce_quietly(vm: &mut Vm, arguments: &[Value], parameters: &[Accepted]) -> Option<SmallVec<[Value; 6]>> {
+    let (mut coerced, mut has_changed) = (SmallVec::new(), false);
+    for (position, argument) in arguments.iter().enumerate() {
+        let accepted = *parameters.get(position).filter(|_| vm.machine.leaf_coerces)?;
+        if is_accepted(argument, accepted) {
+            coerced.push(argument.clone());
+        } else if accepted & REFERENCE == 0 && is_accepted(argument, BOOL | INT | FLOAT | STRING) {
+            coerced.push(vm.coerce_scalar(argument, TagSet::from_bits(accepted & MIXED), false).ok()??);
+            has_changed = true;
+        } else {
+            return None;
+        }
+    }
+    has_changed.then_some(coerced)
 }
 
 /// Whether the arguments after a position fit.
@@ -90,20 +110,21 @@ fn expected_type(vm: &Vm, position: usize, accepted: Accepted) -> String {
     }
 }
 
-/// Refuses an object that is an instance of none of `classes`, which bars separate.
+/// Refuses an object that is an instance of none of `classes`.
 #[inline]
-pub fn check_class(vm: &mut Vm, arguments: &[Value], position: usize, variadic: bool, classes: &str) -> Result {
+pub fn check_class(vm: &mut Vm, arguments: &[Value], position: usize, variadic: bool, classes: &[&str]) -> Result {
     let may_fail = arguments.get(position).is_some_and(|first| variadic || first.as_object().is_some());
     if may_fail { check_classes(vm, arguments, position, variadic, classes) } else { Ok(()) }
 }
 
-fn check_classes(vm: &mut Vm, arguments: &[Value], position: usize, variadic: bool, classes: &str) -> Result {
+fn check_classes(vm: &mut Vm, arguments: &[Value], position: usize, variadic: bool, classes: &[&str]) -> Result {
     for (position, argument) in arguments.iter().enumerate().skip(position).take(if variadic { usize::MAX } else { 1 })
     {
         let Some(object) = argument.as_object() else { continue };
-        vm.unless_speculating()?;
-        let mut classes = classes.split('|');
-        if !classes.any(|name| vm.find_class(name.as_bytes()).is_some_and(|class| object.class().is_a(class))) {
+        // No other class can bear a builtin one's name.
+        let mut kin = object.class().lineage().chain(object.class().members().interfaces.iter().copied());
+        if !kin.any(|class| classes.iter().any(|name| class.name == **name)) {
+            vm.unless_speculating()?;
             let expected = expected_type(vm, position, OBJECT);
             return Err(vm.argument_type_error(position + 1, &expected, argument));
         }

@@ -54,6 +54,8 @@ mod coerce;
 mod constant;
 #[macro_use]
 mod errors;
+#[allow(unsafe_code)]
+mod leaf;
 #[macro_use]
 mod registry;
 #[cfg(test)]
@@ -62,6 +64,7 @@ mod tests;
 pub use crate::Number;
 pub use argument::OrFalse;
 pub use constant::{Constant, ConstantValue};
+pub use leaf::LeafEntry;
 pub use registry::*;
 
 use crate::{Result, Value, Vm};
@@ -73,6 +76,7 @@ pub mod support {
 
     pub use super::argument::*;
     pub use super::coerce::*;
+    pub use super::leaf::{LentArguments, speculate};
     pub use super::registry::{CLASS_SOURCES, CONSTANTS, FUNCTION_SOURCES, FUNCTIONS, Origin};
 }
 
@@ -95,9 +99,10 @@ pub struct Builtin {
     pub signature: &'static str,
     /// An argument that a named one skipped is undefined; one passed by reference is a reference.
     pub entry: fn(&mut Vm, &[Value]) -> Result<Value>,
-    /// It neither looks at frames nor changes variables or objects, and has had no effect yet wherever it raises,
-    /// throws or calls back. Compiled code can then try it without a frame; see `Vm::is_speculating`.
-    pub leaf: bool,
+    /// A leaf looks at no frame, changes no object and no variable but those that it is passed by reference, and has
+    /// had no effect yet wherever it raises, throws or calls back. It can then be tried without a frame; see
+    /// `Vm::is_speculating`.
+    pub leaf: Option<LeafEntry>,
     /// What compiled code may do in place of a call.
     pub intrinsic: Option<Intrinsic>,
     /// Its by-reference parameters are `Passing::PreferReference`.
@@ -115,7 +120,7 @@ impl Builtin {
             name,
             signature: "(mixed ...$arguments)",
             entry,
-            leaf: false,
+            leaf: None,
             intrinsic: None,
             prefers_reference: false,
             attributes: None,

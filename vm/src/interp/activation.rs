@@ -92,7 +92,11 @@ impl Activation<'_> {
     /// Whether it is a builtin that PHP would have run as an instruction.
     pub(crate) fn is_operator(self) -> bool {
         let link = self.frame.link();
-        link.caller.is_some() && link.caller_ip.opcode == Opcode::CallLeaf && self.function().is_operator()
+        let operands = if self.function().name == *"array_key_exists" { 2 } else { 1 };
+        link.caller.is_some()
+            && link.caller_ip.opcode == Opcode::CallLeaf
+            && self.function().is_operator()
+            && self.argument_count() == operands
     }
 
     /// The kind of inclusion that this frame is running right now, if it is.

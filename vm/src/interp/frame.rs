@@ -73,8 +73,9 @@ impl Frame {
 
     #[inline(always)]
     pub fn link(self) -> Link {
-        // SAFETY: it is set when the frame is called.
-        unsafe { self.0.cast().read() }
+        let link = self.0.cast::<Link>().as_ptr();
+        // SAFETY: it is set when the frame is called. Volatile, or one wide load would wait for two recent stores.
+        unsafe { Link { caller_ip: (&raw const (*link).caller_ip).read_volatile(), ..link.read() } }
     }
 
     #[inline(always)]

@@ -31,7 +31,7 @@ pub use generator::Generator;
 pub use instruction::{Field, Ip};
 pub use runtime::Runtime;
 pub use stack::{SPARE_SLOTS, Stack};
-pub use steps::step;
+pub use steps::{run_builtin, step};
 pub use variables::Variables;
 
 use crate::{Result, Str, Vm};
@@ -67,6 +67,8 @@ pub struct Machine {
     /// Changes whenever a global variable may have moved.
     pub globals_epoch: usize,
     pub speculating: bool,
+    /// The caller of the leaf that is being tried lacks `strict_types`.
+    pub(crate) leaf_coerces: bool,
     pub jit: Option<&'static dyn Jit>,
     /// The compiled code that [`Ip::RESUME_COMPILED`] goes on with, and the frame that has returned to it.
     resumption: Option<(usize, Frame)>,
@@ -86,6 +88,7 @@ impl Machine {
             stack_limit: stack.limit(),
             globals_epoch: 1,
             speculating: false,
+            leaf_coerces: false,
             jit: None,
             resumption: None,
             site_cache: site_cache::SiteCache::new(),

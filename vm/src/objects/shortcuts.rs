@@ -2,7 +2,7 @@
 //! where the program has overridden none of the methods that it stands in for, and has just their effect.
 
 use crate::class::IteratorMethods;
-use crate::{Function, FunctionFlags, Object, Result, Value, Vm};
+use crate::{Array, Function, FunctionFlags, Object, Result, Value, Vm};
 
 /// Each of these may decline, as it must before any diagnostic, and the method is then called.
 pub trait QuickElements {
@@ -18,6 +18,11 @@ pub trait QuickIterator {
     fn step(&self, vm: &mut Vm, object: &Object, is_first: bool) -> Result<Option<Value>>;
 
     fn key(&self, vm: &mut Vm, object: &Object) -> Result<Value>;
+
+    /// Runs from the start to the end at once, and gives an array with the keys and values that it would have met.
+    fn run_through(&self) -> Option<Array> {
+        None
+    }
 }
 
 impl Object {

@@ -53,12 +53,20 @@ impl Digits {
 impl Str {
     #[inline]
     pub fn from_int(int: i64) -> Str {
-        Str::from(itoa::Buffer::new().format(int))
+        if let 0..10 = int {
+            return Str::byte(b'0' + int as u8);
+        }
+        let mut text = Str::with_capacity(if int.unsigned_abs() < 10_000_000 { 8 } else { 20 });
+        text.append_int(int);
+        text
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn append_int(&mut self, int: i64) {
-        self.append(itoa::Buffer::new().format(int).as_bytes());
+        if int < 0 {
+            self.push(b'-');
+        }
+        self.append_unsigned(int.unsigned_abs());
     }
 
     pub fn from_float(float: f64, precision: i32) -> Str {

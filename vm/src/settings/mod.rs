@@ -21,6 +21,7 @@ pub struct Settings {
     /// `zend.assertions`: negative if assertions are not even compiled, zero if they are skipped.
     pub assertions: i64,
     pub exception_ignore_args: bool,
+    pub unserialize_max_depth: i64,
 
     /// From the command line and its configuration file, whether or not they are settings.
     configured: Table<Str>,
@@ -40,6 +41,7 @@ impl Settings {
             recursion_limit: 100_000,
             assertions: 1,
             exception_ignore_args: false,
+            unserialize_max_depth: 4096,
             configured: Table::default(),
             changed: Table::default(),
             shown: Memo::default(),
@@ -134,6 +136,7 @@ impl Vm {
             b"serialize_precision" => self.settings.serialize_precision = precision,
             b"zend.assertions" => self.settings.assertions = int,
             b"zend.exception_ignore_args" => self.settings.exception_ignore_args = parse_flag(text),
+            b"unserialize_max_depth" => self.settings.unserialize_max_depth = parse_quantity(text).0,
             b"error_reporting" => self.error_level = if value.is_some() { int } else { Level::all().bits() },
             b"max_execution_time" => self.limit_time(int),
             b"memory_limit" => return self.limit_memory(text),

@@ -9,6 +9,8 @@ use crate::{Class, Function, Str, Value, Vm};
 pub(super) struct Recent {
     classes: Memo<Option<&'static Class>>,
     functions: Memo<Option<&'static Function>>,
+    /// With the class for a version.
+    methods: Memo<Option<&'static Function>>,
     function_names: Memo<bool>,
     constant_names: Memo<bool>,
     /// Those that can be read without any effect, and hold no object that should be destroyed.
@@ -32,6 +34,15 @@ impl Vm {
             let function = self.find_function(name);
             self.symbols.recent.functions.learn(name, self.symbols.functions.len(), function)
         })
+    }
+
+    /// As `Class::method`, in any case.
+    #[inline]
+    pub fn recall_method(&mut self, class: &'static Class, name: &Str) -> Option<&'static Function> {
+        let (methods, version) = (&mut self.symbols.recent.methods, std::ptr::from_ref(class) as usize);
+        methods
+            .recall(name, version)
+            .unwrap_or_else(|| methods.learn(name, version, class.method(&super::lowercase(name))))
     }
 
     /// As `has_function`.

@@ -37,12 +37,23 @@ static RELEASES: Releases = Releases {
 /// The value is counted, and its count has reached zero.
 #[inline(never)]
 pub unsafe extern "C" fn destroy(payload: u64, tag: Tag) {
+    // SAFETY: as promised. Strings are the commonest, and need no native frame.
+    unsafe {
+        if tag == Tag::String {
+            string::free(NonNull::new_unchecked(payload as *mut _))
+        } else {
+            destroy_container(payload, tag)
+        }
+    }
+}
+
+/// # Safety
+/// As for `destroy`, of anything but a string.
+#[inline(never)]
+unsafe extern "C" fn destroy_container(payload: u64, tag: Tag) {
     // SAFETY: each header is the one that the tag names, and is ours alone.
     unsafe {
         let header = NonNull::new_unchecked(payload as *mut u32);
-        if tag == Tag::String {
-            return string::free(header.cast());
-        }
         let revived = || {
             header.write(1);
             Value::from_parts(tag, payload)

@@ -1,10 +1,10 @@
 //! Resources: numbered handles to what builtins keep, such as streams.
 
+use crate::heap::HEAP;
 use std::any::Any;
 use std::cell::{Cell, RefCell};
 use std::ptr::NonNull;
 use std::rc::Rc;
-use std::sync::atomic::{AtomicU32, Ordering};
 
 #[repr(C)]
 pub(super) struct Header {
@@ -17,13 +17,18 @@ pub(super) struct Header {
 #[repr(transparent)]
 pub struct Resource(pub(super) NonNull<Header>);
 
-static NEXT_ID: AtomicU32 = AtomicU32::new(1);
+thread_local! {
+    static NEXT_ID: Cell<u32> = const { Cell::new(1) };
+}
 
 impl Resource {
     pub fn new(kind: &'static str, contents: Rc<dyn Any>) -> Resource {
-        let id = NEXT_ID.fetch_add(1, Ordering::Relaxed);
+        let id = NEXT_ID.replace(NEXT_ID.get().wrapping_add(1));
         let header = Header { count: Cell::new(1), id, kind, contents: RefCell::new(Some(contents)) };
-        Resource(Box::leak(Box::new(header)).into())
+        let block = HEAP.allocate(size_of::<Header>()).cast();
+        // SAFETY: the block is new and large enough.
+        unsafe { block.write(header) };
+        Resource(block)
     }
 
     fn header(&self) -> &Header {
@@ -56,6 +61,9 @@ impl Resource {
 /// # Safety
 /// The resource's count has reached zero.
 pub(super) unsafe fn free(header: NonNull<Header>) {
-    // SAFETY: it came from a box.
-    drop(unsafe { Box::from_raw(header.as_ptr()) });
+    // SAFETY: the header is dropped once, before its block is freed.
+    unsafe {
+        header.drop_in_place();
+        HEAP.free(header.cast(), size_of::<Header>());
+    }
 }

@@ -34,7 +34,7 @@ pub(super) unsafe fn copy(bytes: &[u8], target: *mut u8) {
             target.add(length - width).copy_from_nonoverlapping(source.add(length - width), width);
         };
         if length > 16 {
-            target.copy_from_nonoverlapping(source, length);
+            if length > 32 { target.copy_from_nonoverlapping(source, length) } else { copy_ends(16) }
         } else if length >= 8 {
             copy_ends(8);
         } else if length >= 4 {

@@ -90,7 +90,7 @@ pub fn hash_seed() -> u64 {
 }
 
 impl Str {
-    #[inline]
+    #[inline(always)]
     pub fn new(bytes: &[u8]) -> Str {
         match bytes {
             [] => Str::default(),
@@ -131,7 +131,7 @@ impl Str {
         INTERNED.with(|interned| RefCell::borrow(interned).get(self).is_some_and(|found| found.0 == self.0))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn with_capacity(capacity: usize) -> Str {
         let size = block_size(capacity);
         let header = HEAP.allocate(size).cast::<Header>();
@@ -272,6 +272,42 @@ impl Str {
         unsafe { self.append_unchecked(bytes) }
     }
 
+    /// Appends three parts, with one check for room.
+    #[inline(always)]
+    pub fn append_three(&mut self, first: &[u8], second: &[u8], third: &[u8]) {
+        let added = first.len() + second.len() + third.len();
+        self.reserve(added);
+        // SAFETY: just reserved.
+        unsafe {
+            let end = self.data().add(self.len());
+            self.0.as_mut().length += added;
+            short_bytes::copy(first, end);
+            short_bytes::copy(second, end.add(first.len()));
+            short_bytes::copy(third, end.add(first.len() + second.len()));
+        }
+    }
+
+    /// Writes the digits in place. Copying them from a buffer would have to wait for each narrow store to land.
+    #[inline(always)]
+    pub fn append_unsigned(&mut self, mut number: u64) {
+        let count = if number < 10 { 1 } else { number.ilog10() as usize + 1 };
+        self.reserve(count);
+        // SAFETY: just reserved, and the loop writes `count` bytes.
+        unsafe {
+            let first = self.data().add(self.len());
+            self.0.as_mut().length += count;
+            let mut end = first.add(count);
+            while number >= 10 {
+                end = end.sub(2);
+                end.cast::<[u8; 2]>().write(DIGIT_PAIRS[(number % 100) as usize]);
+                number /= 100;
+            }
+            if end > first {
+                first.write(b'0' + number as u8);
+            }
+        }
+    }
+
     #[inline(always)]
     pub fn push(&mut self, byte: u8) {
         self.append(&[byte]);
@@ -305,6 +341,15 @@ impl Str {
         unsafe { std::slice::from_raw_parts_mut(self.data(), self.len()) }
     }
 }
+
+static DIGIT_PAIRS: [[u8; 2]; 100] = {
+    let (mut pairs, mut number) = ([[0; 2]; 100], 0);
+    while number < 100 {
+        pairs[number as usize] = [b'0' + number / 10, b'0' + number % 10];
+        number += 1;
+    }
+    pairs
+};
 
 #[inline(always)]
 fn block_size(capacity: usize) -> usize {
@@ -409,6 +454,7 @@ impl PartialEq<str> for Str {
 }
 
 impl From<&[u8]> for Str {
+    #[inline]
     fn from(bytes: &[u8]) -> Str {
         Str::new(bytes)
     }

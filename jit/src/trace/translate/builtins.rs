@@ -5,7 +5,7 @@ use std::ops::Range;
 use spoor_vm::builtin::Intrinsic;
 use spoor_vm::bytecode::{Operand, Slot};
 use spoor_vm::interp::Field::{A, B, C};
-use spoor_vm::{Body, Builtin, Function, Tag, TagSet, layout};
+use spoor_vm::{Body, Builtin, Function, FunctionFlags, Tag, TagSet, layout};
 
 use super::arithmetic::is_number;
 use super::memory::{ARRAYS, COUNTS, ENGINE, MAILBOX, field, helper};
@@ -37,16 +37,18 @@ impl Translator<'_> {
             && Pass::Builtins.is_on()
         {
             return self.array_pop(slots.start);
-        } else if !(builtin.leaf || builtin.intrinsic.is_some())
-            || function.runtime.by_reference != 0
+        } else if (builtin.leaf.is_none() && builtin.intrinsic.is_none())
+            || builtin.prefers_reference
             || function.scope.is_some()
             || slots.len() > MAILBOX_VALUES
         {
             return None;
         }
         let seen = self.facts().operands[B as usize..].iter().copied().chain(std::iter::repeat(TagSet::ALL));
-        let read = |(slot, seen): (Slot, TagSet)| {
-            self.read_slot(slot, expected(self.state.slot(slot).tags() & TagSet::MIXED, seen))
+        let first = slots.start;
+        let read = |(slot, seen): (Slot, TagSet)| match function.runtime.by_reference >> (slot - first) & 1 {
+            0 => self.read_slot(slot, expected(self.state.slot(slot).tags() & TagSet::MIXED, seen)),
+            _ => self.slot_value(slot),
         };
         let arguments: Vec<Tagged> = slots.zip(seen).map(read).collect();
         self.call_without_frame(builtin, &arguments)
@@ -58,14 +60,23 @@ impl Translator<'_> {
             return None;
         } else if let Some(result) = intrinsic.and_then(|intrinsic| self.expand(intrinsic, arguments)) {
             return self.finish(result, Owner::Constant);
-        } else if !builtin.leaf
-            || (builtin.intrinsic == Some(Intrinsic::Count)
-                && arguments.iter().any(|argument| argument.may_be(Tag::Object)))
+        } else if builtin.intrinsic == Some(Intrinsic::Count)
+            && arguments.iter().any(|argument| argument.may_be(Tag::Object))
         {
             return None;
         }
+        let (entry, changes_variables) = (builtin.leaf?, arguments.iter().any(|argument| argument.is(Tag::Reference)));
+        if changes_variables {
+            self.call_in_loans(Owner::Heap, TagSet::COUNTED);
+            self.state.needs_poll = true;
+        }
         self.post(arguments);
-        helper!(self, call_leaf(self.vm_pointer(), self.pointer(builtin), self.word(arguments.len())), LEAF);
+        let (mailbox, coerces) =
+            (&raw const helpers::MAILBOX as usize, !self.frame().function.is(FunctionFlags::STRICT_TYPES));
+        let words = [mailbox + layout::VALUE_BYTES as usize, arguments.len(), coerces.into(), mailbox];
+        let [first, count, coerces, result] = words.map(|word| self.word(word));
+        let passed = [self.vm_pointer(), first, count, coerces, result];
+        self.call_helper(entry as *const (), &passed, if changes_variables { Aliases::ALL } else { LEAF });
         let result = self.collect(TagSet::MIXED);
         self.finish(result, Owner::Itself)
     }

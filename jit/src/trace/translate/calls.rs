@@ -247,7 +247,7 @@ impl Translator<'_> {
     fn call_with_frame(&mut self, base: Slot) -> Done {
         self.flush_frames();
         self.write_link(self.callee_link(base), false);
-        self.run_helper_at(crate::trace::helpers::run_step as *const (), base, spoor_vm::interp::Ip::NATIVE);
+        self.run_helper_at(crate::trace::helpers::call_native as *const (), base, spoor_vm::interp::Ip::NATIVE);
         self.state.needs_poll = true;
         self.after_call(base, None);
         Some(())

@@ -55,6 +55,19 @@ impl QuickIterator for Wrapper {
     fn key(&self, _: &mut Vm, object: &Object) -> Result<Value> {
         Ok(key(object))
     }
+
+    fn run_through(&self) -> Option<Array> {
+        let storage = self.storage.borrow();
+        let array = match storage.as_object() {
+            Some(inner) => inner.native::<Wrapper>()?.storage.borrow().as_array()?.clone(),
+            None => storage.as_array()?.clone(),
+        };
+        let last = array.previous_position(array.end())?;
+        self.key.replace(Some(array.key_at(last).to_key()));
+        self.position.set(last);
+        self.has_moved_on.set(true);
+        Some(array)
+    }
 }
 
 #[builtin(name = "ArrayIterator::rewind")]

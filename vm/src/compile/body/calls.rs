@@ -390,7 +390,7 @@ fn is_positional(argument: &Argument<'_>) -> bool {
 }
 
 fn is_leaf_call(function: &Function, count: usize) -> bool {
-    matches!(function.prototype.body, Body::Native(builtin) if builtin.leaf)
+    matches!(function.prototype.body, Body::Native(builtin) if builtin.leaf.is_some())
         && count <= 3
         && !function.is(FunctionFlags::DEPRECATED | FunctionFlags::NO_DISCARD)
         && (0..count).all(|position| function.prototype.passing(position) == Passing::Value)

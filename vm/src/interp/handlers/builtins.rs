@@ -2,6 +2,7 @@
 
 use super::prelude::*;
 use crate::builtin::Intrinsic::{self, *};
+use crate::builtin::support::speculate;
 use crate::{Builtin, Str};
 
 /// A handler takes an intrinsic by its place here.
@@ -39,16 +40,17 @@ unsafe fn try_leaf(ip: Ip, frame: Frame, vm: &mut Vm) -> Raw {
             count += 1;
         }
     }
-    vm.machine.speculating = true;
-    let outcome = (leaf(ip).entry)(vm, std::slice::from_raw_parts(arguments.as_ptr().cast(), count));
-    vm.machine.speculating = false;
-    let Ok(result) = outcome else { return Raw::UNDEFINED };
+    let lent = std::slice::from_raw_parts(arguments.as_ptr().cast(), count);
+    let result = speculate(vm, lent, ip.cache[1].get() != 0, leaf(ip).entry);
+    if result.tag == Tag::Undefined {
+        return result;
+    }
     for field in [A, B, C] {
         if ip.kind(field) == TEMP {
             drop(arguments[field as usize - 1].into_value());
         }
     }
-    Raw::new(result)
+    result
 }
 
 handler! {

@@ -136,6 +136,7 @@ pub(super) fn prime(instruction: &mut super::instruction::Instruction, op: &Op, 
             let callee = code.constants[op.number as usize].as_function().map(|callee| &callee.prototype.body);
             if let Some(&Body::Native(builtin)) = callee {
                 instruction.cache[0].set(std::ptr::from_ref(builtin) as usize);
+                instruction.cache[1].set(usize::from(!function.is(crate::FunctionFlags::STRICT_TYPES)));
             }
         }
         _ => {}

@@ -149,10 +149,12 @@ impl Vm {
     /// Keeps the loops by reference over an array at their elements, before `inserted` new ones take the place of
     /// those in `removed`, and any holes close.
     #[inline(always)]
-    pub fn move_loops(&mut self, variable: &Reference, removed: std::ops::Range<usize>, inserted: usize) {
+    pub fn move_loops(&mut self, variable: &Reference, removed: std::ops::Range<usize>, inserted: usize) -> Result {
         if let Some(array) = variable.get().into_array().filter(crate::Array::is_pinned) {
+            self.unless_speculating()?;
             self.move_loops_over(&array, variable, removed, inserted);
         }
+        Ok(())
     }
 
     #[cold]

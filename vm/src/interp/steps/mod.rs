@@ -16,7 +16,8 @@ mod preparation;
 mod variables;
 
 pub(super) use arrays::{append, is_short};
-pub(super) use entry::{end_of_arguments, run_builtin};
+pub(super) use entry::end_of_arguments;
+pub use entry::run_builtin;
 pub(super) use iteration::continue_generator_loop;
 
 use super::Field::{self, A, B, C, Dest};

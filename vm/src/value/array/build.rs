@@ -16,7 +16,7 @@ impl Array {
     }
 
     /// An empty list of a kind other than `Hash`.
-    #[inline]
+    #[inline(always)]
     pub fn list_of(kind: Kind, capacity: usize) -> Array {
         assert!(kind != Kind::Hash);
         Array::allocate(kind, capacity)
@@ -82,11 +82,32 @@ impl Array {
         array
     }
 
+    /// A hash whose keys are these values, and whose values `value_for` gives by position; none unless all are strings
+    /// that stay so as keys. Of equal keys the first has the place, and the last the value.
+    #[inline(always)]
+    pub fn keyed_by_strings(strings: &[Value], mut value_for: impl FnMut(usize) -> Value) -> Option<Array> {
+        let (mut array, keys) = (Array::allocate(Kind::Hash, strings.len()), KeyTable::with_capacity(strings.len()));
+        let header = array.header_mut();
+        for (position, string) in strings.iter().enumerate() {
+            let key = KeyRef::String(string.as_string().filter(|string| super::canonical_int(string).is_none())?);
+            match keys.find(key, u32::MAX) {
+                Some(found) => drop(header.replace(found, value_for(position))),
+                None => {
+                    keys.push(key, key.hash_code());
+                    header.push(value_for(position));
+                }
+            }
+        }
+        header.keys = Some(keys);
+        Some(array)
+    }
+
     /// The elements at some distinct positions, with their keys.
     #[inline]
     pub fn select(&self, positions: impl ExactSizeIterator<Item = usize>) -> Array {
         let (Some(source), Elements::Values(values), 1..) = (self.key_table(), self.elements(), positions.len()) else {
-            let mut selected = Array::with_capacity(positions.len());
+            let mut selected =
+                Array::allocate(if self.kind().is_boxed() { Kind::Mixed } else { self.kind() }, positions.len());
             for position in positions {
                 selected.insert_new_inline(self.key_at(position), self.element_at(position));
             }

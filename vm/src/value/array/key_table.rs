@@ -169,6 +169,26 @@ impl KeyTable {
     }
 }
 
+/// Distinct strings.
+pub struct StringSet(KeyTable);
+
+impl StringSet {
+    #[inline]
+    pub fn with_capacity(capacity: usize) -> StringSet {
+        StringSet(KeyTable::with_capacity(capacity))
+    }
+
+    /// Says whether the string is new.
+    #[inline(always)]
+    pub fn insert(&mut self, string: &Str) -> bool {
+        let is_new = self.0.find(KeyRef::String(string), u32::MAX).is_none();
+        if is_new {
+            self.0.extend_prefix(self.0.entries().len(), KeyRef::String(string));
+        }
+        is_new
+    }
+}
+
 impl Clone for KeyTable {
     #[inline(always)]
     fn clone(&self) -> KeyTable {

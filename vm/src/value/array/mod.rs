@@ -167,7 +167,7 @@ impl Array {
         let header = self.header_mut();
         if header.kind != Kind::Hash {
             if let KeyRef::Int(int) = key
-                && header.extend_list_to(int)
+                && (int == header.key_past_end() && header.floor == NO_FLOOR || header.extend_list_to(int))
             {
                 return header.push(value);
             }
