@@ -25,6 +25,10 @@ pub enum JitMode {
 }
 
 impl JitMode {
+    pub fn unless_off(self) -> Option<Mode> {
+        if let JitMode::On(mode) = self { Some(mode) } else { None }
+    }
+
     /// From the value of `opcache.jit`. In its four-digit form, the third digit is 5 for tracing.
     pub fn from_setting(value: &[u8]) -> Result<JitMode, String> {
         match &value.to_ascii_lowercase()[..] {
@@ -210,7 +214,7 @@ impl JitOptions {
     }
 }
 
-fn parse_mode(text: &str) -> Result<JitMode, String> {
+pub fn parse_mode(text: &str) -> Result<JitMode, String> {
     match text {
         "off" => Ok(JitMode::Off),
         "tracing" => Ok(JitMode::On(Mode::Tracing)),

@@ -5,14 +5,15 @@
 mod bisect;
 mod jit_options;
 mod options;
+mod repl;
 
 use std::ffi::OsString;
-use std::io::{self, Read};
+use std::io::{self, IsTerminal, Read};
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::Path;
 use std::{fs, iter, process};
 
-use spoor_jit::{Mode, Settings};
+use spoor_jit::{Mode, Settings, Tracer};
 use spoor_vm::lifecycle::{Origin, Program};
 use spoor_vm::output::{flush_stdout, write_stderr, write_stdout};
 use spoor_vm::{ClassFlags, FunctionFlags, Str, Value, Vm};
@@ -22,6 +23,7 @@ use options::{Action, Options, Script, USAGE};
 
 /// What PHP calls a script that is not in a file.
 const UNNAMED: &str = "Standard input code";
+const NO_BACK_END: &str = "there is no back end for this CPU";
 
 fn main() {
     let status = match Options::parse(lexopt::Parser::from_env()) {
@@ -33,14 +35,21 @@ fn main() {
     process::exit(status);
 }
 
-fn act(vm: &mut Vm, options: Options) -> i32 {
+fn act(vm: &mut Vm, mut options: Options) -> i32 {
+    if options.action == Action::Run && options.script == Script::StandardInput && io::stdin().is_terminal() {
+        options.action = Action::Shell;
+    }
     let jit = match configure(vm, &options).and_then(|()| choose_mode(vm, &options.jit)) {
+        Ok(mode) if options.action == Action::Shell => {
+            repl::install_jit(vm, mode, &options.jit.settings).ok_or(NO_BACK_END)
+        }
         Ok(JitMode::Off) => Err("the JIT is off"),
-        Ok(JitMode::On(mode)) => spoor_jit::install(vm, Settings { mode, ..options.jit.settings.clone() })
-            .ok_or("there is no back end for this CPU"),
+        Ok(JitMode::On(mode)) => {
+            spoor_jit::install(vm, Settings { mode, ..options.jit.settings.clone() }).ok_or(NO_BACK_END)
+        }
         Err(error) => return complain(format!("spoor: {error}").as_bytes()),
     };
-    let status = perform(vm, &options);
+    let status = perform(vm, &options, jit.ok());
     if options.jit.stats {
         let report = jit.map_or_else(|reason| format!("not compiled: {reason}\n"), |jit| jit.statistics().to_string());
         write_stderr(report.as_bytes());
@@ -75,7 +84,7 @@ fn choose_mode(vm: &Vm, options: &JitOptions) -> Result<JitMode, String> {
     }
 }
 
-fn perform(vm: &mut Vm, options: &Options) -> i32 {
+fn perform(vm: &mut Vm, options: &Options, jit: Option<&'static Tracer>) -> i32 {
     match options.action {
         Action::Help => print(USAGE.as_bytes()),
         Action::JitHelp => print(jit_options::usage().as_bytes()),
@@ -84,12 +93,11 @@ fn perform(vm: &mut Vm, options: &Options) -> i32 {
             names.sort_by_key(|name| name.to_lowercase());
             print(format!("[PHP Modules]\n{}\n\n[Zend Modules]\n\n", names.join("\n")).as_bytes())
         }
-        Action::Version => {
-            print(format!("Spoor {} (PHP {})\n", env!("CARGO_PKG_VERSION"), spoor_vm::PHP_VERSION).as_bytes())
-        }
+        Action::Version => print(format!("{}\n", version()).as_bytes()),
         Action::Run if options.jit.bisects => bisect::bisect(options)
             .unwrap_or_else(|error| complain(format!("spoor: cannot bisect: {error}").as_bytes())),
         Action::Run => run(vm, &options.script, &options.arguments),
+        Action::Shell => interact(vm, &options.script, &options.arguments, jit),
         Action::Lint => {
             let others: Vec<Script> = options.arguments.iter().cloned().map(Script::File).collect();
             iter::once(&options.script).chain(&others).map(|script| lint(vm, script)).max().unwrap_or(0)
@@ -97,14 +105,30 @@ fn perform(vm: &mut Vm, options: &Options) -> i32 {
     }
 }
 
+fn version() -> String {
+    format!("Spoor {} (PHP {})", env!("CARGO_PKG_VERSION"), spoor_vm::PHP_VERSION)
+}
+
 fn run(vm: &mut Vm, script: &Script, arguments: &[OsString]) -> i32 {
     let Ok(program) = load(script) else { return complain_of_input(script) };
-    let name = typed_name(script);
-    let arguments = iter::once(name).chain(arguments.iter().map(|argument| argument.as_bytes()));
-    let path = if program.origin == Origin::File { name.into() } else { Str::default() };
-    vm.set_arguments(arguments.map(Value::from).collect(), path);
+    set_arguments(vm, script, arguments);
     vm.run_program(&program);
     vm.shut_down()
+}
+
+fn interact(vm: &mut Vm, script: &Script, arguments: &[OsString], jit: Option<&'static Tracer>) -> i32 {
+    let prelude = (*script != Script::StandardInput).then(|| load(script)).transpose();
+    let Ok(prelude) = prelude else { return complain_of_input(script) };
+    set_arguments(vm, script, arguments);
+    repl::run(vm, jit, prelude.as_ref());
+    vm.shut_down()
+}
+
+fn set_arguments(vm: &mut Vm, script: &Script, arguments: &[OsString]) {
+    let name = typed_name(script);
+    let arguments = iter::once(name).chain(arguments.iter().map(|argument| argument.as_bytes()));
+    let path = if let Script::File(_) = script { name.into() } else { Str::default() };
+    vm.set_arguments(arguments.map(Value::from).collect(), path);
 }
 
 fn lint(vm: &mut Vm, script: &Script) -> i32 {

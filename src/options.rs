@@ -11,9 +11,10 @@ use crate::jit_options::{self, JitOptions, Switch};
 pub const USAGE: &str = "\
 Usage: spoor [OPTIONS] [-f] FILE [ARGS]
        spoor [OPTIONS] -r CODE [--] [ARGS]
-       spoor [OPTIONS] [-- ARGS]           Run the script on standard input
+       spoor [OPTIONS] [-- ARGS]           Run standard input, or the shell on a terminal
 
 Options:
+  -a                 Start the interactive shell, after running any FILE or CODE
   -c PATH            Read settings from this php.ini, or from the one in this folder
   -d NAME[=VALUE]    Set an ini setting
   -f FILE            Run FILE
@@ -42,6 +43,7 @@ pub struct Options {
 pub enum Action {
     #[default]
     Run,
+    Shell,
     Lint,
     Version,
     Modules,
@@ -66,6 +68,7 @@ impl Options {
         {
             match argument {
                 Short('c') | Long("php-ini") => options.configuration = Some(parser.value()?.into()),
+                Short('a') | Long("interactive") => options.action = Action::Shell,
                 Short('m') | Long("modules") => options.action = Action::Modules,
                 Long("help-jit") => options.action = Action::JitHelp,
                 Short('d') | Long("define") => options.settings.push(parser.value()?),
@@ -104,8 +107,13 @@ impl Options {
 /// Among those that the help lists.
 fn nearest_option(name: &str) -> Option<&'static str> {
     let general = USAGE.split([' ', '=', ',']).filter_map(|word| word.strip_prefix("--"));
-    let scored = general.chain(jit_options::names()).map(|known| (strsim::jaro(name, known), known));
-    scored
+    nearest(name, general.chain(jit_options::names()))
+}
+
+/// What was probably meant by a mistyped word.
+pub fn nearest(word: &str, known: impl Iterator<Item = &'static str>) -> Option<&'static str> {
+    known
+        .map(|known| (strsim::jaro(word, known), known))
         .filter(|&(likeness, _)| likeness > 0.75)
         .max_by(|left, right| left.0.total_cmp(&right.0))
         .map(|(_, known)| known)

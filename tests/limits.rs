@@ -11,8 +11,8 @@ fn spoor(options: &[&str], code: &str) -> Command {
     command
 }
 
-fn outcomes(setting: &str, code: &str) -> [(Option<i32>, String); 2] {
-    ["--jit=off", "--jit=tracing"].map(|mode| {
+fn outcomes(setting: &str, code: &str) -> [(Option<i32>, String); 3] {
+    ["--jit=off", "--jit=tracing", "--jit=function"].map(|mode| {
         let output = spoor(&[mode, "-d", setting], code).output().unwrap();
         (output.status.code(), String::from_utf8(output.stdout).unwrap())
     })
@@ -65,6 +65,15 @@ fn the_time_limit_stops_loops_and_recursion() {
     fails("max_execution_time=1", "while (true);", error);
     let code = "set_time_limit(1); function f($n) { return $n < 2 ? 1 : f($n - 1) + f($n - 2); } f(99);";
     fails("max_execution_time=0", code, error);
+}
+
+#[test]
+fn a_builtin_that_outlasts_the_time_limit_ends_the_process() {
+    let code = "for ($i = 0; $i < 100; $i++) echo '.'; password_hash('', PASSWORD_BCRYPT, ['cost' => 31]);";
+    let output = spoor(&["-d", "max_execution_time=1", "-d", "hard_timeout=1"], code).output().unwrap();
+    let report = String::from_utf8(output.stderr).unwrap();
+    assert_eq!((output.status.code(), output.stdout.len()), (Some(124), 100));
+    assert!(report.contains("Maximum execution time of 1+1 seconds exceeded (terminated)"), "{report}");
 }
 
 /// Runs code on a fiber, whose native stack is soon used up, and prints the start of the error.

@@ -89,7 +89,7 @@ fn amount(vm: &mut Vm, number: usize, amount: i64) -> Result<u64> {
 /// What has been printed shows before the wait.
 fn wait(duration: Duration) {
     spoor_vm::output::flush_stdout();
-    std::thread::sleep(duration);
+    spoor_vm::system::sleep(duration);
 }
 
 #[builtin]

@@ -29,6 +29,7 @@ mod url;
 mod variables;
 
 pub use files::ini::load_configuration;
+pub use variables::nesting::{case_name, unmangle};
 
 #[cfg(test)]
 mod tests;

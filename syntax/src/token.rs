@@ -52,7 +52,7 @@ macro_rules! token_kinds {
             }
 
             /// The token's usual spelling, or what syntax errors call it if it has none.
-            pub(crate) fn description(self) -> &'static [u8] {
+            pub fn description(self) -> &'static [u8] {
                 match self {
                     Self::End | Self::Invalid => b"end of file",
                     $(Self::$character => &[$byte],)*
@@ -261,12 +261,17 @@ impl TokenKind {
         matches!(self, Self::Whitespace | Self::Comment | Self::DocComment | Self::OpenTag)
     }
 
+    /// Whether it is a word of the language.
+    pub fn is_keyword(self) -> bool {
+        (Self::Include.id()..=Self::MagicNamespace.id()).contains(&self.id())
+    }
+
     /// Whether it can name a member or an argument, as most keywords can.
     pub(crate) fn is_identifier(self) -> bool {
         match self {
             Self::Identifier => true,
             Self::YieldFrom | Self::HaltCompiler | Self::PrivateSet | Self::ProtectedSet | Self::PublicSet => false,
-            _ => (Self::Include.id()..=Self::MagicNamespace.id()).contains(&self.id()),
+            _ => self.is_keyword(),
         }
     }
 

@@ -25,6 +25,7 @@ mod memo;
 mod objects;
 pub mod operations;
 pub mod output;
+pub mod session;
 pub mod settings;
 #[allow(unsafe_code)]
 mod states;

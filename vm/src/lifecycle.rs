@@ -15,6 +15,7 @@ pub struct Life {
     /// Run last of all. The heap is not freed, so this is where the library closes what must be closed.
     pub cleanups: Vec<fn(&mut Vm) -> Result>,
     pub(crate) time_limit: Option<TimeLimit>,
+    pub(crate) session: Option<crate::session::Session>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -43,15 +44,25 @@ impl Vm {
 
     /// Runs a program up to its shutdown.
     pub fn run_program(&mut self, program: &Program) {
+        self.at_top_level(|vm| {
+            vm.note_program(program);
+            vm.require_setting("auto_prepend_file", program)?;
+            vm.run_source(program)?;
+            vm.require_setting("auto_append_file", program)
+        });
+    }
+
+    /// Runs a program alone, without the files that settings put around it.
+    pub fn run_source(&mut self, program: &Program) -> Result<crate::Value> {
+        self.note_program(program);
+        let script = self.compile(&program.source, program.name.clone(), program.origin == Origin::CommandLine)?;
+        self.run_script(script)
+    }
+
+    fn note_program(&mut self, program: &Program) {
         if program.origin == Origin::File {
             self.includes.note(program.name.clone());
         }
-        self.at_top_level(|vm| {
-            vm.require_setting("auto_prepend_file", program)?;
-            let script = vm.compile(&program.source, program.name.clone(), program.origin == Origin::CommandLine)?;
-            vm.run_script(script)?;
-            vm.require_setting("auto_append_file", program)
-        });
     }
 
     /// Ends the program, and gives its exit status.

@@ -13,6 +13,8 @@ pub enum Abrupt {
     Exception(Object),
     /// `exit`: frames unwind and destructors run, but no `catch` or `finally` does.
     Exit,
+    /// Ctrl-C in a session, which unwinds as `exit` does.
+    Cancel,
     /// A fatal error, already reported: only shutdown functions still run.
     Fatal,
     /// A suspended fiber is being destroyed: `finally` blocks run, but no `catch` does.

@@ -4,7 +4,40 @@ use std::ffi::{CStr, OsStr};
 use std::io;
 use std::os::fd::RawFd;
 use std::ptr::NonNull;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
+
+static IS_CANCELLED: AtomicBool = AtomicBool::new(false);
+
+/// Has Ctrl-C cancel the running code, and end any wait of its, rather than end the process.
+pub fn cancel_on_ctrl_c() {
+    extern "C" fn cancel(_signal: libc::c_int) {
+        IS_CANCELLED.store(true, Ordering::SeqCst);
+        crate::heap::HEAP.interrupt();
+    }
+    // SAFETY: zeros are a valid `sigaction`, and the handler only stores to atomics.
+    unsafe {
+        let action = libc::sigaction { sa_sigaction: cancel as *const () as libc::sighandler_t, ..std::mem::zeroed() };
+        libc::sigaction(libc::SIGINT, &action, std::ptr::null_mut());
+    }
+}
+
+/// Whether a wait that a signal has interrupted should be given up.
+pub fn is_cancelled() -> bool {
+    IS_CANCELLED.load(Ordering::SeqCst)
+}
+
+pub(crate) fn take_cancellation() -> bool {
+    is_cancelled() && IS_CANCELLED.swap(false, Ordering::SeqCst)
+}
+
+/// Waits that long, unless it is cancelled.
+pub fn sleep(duration: Duration) {
+    let seconds = duration.as_secs().try_into().unwrap_or(libc::time_t::MAX);
+    let mut left = libc::timespec { tv_sec: seconds, tv_nsec: duration.subsec_nanos().into() };
+    // SAFETY: it reads and writes only `left`. With a valid time, only a signal makes it fail.
+    while !is_cancelled() && unsafe { libc::nanosleep(&raw const left, &raw mut left) } != 0 {}
+}
 
 /// Writes with no buffer in between, and waits for a descriptor that does not block.
 pub(crate) fn write_all(descriptor: RawFd, mut bytes: &[u8]) -> io::Result<()> {

@@ -48,6 +48,8 @@ pub struct Tracer {
     cpu: &'static dyn Cpu,
     inspector: Inspector,
     settings: Settings,
+    /// There is none while the JIT is switched off.
+    mode: Cell<Option<Mode>>,
     trampoline: Cell<usize>,
     entries: Cell<u64>,
     /// Never borrowed while PHP code runs.
@@ -69,6 +71,7 @@ impl Tracer {
         Tracer {
             cpu,
             inspector: Inspector::new(cpu, settings.clone()),
+            mode: Cell::new(Some(settings.mode)),
             settings,
             trampoline: Cell::new(0),
             entries: Cell::new(0),
@@ -80,8 +83,18 @@ impl Tracer {
         Statistics { entries: self.entries.get(), ..self.state.borrow().statistics }
     }
 
+    pub fn mode(&self) -> Option<Mode> {
+        self.mode.get()
+    }
+
+    /// Drops all compiled code. With no mode, none is compiled until one is set.
+    pub fn set_mode(&self, vm: &Vm, mode: Option<Mode>) {
+        self.mode.set(mode);
+        self.discard_code(vm);
+    }
+
     fn warm_runs(&self) -> usize {
-        match self.settings.mode {
+        match self.mode.get().unwrap_or_default() {
             Mode::Tracing => self.settings.threshold.map_or(WARM, |threshold| threshold - 1) as usize,
             Mode::Function => 0,
         }
@@ -146,6 +159,11 @@ impl Jit for Tracer {
         match state.regions.get(&anchor) {
             Some(Region { coming: Some(_), .. }) => self.look_for_code(state, vm, anchor),
             Some(_) => self.compile(state, vm, anchor),
+            // Its empty region lets a later mode have it count again.
+            None if self.mode.get().is_none() => {
+                state.regions.insert(anchor, Region::new(function));
+                anchor.set_hook(Hook::None);
+            }
             None => {
                 state.regions.insert(anchor, Region::new(function));
                 state.observations.watch(function);

@@ -57,7 +57,7 @@ impl Tracer {
             observations,
             outlines,
             interpreter_stub: cache.interpreter_stub,
-            covers_function: self.settings.mode == Mode::Function,
+            covers_function: self.mode.get() == Some(Mode::Function),
             inspector: &self.inspector,
         };
         let translation = translate::translate(vm, &context, region.function, anchor)

@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 use nix::errno::Errno;
 use spoor_vm::prelude::*;
-use spoor_vm::system::describe;
+use spoor_vm::system::{describe, is_cancelled};
 use tempfile::TempPath;
 
 use super::device::Device;
@@ -79,6 +79,9 @@ impl State {
     }
 
     fn fill(&mut self, size: usize) -> io::Result<usize> {
+        if is_cancelled() {
+            return Ok(0);
+        }
         self.buffer.drain(..std::mem::take(&mut self.consumed));
         let held = self.buffer.len();
         self.buffer.resize(held + size, 0);

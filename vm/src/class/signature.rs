@@ -1,4 +1,4 @@
-//! Methods and types as the errors of inheritance show them.
+//! Functions and types as the errors of inheritance show them.
 
 use std::fmt::{self, Display, Formatter};
 
@@ -22,10 +22,25 @@ impl Signature {
     pub fn name(self) -> Str {
         self.function.qualified_name()
     }
+}
 
+impl Function {
+    /// Its name, its parameters and its return type.
+    pub fn signature(&'static self) -> impl Display {
+        Text { function: self, scope: self.scope }
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Text {
+    function: &'static Function,
+    scope: Option<&'static Class>,
+}
+
+impl Text {
     fn write_parameter(self, formatter: &mut Formatter<'_>, position: usize, parameter: &Parameter) -> fmt::Result {
         if let Some(declared) = &parameter.declared_type {
-            write!(formatter, "{} ", declared.resolved(Some(self.scope), None))?;
+            write!(formatter, "{} ", declared.resolved(self.scope, None))?;
         }
         let reference = if parameter.passing == Passing::Value { "" } else { "&" };
         write!(formatter, "{reference}{}${}", if parameter.variadic { "..." } else { "" }, parameter.name)?;
@@ -60,12 +75,18 @@ fn is_constant_name(source: &[u8]) -> bool {
 
 impl Display for Signature {
     fn fmt(&self, formatter: &mut Formatter<'_>) -> fmt::Result {
+        Text { function: self.function, scope: Some(self.scope) }.fmt(formatter)
+    }
+}
+
+impl Display for Text {
+    fn fmt(&self, formatter: &mut Formatter<'_>) -> fmt::Result {
         let prototype = self.function.prototype;
         write!(
             formatter,
             "{}{}(",
             if prototype.is(FunctionFlags::RETURNS_REFERENCE) { "& " } else { "" },
-            self.name()
+            self.function.qualified_name()
         )?;
         for (position, parameter) in prototype.parameters.iter().enumerate() {
             formatter.write_str(if position == 0 { "" } else { ", " })?;
@@ -75,7 +96,7 @@ impl Display for Signature {
         prototype
             .return_type
             .iter()
-            .try_for_each(|declared| write!(formatter, ": {}", declared.resolved(Some(self.scope), None)))
+            .try_for_each(|declared| write!(formatter, ": {}", declared.resolved(self.scope, None)))
     }
 }
 

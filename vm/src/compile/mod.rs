@@ -7,6 +7,7 @@ mod closure;
 mod constant_expression;
 mod fold;
 mod function;
+mod input;
 mod magic_methods;
 mod names;
 mod parameters;
@@ -21,6 +22,7 @@ use spoor_syntax::ast::{self, StmtKind, WarningLevel};
 use spoor_syntax::{Bump, ErrorKind, Start};
 
 pub use attributes::Target as AttributeTarget;
+pub use input::InputContext;
 pub use names::{ClassName, FallbackName, is_reserved_class_name};
 pub use statement::Declaration;
 
@@ -34,6 +36,8 @@ pub struct Unit<'vm> {
     pub strict_types: bool,
     /// The source is embedded in the engine.
     internal: bool,
+    /// It was typed in a session, where a later import replaces an earlier one.
+    is_input: bool,
     names: names::Names,
     layout: statement::Layout,
     /// The class whose body we are in, as far as it is compiled.
@@ -62,6 +66,7 @@ impl<'vm> Unit<'vm> {
             file,
             strict_types: false,
             internal: false,
+            is_input: false,
             names: names::Names::default(),
             layout: statement::Layout::default(),
             class: None,
@@ -122,11 +127,10 @@ impl<'vm> Unit<'vm> {
         self.raise(level, line, format_args!("{message}"))
     }
 
-    fn script(&mut self, source: &[u8], start: Start) -> Result<&'static Prototype> {
-        let arena = Bump::new();
+    fn parse<'a>(&mut self, arena: &'a Bump, source: &'a [u8], start: Start) -> Result<ast::Program<'a>> {
         let lexer =
             spoor_syntax::Lexer::new(source, start).with_short_open_tag(self.vm.settings.flag("short_open_tag"));
-        let program = match spoor_syntax::parse_tokens(&arena, lexer) {
+        let program = match spoor_syntax::parse_tokens(arena, lexer) {
             Ok(program) => program,
             Err(error) => {
                 for (level, message, line) in &error.warnings {
@@ -139,14 +143,17 @@ impl<'vm> Unit<'vm> {
         for warning in program.warnings {
             self.syntax_warning(warning.level, warning.message, warning.line)?;
         }
+        Ok(program)
+    }
+
+    fn script(&mut self, program: &ast::Program<'_>) -> Result<&'static Prototype> {
         if let Some(ast::Stmt { kind: StmtKind::HaltCompiler { offset }, .. }) = program.statements.last() {
             self.vm.symbols.halt_offsets.insert(self.file.clone(), *offset);
         }
+        self.strict_types = statement::declared_strict_types(program).unwrap_or(self.strict_types);
         let mut script = self.prototype(Str::default(), FunctionFlags::SCRIPT, 1, program.end_line);
-        self.layout.survey(&program);
-        script.flags.set(FunctionFlags::STRICT_TYPES, statement::declares_strict_types(&program));
-        self.strict_types = script.is(FunctionFlags::STRICT_TYPES);
-        body::compile(self, &mut script, body::Source::Script(&program))?;
+        self.layout.survey(program);
+        body::compile(self, &mut script, body::Source::Script(program))?;
         Ok(Box::leak(Box::new(script)))
     }
 }
@@ -154,7 +161,9 @@ impl<'vm> Unit<'vm> {
 impl Vm {
     /// Parses and compiles a file or an `eval`, with hoisting. Throws `ParseError`.
     pub fn compile(&mut self, source: &[u8], file: Str, is_eval: bool) -> Result<&'static Prototype> {
-        Unit::new(self, file).script(source, if is_eval { Start::Code } else { Start::Script })
+        let (mut unit, arena) = (Unit::new(self, file), Bump::new());
+        let program = unit.parse(&arena, source, if is_eval { Start::Code } else { Start::Script })?;
+        unit.script(&program)
     }
 
     /// Blames a place for whatever `action` reports.

@@ -28,7 +28,7 @@ pub(super) struct Names {
     /// Empty for the global one.
     pub namespace: Str,
     /// For each `ImportKind`, the full names by alias. Only a constant's alias keeps its case.
-    imports: [Table<Str>; 3],
+    pub imports: [Table<Str>; 3],
     /// For each `ImportKind`, what has been declared in this namespace block.
     declared: [HashSet<Str, foldhash::fast::RandomState>; 3],
 }
@@ -51,6 +51,11 @@ pub fn is_reserved_class_name(name: &[u8]) -> bool {
 impl Names {
     pub fn in_namespace(namespace: &[u8]) -> Names {
         Names { namespace: Str::intern(namespace), ..Names::default() }
+    }
+
+    /// For code that follows in another unit.
+    pub fn continued(&self) -> Names {
+        Names { namespace: self.namespace.clone(), imports: self.imports.clone(), ..Names::default() }
     }
 
     pub fn qualify(&self, name: &[u8]) -> Str {
@@ -87,7 +92,7 @@ impl Names {
         imported.unwrap_or_else(|| self.qualify(name.text))
     }
 
-    fn resolve_with_fallback(&self, kind: ImportKind, name: &ast::Name<'_>) -> FallbackName {
+    pub fn resolve_with_fallback(&self, kind: ImportKind, name: &ast::Name<'_>) -> FallbackName {
         let falls_back = name.form == NameForm::Unqualified
             && !self.namespace.is_empty()
             && self.imported(kind, name.text).is_none();
@@ -203,7 +208,7 @@ impl Unit<'_> {
             declared.contains(&local) && !local.eq_ignore_ascii_case(&name)
         };
         let previous = self.names.imports[kind as usize].insert(symbol_key(kind, &alias), name.clone());
-        if hides_declaration || previous.is_some() {
+        if hides_declaration || previous.is_some() && !self.is_input {
             let kind = match kind {
                 ImportKind::Class => "",
                 ImportKind::Function => " function",

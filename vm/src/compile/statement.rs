@@ -46,15 +46,14 @@ impl Layout {
     }
 }
 
-pub(super) fn declares_strict_types(program: &ast::Program<'_>) -> bool {
+pub(super) fn declared_strict_types(program: &ast::Program<'_>) -> Option<bool> {
     let directives = program.statements.iter().map_while(|statement| match statement.kind {
         StmtKind::Declare { directives, .. } => Some(directives),
         StmtKind::Empty => Some(&[][..]),
         _ => None,
     });
-    directives.flatten().any(|directive| {
-        directive.name.eq_ignore_ascii_case(b"strict_types") && matches!(directive.value.kind, ExprKind::Int(1))
-    })
+    let strict_types = directives.flatten().filter(|directive| directive.name.eq_ignore_ascii_case(b"strict_types"));
+    strict_types.map(|directive| matches!(directive.value.kind, ExprKind::Int(1))).max()
 }
 
 impl Unit<'_> {

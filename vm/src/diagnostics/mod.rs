@@ -105,7 +105,9 @@ impl Vm {
             return throw;
         }
         let (file, line) = self.location();
-        crate::lifecycle::forgo_destructors();
+        if !self.is_interactive() {
+            crate::lifecycle::forgo_destructors();
+        }
         let arguments = !self.settings.flag("zend.exception_ignore_args");
         let trace_options = crate::objects::TraceOptions { arguments, limit: FATAL_TRACE_FRAMES, ..Default::default() };
         let trace = self.settings.flag("fatal_error_backtraces").then(|| self.back_trace(trace_options));

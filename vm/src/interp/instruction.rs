@@ -160,6 +160,11 @@ impl Ip {
         unsafe { self.cache.as_ptr().cast::<Raw>().read().retain().into_value() }
     }
 
+    /// For a site that has remembered a function.
+    pub(crate) fn forget(self) {
+        self.remember(Value::UNDEFINED);
+    }
+
     pub(super) fn remember(self, value: Value) {
         let raw = Raw::new(value);
         self.cache[0].set(raw.payload as usize);

@@ -1,4 +1,4 @@
-//! What the interrupt flag stands for: destructors to run, memory used up, and cycles to look for.
+//! What the interrupt flag stands for: destructors to run, memory or time used up, Ctrl-C, and cycles to look for.
 
 use crate::heap::HEAP;
 use crate::value::release;
@@ -21,6 +21,7 @@ impl Vm {
             return self.exhaust_memory(bytes);
         }
         self.check_time_limit()?;
+        self.check_cancellation()?;
         let mut outcome = Ok(());
         let mut waiting = smallvec::SmallVec::<[_; 8]>::new();
         loop {

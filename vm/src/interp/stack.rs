@@ -2,7 +2,7 @@
 
 use std::ptr::NonNull;
 
-use memmap2::{MmapMut, MmapOptions};
+use memmap2::{MmapMut, MmapOptions, UncheckedAdvice};
 
 use super::{Frame, Ip};
 use crate::heap::{HEAP, out_of_memory};
@@ -103,6 +103,17 @@ impl Vm {
         stack.granted += bytes;
         self.machine.stack_limit = stack.limit();
         Ok(())
+    }
+
+    /// Gives back what deep recursion has taken, unless code is running.
+    pub(crate) fn shrink_stack(&mut self) {
+        let stack = &mut self.machine.stack;
+        if self.machine.frame.is_none() {
+            // SAFETY: there is no frame whose contents could be lost.
+            _ = unsafe { stack.memory.unchecked_advise(UncheckedAdvice::DontNeed) };
+            HEAP.refund(std::mem::replace(&mut stack.granted, GROWTH) - GROWTH);
+            self.machine.stack_limit = stack.limit();
+        }
     }
 
     /// Says that the native stack has about `bytes` left below the caller.

@@ -19,7 +19,7 @@ impl Vm {
             let frame = self.machine.current_frame();
             let link = frame.link();
             match frame.code() {
-                _ if matches!(self.abrupt, Some(Abrupt::Fatal)) => self.abandon_frame(frame),
+                _ if self.must_abandon_frame() => self.abandon_frame(frame),
                 None => _ = self.pop_frame(frame, super::steps::end_of_arguments(frame)),
                 Some(code) => {
                     if let Some(handler) = self.unwind_frame(frame, code, live_at, callee_slot) {
@@ -32,6 +32,12 @@ impl Vm {
             (live_at, callee_slot) =
                 (link.caller_ip, ((frame.address() - caller.address()) / size_of::<Value>()) as Slot);
         }
+    }
+
+    /// A session needs its memory back, but a frame that found no room to be entered has no locals to free.
+    fn must_abandon_frame(&self) -> bool {
+        matches!(self.abrupt, Some(Abrupt::Fatal))
+            && (!self.is_interactive() || self.machine.ip.opcode == Opcode::Enter)
     }
 
     /// After a fatal error nothing is freed, but shutdown functions still see the global variables.

@@ -4,7 +4,7 @@
 mod signals;
 mod stdout;
 
-pub use stdout::{flush_stdout, has_lost_output, write_stderr, write_stdout};
+pub use stdout::{finish_stdout_line, flush_stdout, has_lost_output, write_stderr, write_stdout};
 
 use crate::{Abrupt, Callable, FunctionFlags, Result, Str, Value, Vm};
 

@@ -23,10 +23,18 @@ struct Stdout {
     is_broken: bool,
     /// A write that we put off has failed, and none since has told the program so.
     owes_failure: bool,
+    /// The last that was sent.
+    last_byte: u8,
 }
 
-static STDOUT: Mutex<Stdout> =
-    Mutex::new(Stdout { waiting: Vec::new(), direct_writes: 0, flusher: None, is_broken: false, owes_failure: false });
+static STDOUT: Mutex<Stdout> = Mutex::new(Stdout {
+    waiting: Vec::new(),
+    direct_writes: 0,
+    flusher: None,
+    is_broken: false,
+    owes_failure: false,
+    last_byte: b'\n',
+});
 
 #[inline]
 fn with_stdout<T>(action: impl FnOnce(&mut Stdout) -> T) -> T {
@@ -42,6 +50,7 @@ pub(super) fn try_to_flush() -> bool {
 
 impl Stdout {
     fn send(&mut self, bytes: &[u8]) {
+        self.last_byte = *bytes.last().unwrap_or(&self.last_byte);
         self.is_broken = self.is_broken || write_all(libc::STDOUT_FILENO, bytes).is_err();
     }
 
@@ -49,6 +58,7 @@ impl Stdout {
         if !self.is_broken && write_all(libc::STDOUT_FILENO, &self.waiting).is_err() {
             (self.is_broken, self.owes_failure) = (true, true);
         }
+        self.last_byte = *self.waiting.last().unwrap_or(&self.last_byte);
         self.waiting.clear();
     }
 
@@ -91,6 +101,15 @@ pub fn write_stdout(bytes: &[u8]) -> bool {
 /// Call it before anything else can write to the same place, such as a child process, and before the process ends.
 pub fn flush_stdout() {
     with_stdout(Stdout::flush);
+}
+
+/// Ends the line that the last output has left open, if any.
+pub fn finish_stdout_line() {
+    with_stdout(|stdout| {
+        if *stdout.waiting.last().unwrap_or(&stdout.last_byte) != b'\n' {
+            stdout.send_directly(b"\n");
+        }
+    });
 }
 
 /// Flushes, and says whether output was lost that the program takes for written.

@@ -139,6 +139,7 @@ impl Vm {
             b"unserialize_max_depth" => self.settings.unserialize_max_depth = parse_quantity(text).0,
             b"error_reporting" => self.error_level = if value.is_some() { int } else { Level::all().bits() },
             b"max_execution_time" => self.limit_time(int),
+            b"hard_timeout" => self.limit_overtime(int),
             b"memory_limit" => return self.limit_memory(text),
             b"include_path" | b"arg_separator.output" | b"arg_separator.input" => return Ok(!text.is_empty()),
             b"bcmath.scale" => return Ok((0..=i32::MAX.into()).contains(&int)),

@@ -44,6 +44,7 @@ pub static DEFINITIONS: &[Definition] = &[
     changeable("error_reporting", None),
     changeable("fatal_error_backtraces", Some("1")),
     changeable("fiber.stack_size", None),
+    fixed("hard_timeout", Some("2")),
     changeable("highlight.comment", Some("#FF8000")),
     changeable("highlight.default", Some("#0000BB")),
     changeable("highlight.html", Some("#000000")),

@@ -36,6 +36,11 @@ pub struct Symbols {
 }
 
 impl Symbols {
+    /// For a change that leaves a table as long as it was.
+    pub(crate) fn forget_recent(&mut self) {
+        self.recent = recent::Recent::default();
+    }
+
     pub(crate) fn next_anonymous_serial(&mut self) -> u32 {
         self.anonymous_classes += 1;
         self.anonymous_classes - 1
@@ -98,10 +103,13 @@ impl Vm {
 
     pub(crate) fn declare_function(&mut self, function: &'static Prototype, level: Level) -> Result {
         let name = &function.name;
-        let Some(earlier) = self.find_function(name).map(|earlier| earlier.prototype) else {
-            self.symbols.functions.insert(name.lowercase(), Function::new(function, None));
+        let Some(earlier) = self.find_function(name).filter(|earlier| !self.may_replace(earlier)) else {
+            if self.symbols.functions.insert(name.lowercase(), Function::new(function, None)).is_some() {
+                self.unbind_calls();
+            }
             return Ok(());
         };
+        let earlier = earlier.prototype;
         let place = previously(earlier.is(FunctionFlags::INTERNAL), &earlier.file, earlier.start_line);
         let message = Str::message(format_args!("Cannot redeclare function {name}(){place}"));
         Err(self.at_location(&function.file, function.start_line, |vm| vm.fatal(level, message)))

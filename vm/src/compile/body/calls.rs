@@ -125,6 +125,7 @@ impl<'a> Compiler<'_, '_, 'a> {
             (self.reaches_variables_by_name, self.uses_this) = (true, true);
         }
         let known = if name.fallback.is_none() { self.unit.vm.find_function(&name.name) } else { None };
+        let known = known.filter(|function| !self.unit.vm.is_replaceable(function));
         let is_positional = !arguments.first_class_callable && arguments.list.iter().all(is_positional);
         let is_assert = global_name == *"assert" && !arguments.first_class_callable;
         self.line = line;

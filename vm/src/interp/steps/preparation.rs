@@ -24,6 +24,9 @@ impl Step<'_> {
         let mut names = [A, B].into_iter().filter_map(|field| ip.constant(field)?.as_string());
         match ip.remembered().as_function().or_else(|| names.find_map(|name| self.vm.find_function(name))) {
             Some(function) => {
+                if ip.remembered().is_undefined() {
+                    self.vm.note_call_site(ip);
+                }
                 ip.remember(function.into());
                 Ok(Callable::function(function))
             }
