@@ -80,6 +80,7 @@ fn prints_values_and_keeps_the_last() {
         ("echo 'no newline'", "no newline"),
         ("$_", "= \"x\""),
         ("print 'a'", "a\n= 1"),
+        ("fwrite(STDERR, 'b') && print 'c'", "bc\n= true"),
         ("(void) 5", ""),
         ("", ""),
         (":vars", "$a = 1.0\n$b = \"x\""),
@@ -166,8 +167,8 @@ fn state_survives_errors() {
         ("function fail() { throw new Exception('no', 0, new Error('why')); }", ""),
         ("$x++; fail()", "Exception: no in input 3 on line 1\nCaused by Error: why in input 3 on line 1\n#0 input 4(1): fail()"),
         ("$_e->getMessage()", "= \"no\""),
-        ("$x++; eval('class D {}')", "Fatal error: Cannot redeclare class D (previously declared in input 1:1) in input 6(1) : eval()'d code on line 1"),
-        ("break", "Fatal error: 'break' not in the 'loop' or 'switch' context in input 7 on line 1"),
+        ("$x++; eval('class D {}')", "\nFatal error: Cannot redeclare class D (previously declared in input 1:1) in input 6(1) : eval()'d code on line 1"),
+        ("break", "\nFatal error: 'break' not in the 'loop' or 'switch' context in input 7 on line 1"),
         ("$x", "= 3"),
         ("unset($d)", "gone"),
     ]);
@@ -205,7 +206,7 @@ fn a_function_can_be_redefined_under_compiled_code() {
     shell.expect(&[
         ("function step(&$x, $by = 2) { return $by; }", ""),
         ("[total(), $name($i), $steps->current()]", "= [20000, 2, 2]"),
-        ("function strlen() {}", "Fatal error: Cannot redeclare function strlen() in input 7 on line 1"),
+        ("function strlen() {}", "\nFatal error: Cannot redeclare function strlen() in input 7 on line 1"),
     ]);
 }
 

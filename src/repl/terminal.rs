@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 use std::cell::RefCell;
-use std::io::{self, ErrorKind, IsTerminal};
+use std::io::{self, ErrorKind, IsTerminal, Write};
 
 use rustyline::completion::{Completer, FilenameCompleter, Pair};
 use rustyline::error::ReadlineError;
@@ -10,7 +10,7 @@ use rustyline::highlight::{CmdKind, Highlighter};
 use rustyline::history::FileHistory;
 use rustyline::validate::{ValidationContext, ValidationResult, Validator};
 use rustyline::{Behavior, CompletionType, Config, Context, Editor, Helper, Result, hint::Hinter};
-use spoor_vm::output::{flush_stdout, write_stdout};
+use spoor_vm::output::flush_stdout;
 
 use super::highlight::is_screen;
 use super::history::HistoryFile;
@@ -34,12 +34,12 @@ pub fn serve(shell: Shell<'_>) -> Result<()> {
         shell.borrow_mut().say(format!("{}. Type :help for help.", crate::version()));
     }
     while !shell.borrow().has_ended {
+        flush_stdout();
         // The prompt erases its line, where standard error or a child may have left text. A screen's width of spaces
         // reaches the next line only from there.
         if let Some((columns, _)) = editor.dimensions().filter(|_| is_screen()) {
-            write_stdout(format!("{:1$}\r", "", usize::from(columns)).as_bytes());
+            write!(io::stdout(), "{:1$}\r", "", usize::from(columns)).and_then(|()| io::stdout().flush())?;
         }
-        flush_stdout();
         let prompt = format!("{}> ", shell.borrow().context.namespace());
         match editor.readline(&prompt) {
             Ok(input) => {

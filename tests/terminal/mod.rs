@@ -66,13 +66,14 @@ impl Terminal {
     /// The lines that are printed before the next prompt.
     #[track_caller]
     pub fn answer(&mut self) -> String {
-        self.wait_for(EDITING).replace('\r', "").trim().to_owned()
+        self.wait_for(EDITING).replace('\r', "").trim_end().to_owned()
     }
 
     #[track_caller]
     pub fn enter(&mut self, keys: &str) -> String {
         self.press(&format!("{keys}\r"));
         self.wait_for(EDITED);
+        self.wait_for("\n");
         self.answer()
     }
 
