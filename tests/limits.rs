@@ -68,6 +68,13 @@ fn the_time_limit_stops_loops_and_recursion() {
 }
 
 #[test]
+fn the_time_limit_stops_a_slow_sort() {
+    let code = "$texts = array_fill(0, 100000, str_repeat('a', 1000000)); $texts[] = 1; sort($texts, SORT_NATURAL | SORT_FLAG_CASE);";
+    let output = spoor(&["-d", "max_execution_time=1"], code).output().unwrap();
+    assert!(String::from_utf8(output.stdout).unwrap().contains("Maximum execution time of 1 second exceeded"));
+}
+
+#[test]
 fn a_builtin_that_outlasts_the_time_limit_ends_the_process() {
     let code = "for ($i = 0; $i < 100; $i++) echo '.'; password_hash('', PASSWORD_BCRYPT, ['cost' => 31]);";
     let output = spoor(&["-d", "max_execution_time=1", "-d", "hard_timeout=1"], code).output().unwrap();

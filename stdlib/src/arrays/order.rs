@@ -58,7 +58,8 @@ impl Order {
     pub fn sort(self, vm: &mut Vm, items: &mut [Item]) -> Result {
         match self.ranks(items) {
             Some(ranks) => self.sort_ranked(items, ranks),
-            None => sort_stably(items, |left, right| self.compare(vm, left, right))?,
+            // These are the slow sorts, which the time limit should stop.
+            None => sort_stably(items, |left, right| vm.poll().and_then(|()| self.compare(vm, left, right)))?,
         }
         Ok(())
     }
