@@ -211,6 +211,20 @@ fn a_function_can_be_redefined_under_compiled_code() {
 }
 
 #[test]
+fn compiled_code_that_is_running_sees_a_redefinition() {
+    let mut shell = shell_with(&["--jit-no=background"], &[]);
+    shell.enter("function step() { return 1; } function total($pause) { for ($sum = $i = 0; $i < 10000; $i++) { $sum += step(); $pause($i); } return $sum; }");
+    shell.expect(&[
+        ("total(fn($i) => eval($i == 4999 ? 'function step() { return 2; }' : ''))", "= 15000"),
+        ("$fiber = new Fiber('total'); $fiber->start(fn($i) => Fiber::suspend())", "= null"),
+        ("for ($n = 0; $n < 4999; $n++) $fiber->resume();", ""),
+        ("function step() { return 3; }", ""),
+        ("while (!$fiber->isTerminated()) $fiber->resume(); $fiber->getReturn()", "= 25000"),
+    ]);
+    assert!(shell.count("inlined calls") > 0);
+}
+
+#[test]
 fn ctrl_c_stops_code_and_keeps_the_variables() {
     let mut shell = shell_with(&["--jit-no=background"], &[]);
     shell.interrupt("for ($sum = $i = 0;; $i++) { $sum += 2; if ($i == 100000) echo 'started'; }");

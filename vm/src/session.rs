@@ -77,11 +77,6 @@ impl Vm {
         }
     }
 
-    /// Running code could be in the midst of the function, or of code that has inlined it.
-    pub(crate) fn may_replace(&self, function: &Function) -> bool {
-        self.is_replaceable(function) && self.machine.frame.is_none()
-    }
-
     pub(crate) fn is_replaceable(&self, function: &Function) -> bool {
         self.is_interactive() && !function.is(crate::FunctionFlags::INTERNAL)
     }

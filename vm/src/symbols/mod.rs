@@ -103,7 +103,7 @@ impl Vm {
 
     pub(crate) fn declare_function(&mut self, function: &'static Prototype, level: Level) -> Result {
         let name = &function.name;
-        let Some(earlier) = self.find_function(name).filter(|earlier| !self.may_replace(earlier)) else {
+        let Some(earlier) = self.find_function(name).filter(|earlier| !self.is_replaceable(earlier)) else {
             if self.symbols.functions.insert(name.lowercase(), Function::new(function, None)).is_some() {
                 self.unbind_calls();
             }

@@ -38,6 +38,12 @@ impl Translator<'_> {
     pub(super) fn prepare_function(&mut self) -> Done {
         let (function, context) =
             (self.function_pointer(self.ip().remembered().as_function()?), self.bare(Tag::Undefined));
+        // Discarded code runs on in the frames that are in it, so it must notice that a session has replaced the function.
+        if self.vm.is_interactive() {
+            let site = self.word(self.ip().cache.as_ptr().addr());
+            let remembered = self.builder.load(site, field(0, Width::Int, ENGINE));
+            self.guard_equal(remembered, self.ip().cache[0].get() as i64);
+        }
         self.prepared_function(function, context, Owner::Constant)
     }
 
