@@ -11,9 +11,10 @@ use std::ffi::OsString;
 use std::io::{self, IsTerminal, Read};
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::Path;
-use std::{fs, iter, process};
+use std::{fs, iter};
 
 use spoor_jit::{Mode, Settings, Tracer};
+use spoor_vm::heap::audit;
 use spoor_vm::lifecycle::{Origin, Program};
 use spoor_vm::output::{flush_stdout, write_stderr, write_stdout};
 use spoor_vm::{ClassFlags, FunctionFlags, Str, Value, Vm};
@@ -26,13 +27,16 @@ const UNNAMED: &str = "Standard input code";
 const NO_BACK_END: &str = "there is no back end for this CPU";
 
 fn main() {
+    if std::env::var_os("SPOOR_CHECK_HEAP").is_some_and(|value| !value.is_empty() && value != "0") {
+        audit::begin();
+    }
+    let mut vm = Vm::new();
     let status = match Options::parse(lexopt::Parser::from_env()) {
-        // The system takes memory back faster than we could free it.
-        Ok(options) => Box::leak(Vm::new()).on_large_stack(|vm| act(vm, options)),
+        Ok(options) => vm.on_large_stack(|vm| act(vm, options)),
         Err(error) => complain(format!("spoor: {error}\nTry 'spoor --help'.").as_bytes()),
     };
     flush_stdout();
-    process::exit(status);
+    audit::conclude(vm, status);
 }
 
 fn act(vm: &mut Vm, mut options: Options) -> i32 {

@@ -11,7 +11,8 @@ fn program(name: &str) -> PathBuf {
 /// Checks a program's output, and returns its standard error.
 #[track_caller]
 fn run(name: &str, options: &[&str]) -> String {
-    let output = Command::new(env!("CARGO_BIN_EXE_spoor")).args(options).arg(program(name)).output().unwrap();
+    let mut spoor = Command::new(env!("CARGO_BIN_EXE_spoor"));
+    let output = spoor.env("SPOOR_CHECK_HEAP", "1").args(options).arg(program(name)).output().unwrap();
     let expected = std::fs::read_to_string(program(name).with_extension("out")).unwrap();
     let errors = String::from_utf8(output.stderr).unwrap();
     assert!(output.status.success(), "{} with {options:?}\n{errors}", output.status);

@@ -40,6 +40,7 @@ fn check(expectation: &Path, options: &[&str]) -> Result<(), Failed> {
         .args(options)
         .arg(expectation.with_extension("php"))
         .current_dir(expectation.parent().ok_or("a test lies in a directory")?)
+        .env("SPOOR_CHECK_HEAP", "1")
         .stdin(Stdio::null())
         .output()?;
     if output.status.code().is_none() || !output.stderr.is_empty() {

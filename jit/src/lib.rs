@@ -16,6 +16,7 @@ mod statistics;
 mod trace;
 
 use spoor_vm::Vm;
+use spoor_vm::heap::lasting;
 
 pub use inspect::Pattern;
 pub use pass::Pass;
@@ -26,7 +27,7 @@ pub use trace::Tracer;
 /// Gives the VM a JIT, if there is a back end for this CPU. Call it before any code runs.
 pub fn install(vm: &mut Vm, settings: Settings) -> Option<&'static Tracer> {
     Pass::switch_off(&settings.no);
-    let tracer = &*Box::leak(Box::new(Tracer::new(backend::Backend::host_cpu()?, settings)));
+    let tracer = lasting(Tracer::new(backend::Backend::host_cpu()?, settings));
     vm.machine.jit = Some(tracer);
     Some(tracer)
 }

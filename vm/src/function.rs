@@ -2,6 +2,7 @@
 
 use std::cell::Cell;
 
+use crate::heap::lasting;
 use crate::{Builtin, Class, Code, Modifiers, Object, Runtime, Str, Type, Value};
 
 bitflags::bitflags! {
@@ -168,7 +169,7 @@ impl Function {
         modifiers: Modifiers,
     ) -> &'static Function {
         let runtime = Runtime::new(prototype);
-        Box::leak(Box::new(Function { runtime, prototype, name, modifiers, scope, overridden: Cell::new(None) }))
+        lasting(Function { runtime, prototype, name, modifiers, scope, overridden: Cell::new(None) })
     }
 
     pub fn is(&self, flags: FunctionFlags) -> bool {

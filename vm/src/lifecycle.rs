@@ -142,7 +142,7 @@ impl Vm {
 }
 
 fn destructible_objects() -> impl Iterator<Item = Object> {
-    (1..=Object::population()).filter_map(Object::by_id).filter(|object| object.has_flag(ObjectFlags::DESTRUCTIBLE))
+    Object::all().filter(|object| object.has_flag(ObjectFlags::DESTRUCTIBLE))
 }
 
 fn any_destructor_is_due() -> bool {

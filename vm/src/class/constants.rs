@@ -5,6 +5,7 @@ use std::cell::OnceCell;
 use super::ClassConstant;
 use super::link::{Linker, refuse, required_visibility};
 use super::variance::Obligation;
+use crate::heap::lasting;
 use crate::{Class, Modifiers, Result};
 
 impl Linker<'_> {
@@ -21,7 +22,7 @@ impl Linker<'_> {
                 attributes: declared.attributes.clone(),
                 doc_comment: declared.doc_comment.clone(),
             };
-            self.members.constants.insert(name.clone(), Box::leak(Box::new(constant)));
+            self.members.constants.insert(name.clone(), lasting(constant));
         }
     }
 

@@ -1,6 +1,7 @@
 //! The methods that every enum has, and those that none may have.
 
 use super::link::{Linker, refuse};
+use crate::heap::lasting;
 use crate::objects::case_slot;
 use crate::prelude::*;
 use crate::{Class, ClassKind, Function, KeyUse, Modifiers, Prototype, Tag, TagSet};
@@ -38,8 +39,7 @@ impl Linker<'_> {
     fn add_enum_method(&mut self, interface: &str, name: &str) -> Result {
         let builtin = crate::builtin::find(format!("{interface}::{name}").as_bytes()).expect("it is defined below");
         let prototype = self.vm.native_prototype(builtin, name.as_bytes());
-        let prototype =
-            Box::leak(Box::new(Prototype { modifiers: Modifiers::PUBLIC | Modifiers::STATIC, ..prototype }));
+        let prototype = lasting(Prototype { modifiers: Modifiers::PUBLIC | Modifiers::STATIC, ..prototype });
         let (class, key) = (self.class, Str::intern(name).lowercase());
         match self.members.methods.insert(key.clone(), Function::new(prototype, Some(class))) {
             Some(_) => refuse!(self, "Cannot redeclare {class}::{key}()"),

@@ -8,6 +8,7 @@ use std::cell::{Cell, OnceCell};
 
 use super::variance::Obligation;
 use super::{ClassDeclaration, Members};
+use crate::heap::lasting;
 use crate::{Attribute, Class, ClassFlags, ClassKind, Function, Initializer, Level, Modifiers, Result, Str, Vm};
 
 pub(super) struct Linker<'vm> {
@@ -107,7 +108,7 @@ impl Vm {
 
 impl<'vm> Linker<'vm> {
     fn new(vm: &'vm mut Vm, declaration: &'static ClassDeclaration, parent: Option<&'static Class>) -> Linker<'vm> {
-        let class = Box::leak(Box::new(Class {
+        let class = lasting(Class {
             name: declaration.name.clone(),
             kind: declaration.kind,
             modifiers: declaration.modifiers,
@@ -117,7 +118,7 @@ impl<'vm> Linker<'vm> {
             members: OnceCell::new(),
             defaults: OnceCell::new(),
             cases_by_value: OnceCell::new(),
-        }));
+        });
         Linker {
             vm,
             class,

@@ -5,6 +5,7 @@ use std::cell::OnceCell;
 use super::Storage;
 use super::link::{Linker, refuse, required_visibility};
 use super::variance::Obligation;
+use crate::heap::lasting;
 use crate::{Attribute, Class, Function, FunctionFlags, Modifiers, Property, Prototype, Result, Table};
 
 /// Stands for the slot of a property that has not been placed yet.
@@ -123,7 +124,7 @@ impl Linker<'_> {
     }
 
     fn install(&mut self, property: Property) -> &'static Property {
-        let property = &*Box::leak(Box::new(property));
+        let property = lasting(property);
         self.members.properties.insert(property.name.clone(), property);
         match property.slot() {
             Some(slot) if slot < self.members.slots.len() => self.members.slots[slot] = property,

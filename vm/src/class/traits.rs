@@ -5,6 +5,7 @@ use std::cell::OnceCell;
 use super::link::{Linker, refuse};
 use super::signature::Signature;
 use super::{Adaptation, ClassConstant};
+use crate::heap::lasting;
 use crate::{Class, ClassKind, Function, Initializer, Level, Modifiers, Property, Result, Str, Table, Value};
 
 /// A trait's method, as the class will know it.
@@ -204,7 +205,7 @@ impl Linker<'_> {
         let (class, name, used) = (self.class, &original.name, original.class);
         let Some(&existing) = self.members.constants.get(name) else {
             let constant = ClassConstant { class, value: OnceCell::new(), ..original.clone() };
-            self.members.constants.insert(name.clone(), Box::leak(Box::new(constant)));
+            self.members.constants.insert(name.clone(), lasting(constant));
             return Ok(());
         };
         if existing.is_case {

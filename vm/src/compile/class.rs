@@ -5,6 +5,7 @@ use spoor_syntax::ast::{self, Member};
 use super::attributes::Target;
 use super::{Unit, reject};
 use crate::class::{Adaptation, ClassDeclaration, ConstantDeclaration, PropertyDeclaration};
+use crate::heap::lasting;
 use crate::{Attribute, Bytes, ClassFlags, ClassKind, Initializer, Modifiers, Result, Str, Tag, Type};
 
 const MARKED_FLAGS: [(&str, ClassFlags); 4] = [
@@ -107,7 +108,7 @@ impl Unit<'_> {
         }
         let declaration = self.class.take().expect("it was set above");
         (self.class, self.function, self.property) = outer;
-        Ok(Box::leak(Box::new(declaration)))
+        Ok(lasting(declaration))
     }
 
     fn class_constant(

@@ -7,6 +7,7 @@ use spoor_syntax::ast::{self, ImportKind};
 use super::attributes::{Target, delays_validation};
 use super::body;
 use super::{EnclosingFunction, Unit, reject};
+use crate::heap::lasting;
 use crate::symbols::lowercase;
 use crate::types::TypeFlags;
 use crate::{
@@ -30,7 +31,7 @@ impl Unit<'_> {
         let outer = (self.class.take(), self.property.take());
         let prototype = self.function(self.function_prototype(name, function), function, Target::FUNCTION)?;
         (self.class, self.property) = outer;
-        Ok(Box::leak(Box::new(prototype)))
+        Ok(lasting(prototype))
     }
 
     /// The prototype of a builtin, from its signature.
@@ -154,7 +155,7 @@ impl Unit<'_> {
             prototype.body = Body::Native(builtin);
         }
         let key = if self.has_marker(function.attributes, "Hidden") { Class::hidden_key(&key) } else { key };
-        self.current_class().methods.insert(key, Box::leak(Box::new(prototype)));
+        self.current_class().methods.insert(key, lasting(prototype));
         Ok(())
     }
 

@@ -27,6 +27,7 @@ pub use names::{ClassName, FallbackName, is_reserved_class_name};
 pub use statement::Declaration;
 
 use crate::class::ClassDeclaration;
+use crate::heap::lasting;
 use crate::{FunctionFlags, Level, Prototype, Result, Str, Vm};
 
 /// The compiler's state for one file or `eval`.
@@ -154,7 +155,7 @@ impl<'vm> Unit<'vm> {
         let mut script = self.prototype(Str::default(), FunctionFlags::SCRIPT, 1, program.end_line);
         self.layout.survey(program);
         body::compile(self, &mut script, body::Source::Script(program))?;
-        Ok(Box::leak(Box::new(script)))
+        Ok(lasting(script))
     }
 }
 

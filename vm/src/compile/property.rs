@@ -7,6 +7,7 @@ use super::class::with_visibility;
 use super::walk::Walk;
 use super::{Unit, reject};
 use crate::class::PropertyDeclaration;
+use crate::heap::lasting;
 use crate::types::TypeFlags;
 use crate::{Bytes, ClassKind, Initializer, Modifiers, Prototype, Result, Str, Tag, Type};
 
@@ -125,7 +126,7 @@ impl Unit<'_> {
         property.is_virtual = !hooks.iter().any(|hook| uses_backing_value(&hook.function, &property.name));
         let outer = self.property.replace(property.name.clone());
         for hook in hooks {
-            let prototype = Box::leak(Box::new(self.hook(property, written_type, hook)?));
+            let prototype = lasting(self.hook(property, written_type, hook)?);
             let slot = if is_set(&hook.function) { &mut property.set_hook } else { &mut property.get_hook };
             if slot.replace(prototype).is_some() {
                 let name = Bytes(hook.function.name);

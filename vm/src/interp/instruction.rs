@@ -166,9 +166,11 @@ impl Ip {
     }
 
     pub(super) fn remember(self, value: Value) {
-        let raw = Raw::new(value);
-        self.cache[0].set(raw.payload as usize);
-        self.cache[1].set(raw.tag as usize);
+        self.cache[0].set(value.payload() as usize);
+        self.cache[1].set(value.tag() as usize);
+        if value.tag().is_counted() {
+            crate::heap::lasting(value);
+        }
     }
 }
 
@@ -193,6 +195,7 @@ pub(super) fn link(function: &'static Function, code: &'static Code, threshold: 
         for (index, constant) in code.constants.iter().enumerate() {
             first.cast::<Value>().sub(index + 1).write(constant.clone());
         }
+        crate::heap::audit::note_lasting(NonNull::slice_from_raw_parts(block.cast::<Value>(), code.constants.len()));
         for (index, op) in code.ops.iter().enumerate() {
             let mut instruction = encode(code, op, index as i32, threshold.is_some());
             handlers::prime(&mut instruction, op, function, code);

@@ -30,6 +30,7 @@ impl Vm {
             let Some(object) = waiting.pop() else { break };
             outcome = self.aside(|vm| vm.finalize(object)).and(outcome);
             if matches!(self.abrupt, Some(Abrupt::Fatal)) {
+                crate::heap::audit::waive();
                 std::mem::forget(waiting);
                 return outcome;
             }

@@ -42,6 +42,7 @@ impl Vm {
 
     /// After a fatal error nothing is freed, but shutdown functions still see the global variables.
     fn abandon_frame(&mut self, frame: Frame) {
+        crate::heap::audit::waive();
         self.detach_script(frame);
         (self.machine.frame, self.machine.ip) = (frame.link().caller, frame.link().caller_ip);
     }

@@ -109,7 +109,7 @@ impl Vm {
     }
 
     /// Empties every object and reference, which breaks every cycle.
-    fn free_garbage(&mut self, garbage: Vec<Value>) -> usize {
+    pub(crate) fn free_garbage(&mut self, garbage: Vec<Value>) -> usize {
         let mut freed = garbage.iter().filter(|value| value.tag() != Tag::Reference).count();
         for value in &garbage {
             if let Some(reference) = value.as_reference() {

@@ -51,7 +51,10 @@ impl Coroutine {
 impl Drop for Coroutine {
     /// Only a fatal error leaves one unfinished. Its stack cannot be unwound, so it stays.
     fn drop(&mut self) {
-        std::mem::forget(self.0.take().filter(|coroutine| !coroutine.done()));
+        if let Some(unfinished) = self.0.take().filter(|coroutine| !coroutine.done()) {
+            crate::heap::audit::waive();
+            std::mem::forget(unfinished);
+        }
     }
 }
 

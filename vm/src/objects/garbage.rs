@@ -51,7 +51,7 @@ fn weak_entries(value: &Value) -> Option<&Entries> {
 
 /// Lists the values that have marks. Each mark ends up as the number of known owners, the list included.
 fn count_owners() -> (Vec<Value>, usize) {
-    let objects = (1..=Object::population()).filter_map(Object::by_id).map(Value::from);
+    let objects = Object::all().map(Value::from);
     let mut nodes = Vec::with_capacity(Object::population() as usize);
     nodes.extend(objects.chain(Reference::all().into_iter().map(Value::from)));
     let (mut arrays, mut work, mut done) = (Vec::new(), 0, 0);

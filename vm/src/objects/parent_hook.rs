@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use crate::builtin::support;
+use crate::heap::lasting;
 use crate::{
     Accessor, Body, Builtin, Callable, Class, Function, FunctionFlags, Modifiers, Object, Parameter, Property,
     Prototype, Result, Str, Value, Vm,
@@ -50,7 +51,7 @@ impl Vm {
                 body: Body::Native(&IMPLICIT_HOOK),
                 ..Prototype::default()
             };
-            Function::new(Box::leak(Box::new(prototype)), Some(property.class))
+            Function::new(lasting(prototype), Some(property.class))
         })
     }
 

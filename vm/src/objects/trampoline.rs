@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use crate::heap::lasting;
 use crate::{Body, Builtin, Callable, Function, Prototype, Result, Str, Value, Vm};
 
 /// By the magic method and the name that it gets.
@@ -33,7 +34,7 @@ impl Vm {
             return Some(known);
         }
         let prototype = Prototype { modifiers: magic.modifiers, ..self.native_prototype(&TRAMPOLINE, name) };
-        let function = Function::new(Box::leak(Box::new(prototype)), magic.scope);
+        let function = Function::new(lasting(prototype), magic.scope);
         function.overridden.set(Some(magic));
         self.state::<Trampolines>().0.insert((magic, name.clone()), function);
         Some(function)

@@ -15,6 +15,7 @@ pub use autoload::Autoloaders;
 pub use constants::UserConstant;
 pub(crate) use constants::{HALT_OFFSET, constant_key, special_constant};
 
+use crate::heap::lasting;
 use crate::{Class, ClassDeclaration, Declaration, Function, FunctionFlags, Level, Prototype, Result, Str, Table, Vm};
 
 #[derive(Default)]
@@ -85,7 +86,7 @@ impl Vm {
             return Some(function);
         }
         let prototype = match native_function(&key) {
-            Some(builtin) => Box::leak(Box::new(self.native_prototype(builtin, builtin.name.as_bytes()))),
+            Some(builtin) => lasting(self.native_prototype(builtin, builtin.name.as_bytes())),
             None => self.embedded_function(crate::builtin::find_function_source(&key)?)?,
         };
         let function = Function::new(prototype, None);

@@ -167,6 +167,11 @@ impl Object {
         REGISTRY.with_entries(|entries| entries.len() as u32)
     }
 
+    /// In order of id.
+    pub fn all() -> impl Iterator<Item = Object> {
+        (1..=Object::population()).filter_map(Object::by_id)
+    }
+
     pub fn by_id(id: u32) -> Option<Object> {
         let entry = REGISTRY.with_entries(|entries| entries.get((id as usize).wrapping_sub(1)).copied())?;
         let object = ManuallyDrop::new(Object(NonNull::new(entry as *mut Header).filter(|_| entry & 1 == 0)?));

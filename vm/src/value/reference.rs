@@ -39,7 +39,7 @@ static POOL: Pool = Pool { free: Cell::new(null_mut()), pages: RefCell::new(Vec:
 impl Pool {
     #[cold]
     fn refill(&self) -> NonNull<Header> {
-        let page = HEAP.page();
+        let page = HEAP.page(None);
         let page = NonNull::slice_from_raw_parts(page.cast::<Header>(), page.len() / size_of::<Header>());
         self.pages.borrow_mut().push(page);
         for index in (0..page.len()).rev() {

@@ -83,6 +83,10 @@ thread_local! {
     static INTERNED: ManuallyDrop<RefCell<HashSet<Str, foldhash::fast::RandomState>>> = ManuallyDrop::default();
 }
 
+pub(crate) fn forget_interned() {
+    INTERNED.with(|interned| drop(interned.take()));
+}
+
 /// Differs from run to run, by address space randomization, so that nobody can prepare colliding keys.
 #[inline(always)]
 pub fn hash_seed() -> u64 {

@@ -4,10 +4,14 @@
 //! The state is a static, since `Drop` has no other way to it. So a process has one PHP thread: no value is `Send`, and
 //! only the thread that owns the `Vm` may make one.
 
+pub mod audit;
+
 use std::cell::Cell;
 use std::ops::Range;
 use std::ptr::{NonNull, null_mut};
 use std::sync::atomic::{AtomicBool, Ordering};
+
+pub use audit::lasting;
 
 pub const LARGEST_SMALL_BLOCK: usize = 512;
 const GRANULE: usize = 8;
@@ -180,8 +184,8 @@ impl Heap {
         MEDIUM_BLOCKS.contains(&size).then(|| &self.spares[size.div_ceil(MEDIUM_GRANULE)])
     }
 
-    /// A page that is never freed.
-    pub(crate) fn page(&self) -> NonNull<[u8]> {
+    /// A page that is never freed: for a free list's blocks of some size, or for references.
+    pub(crate) fn page(&self, block_size: Option<usize>) -> NonNull<[u8]> {
         if self.pages_left.get() == 0 {
             // SAFETY: any size may be asked for.
             self.chunk.set(granted(unsafe { libc::aligned_alloc(64, CHUNK) }, CHUNK).as_ptr());
@@ -189,15 +193,16 @@ impl Heap {
         }
         self.charge(PAGE);
         self.pages_left.set(self.pages_left.get() - 1);
-        let page = self.chunk.replace(self.chunk.get().wrapping_add(PAGE));
-        NonNull::slice_from_raw_parts(granted(page.cast(), PAGE), PAGE)
+        let page = granted(self.chunk.replace(self.chunk.get().wrapping_add(PAGE)).cast(), PAGE);
+        audit::note_page(page, block_size);
+        NonNull::slice_from_raw_parts(page, PAGE)
     }
 
     #[cold]
     #[inline(never)]
     fn refill(&self, size: usize) -> NonNull<u8> {
         let size = size.next_multiple_of(GRANULE);
-        let page = self.page().cast::<u8>();
+        let page = self.page(Some(size)).cast::<u8>();
         for index in (1..PAGE / size).rev() {
             // SAFETY: the block lies in the new page.
             unsafe { self.free(page.add(index * size), size) };
