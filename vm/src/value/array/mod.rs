@@ -237,13 +237,13 @@ impl Array {
     pub fn pop(&mut self) -> Option<Value> {
         let position = self.previous_position(self.end())?;
         let header = self.header_mut();
-        header.cursor = 0;
+        (header.cursor, header.was_shortened) = (0, true);
         if header.kind != Kind::Hash && header.holes == 0 && header.floor == NO_FLOOR {
             return Some(header.pop().into_dereferenced());
         }
-        let next_key = self.next_key();
+        let next_key = self.next_key().unwrap_or(i64::MAX);
         let freed = match self.key_at(position) {
-            KeyRef::Int(int) if next_key.is_none_or(|next| int.checked_add(1) == Some(next)) => Some(int),
+            KeyRef::Int(int) if int.checked_add(1) == Some(next_key) => Some(int),
             _ => None,
         };
         let header = self.header_mut();
@@ -259,11 +259,12 @@ impl Array {
         let position = self.next_position(0)?;
         if self.is_dense() {
             let header = self.header_mut();
-            (header.cursor, header.floor) = (0, NO_FLOOR);
+            (header.cursor, header.floor, header.was_shortened) = (0, NO_FLOOR, true);
             return Some(header.shift().into_dereferenced());
         }
         let first = self.value_at(position);
         let mut rest = Array::with_capacity(self.len() - 1);
+        rest.header_mut().was_shortened = true;
         self.entries().skip(1).for_each(|(key, value)| rest.merge(key, value));
         *self = rest.succeeding(self);
         Some(first)
@@ -321,7 +322,7 @@ impl Header {
         for key in (self.base.into()..self.key_past_end()).map(KeyRef::Int) {
             keys.push(key, key.hash_code());
         }
-        if self.key_past_end() > 0 {
+        if self.key_past_end() > 0 || self.was_shortened {
             self.floor = self.floor.max(self.key_past_end());
         }
         self.values_mut();

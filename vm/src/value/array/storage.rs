@@ -77,6 +77,8 @@ pub struct Header {
     pub(super) pinned: bool,
     /// It has been pinned at some time, by which a loop tells it from an array that has taken its variable.
     pub(super) was_pinned: bool,
+    /// It has been popped or shifted, so even when it is empty its next key is at least zero.
+    pub(super) was_shortened: bool,
 }
 
 pub const NO_FLOOR: i64 = i64::MIN;
@@ -130,6 +132,7 @@ impl Array {
                 mark: Cell::new(0),
                 pinned: false,
                 was_pinned: false,
+                was_shortened: false,
             });
         }
         Array(header)
@@ -169,6 +172,7 @@ impl Array {
             (target.base, target.length, target.holes) = (source.base, source.length, source.holes);
             (target.cursor, target.floor, target.pinned) = (source.cursor, source.floor, source.pinned);
             (target.keys, target.was_pinned) = (source.keys.clone(), source.was_pinned);
+            target.was_shortened = source.was_shortened;
         }
         *self = copy;
     }
