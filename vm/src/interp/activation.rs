@@ -92,11 +92,25 @@ impl Activation<'_> {
     /// Whether it is a builtin that PHP would have run as an instruction.
     pub(crate) fn is_operator(self) -> bool {
         let link = self.frame.link();
+        if link.caller.is_some() && self.is_element_handler() {
+            return matches!(
+                link.caller_ip.opcode,
+                Opcode::ReadElement(_) | Opcode::HasElement(_) | Opcode::Path | Opcode::ElementStep
+            );
+        }
         let operands = if self.function().name == *"array_key_exists" { 2 } else { 1 };
         link.caller.is_some()
             && link.caller_ip.opcode == Opcode::CallLeaf
             && self.function().is_operator()
             && self.argument_count() == operands
+    }
+
+    /// Whether it is an `ArrayAccess` method of a class whose elements PHP reaches with no call.
+    fn is_element_handler(self) -> bool {
+        const CLASSES: [&str; 4] = ["ArrayIterator", "ArrayObject", "SplFixedArray", "WeakMap"];
+        let function = self.function();
+        function.name.starts_with(b"offset")
+            && function.scope.is_some_and(|class| CLASSES.iter().any(|name| class.name == **name))
     }
 
     /// The kind of inclusion that this frame is running right now, if it is.
