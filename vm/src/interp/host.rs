@@ -4,6 +4,7 @@ use super::dispatch::{Stop, run};
 use super::frame::{Link, TO_HOST};
 use super::{Frame, Ip};
 use crate::bytecode::{CALLEE_SLOT, CONTEXT_SLOT, FIRST_LOCAL, Slot};
+use crate::value::release::drop_in_turn;
 use crate::{Array, Callable, Class, Function, Initializer, Object, Prototype, Result, Throw, Value, Vm};
 
 impl Vm {
@@ -151,10 +152,10 @@ impl Vm {
     pub(super) fn pop_plain_frame(&mut self, frame: Frame, end: Slot) -> Link {
         let link = frame.link();
         for slot in FIRST_LOCAL..end {
-            frame.take(slot);
+            drop_in_turn(frame.take(slot));
         }
-        frame.take(CALLEE_SLOT);
-        frame.take(CONTEXT_SLOT);
+        drop_in_turn(frame.take(CALLEE_SLOT));
+        drop_in_turn(frame.take(CONTEXT_SLOT));
         (self.machine.frame, self.machine.ip) = (link.caller, link.caller_ip);
         link
     }

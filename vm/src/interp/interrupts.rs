@@ -27,7 +27,8 @@ impl Vm {
         loop {
             // What an object's death lets die comes before the objects that were already waiting.
             release::take_waiting(&mut waiting);
-            let Some(object) = waiting.pop() else { break };
+            let Some(value) = waiting.pop() else { break };
+            let Some(object) = value.into_object().filter(|object| object.count() == 1) else { continue };
             outcome = self.aside(|vm| vm.finalize(object)).and(outcome);
             if matches!(self.abrupt, Some(Abrupt::Fatal)) {
                 crate::heap::audit::waive();

@@ -116,6 +116,7 @@ impl Vm {
             {
                 object.set_flag(ObjectFlags::DESTRUCTIBLE, false);
             }
+            crate::value::release::drop_in_turn(value);
         }
         // A destructor that throws only changes what is being unwound.
         _ = self.poll();

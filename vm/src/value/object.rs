@@ -330,6 +330,7 @@ pub(super) unsafe fn free(header: NonNull<Header>) {
             {
                 reference.remove_constraint(property);
             }
+            super::release::drop_in_turn(value);
         }
         drop(extra);
         REGISTRY.remove(id);

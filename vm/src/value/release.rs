@@ -1,23 +1,25 @@
 //! Freeing values, without running PHP code or overflowing the native stack.
 //!
-//! An object that has a destructor to run waits in a queue, and so does every object that dies after it, which keeps
-//! PHP's order. The VM sees the interrupt and drains the queue. Values nested too deeply are put off too, but only
-//! until the outermost release ends.
+//! An object that has a destructor to run waits in a queue. To keep PHP's order, so does every object that dies after it,
+//! and the rest of the frame, array or object that is being freed: a count let go early would make the waiting object
+//! the last owner of what they share. The VM sees the interrupt and drains the queue. Values nested too deeply are put
+//! off too, but only until the outermost release ends.
 
 use std::cell::{Cell, RefCell};
 use std::ptr::NonNull;
 
-use super::{Object, Tag, Value, array, object, reference, resource, string};
+use super::{Tag, Value, array, object, reference, resource, string};
 use crate::heap::HEAP;
 
 const DEEPEST_RELEASE: u32 = 256;
 
 struct Releases {
     depth: Cell<u32>,
-    any_waiting: Cell<bool>,
+    /// The count at or below which a release in turn has more to do: zero, or any while something waits.
+    threshold: Cell<u32>,
     any_too_deep: Cell<bool>,
     population_grew: Cell<bool>,
-    waiting: RefCell<Vec<Object>>,
+    waiting: RefCell<Vec<Value>>,
     too_deep: RefCell<Vec<Value>>,
 }
 
@@ -26,7 +28,7 @@ unsafe impl Sync for Releases {}
 
 static RELEASES: Releases = Releases {
     depth: Cell::new(0),
-    any_waiting: Cell::new(false),
+    threshold: Cell::new(0),
     any_too_deep: Cell::new(false),
     population_grew: Cell::new(false),
     waiting: RefCell::new(Vec::new()),
@@ -66,7 +68,7 @@ unsafe extern "C" fn destroy_container(payload: u64, tag: Tag) {
         RELEASES.depth.set(depth + 1);
         match tag {
             Tag::Array => array::free(header.cast()),
-            Tag::Object if RELEASES.any_waiting.get() || object::needs_the_vm(header.cast()) => wait(revived()),
+            Tag::Object if any_waiting() || object::needs_the_vm(header.cast()) => wait(revived()),
             Tag::Object => object::free(header.cast()),
             Tag::Reference => reference::free(header.cast()),
             _ => resource::free(header.cast()),
@@ -78,10 +80,44 @@ unsafe extern "C" fn destroy_container(payload: u64, tag: Tag) {
     }
 }
 
+#[inline(always)]
+fn any_waiting() -> bool {
+    RELEASES.threshold.get() != 0
+}
+
+/// Drops one of several values that go together.
+#[inline(always)]
+pub(crate) fn drop_in_turn(value: Value) {
+    if value.tag().is_counted() && any_waiting() {
+        wait(value)
+    }
+}
+
+/// The end of `drop_in_turn`, for compiled code.
+///
+/// # Safety
+/// The value is counted, and the caller's count has just been taken off, leaving no more than the threshold.
+pub unsafe extern "C" fn destroy_in_turn(payload: u64, tag: Tag) {
+    // SAFETY: the count is put back before the value is used.
+    unsafe {
+        *(payload as *mut u32) += 1;
+        drop_in_turn(Value::from_parts(tag, payload));
+    }
+}
+
+pub fn threshold_address() -> usize {
+    RELEASES.threshold.as_ptr() as usize
+}
+
 #[cold]
-fn wait(object: Value) {
-    RELEASES.waiting.borrow_mut().extend(object.into_object());
-    RELEASES.any_waiting.set(true);
+#[inline(never)]
+fn wait(value: Value) {
+    // Nothing can tell when a string goes.
+    if value.tag() == Tag::String {
+        return;
+    }
+    RELEASES.waiting.borrow_mut().push(value);
+    RELEASES.threshold.set(u32::MAX);
     HEAP.interrupt();
 }
 
@@ -92,9 +128,9 @@ fn release_deep_values() {
     }
 }
 
-/// Pushes the objects that died since the last call, last first, each with one count again.
-pub(crate) fn take_waiting(stack: &mut impl Extend<Object>) {
-    RELEASES.any_waiting.set(false);
+/// Pushes the values that have come to wait since the last call, last first, each with a count.
+pub(crate) fn take_waiting(stack: &mut impl Extend<Value>) {
+    RELEASES.threshold.set(0);
     stack.extend(RELEASES.waiting.borrow_mut().drain(..).rev());
 }
 

@@ -207,7 +207,9 @@ impl Translator<'_> {
         let result = self.checked_result(checked).filter(|_| !self.frame().function.is(FunctionFlags::SCRIPT))?;
         self.hold(RESULT, result.value, result.lender);
         self.drop_inputs(self.index());
+        self.is_freeing_frame = true;
         (FIRST_LOCAL..first_temp).chain([CALLEE_SLOT, CONTEXT_SLOT]).for_each(|slot| self.drop_slot(base + slot));
+        self.is_freeing_frame = false;
         if self.frames.len() == 1 {
             return self.return_from_region();
         }

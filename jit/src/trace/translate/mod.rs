@@ -75,6 +75,7 @@ pub fn translate(vm: &mut Vm, context: &Context<'_>, function: &'static Function
             must_restart: false,
             functions: Default::default(),
             destination: None,
+            is_freeing_frame: false,
             snapshot: None,
             snapshots: Vec::new(),
             inlined_calls: 0,
@@ -142,6 +143,8 @@ struct Translator<'a> {
     functions: foldhash::HashMap<i64, &'static Function>,
     /// The local that the current op assigns to, once that has been guarded.
     destination: Option<variables::Variable>,
+    /// Releases must then take their turn, as by `release::drop_in_turn`.
+    is_freeing_frame: bool,
     /// For the current op, while no slot has changed since it was taken.
     snapshot: Option<NodeId>,
     snapshots: Vec<Snapshot>,

@@ -1,5 +1,6 @@
 //! PHP values as nodes: making, testing, loading, storing and counting them.
 
+use spoor_vm::value::release;
 use spoor_vm::{Tag, TagSet, Value};
 
 use super::Translator;
@@ -215,16 +216,23 @@ impl Translator<'_> {
 
     /// Gives up a count. The caller has seen to it that nothing borrowed depends on that.
     pub(super) fn release(&mut self, value: Tagged) {
+        // After a container, an object may be waiting for its destructor.
+        let is_in_turn = self.is_freeing_frame && self.state.needs_poll && value.tags.overlaps(CONTAINERS);
         self.state.needs_poll |= value.tags.overlaps(CONTAINERS);
         self.when_counted(value, |translator| {
             let count = translator.change_count(value.payload, -1);
-            let is_last = translator.builder.not(count);
+            let (is_last, destroy) = if is_in_turn {
+                let threshold = translator.word(release::threshold_address());
+                let threshold = translator.builder.load(threshold, COUNT);
+                (
+                    translator.builder.compare(Condition::BelowOrEqual, count, threshold),
+                    release::destroy_in_turn as *const (),
+                )
+            } else {
+                (translator.builder.not(count), release::destroy as *const ())
+            };
             translator.when(is_last, Odds::Unlikely, |translator| {
-                translator.call_helper(
-                    spoor_vm::value::release::destroy as *const (),
-                    &[value.payload, value.tag],
-                    COUNTS.into(),
-                );
+                translator.call_helper(destroy, &[value.payload, value.tag], COUNTS.into());
             });
         });
     }

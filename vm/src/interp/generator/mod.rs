@@ -325,7 +325,9 @@ impl Generator {
             };
             if let Input::Send(value) = input {
                 send(value);
-                return Some(ip.next());
+                vm.machine.ip = ip;
+                // A generator that this one yielded from may have left destructors to run.
+                return if vm.poll().is_ok() { Some(ip.next()) } else { vm.unwind(ip.next()) };
             }
             send(Value::NULL);
             vm.machine.ip = ip;
@@ -403,7 +405,7 @@ impl Native for Generator {
 
     fn clear(&self) {
         let mut held = self.held.take();
-        self.live_slots().for_each(|slot| drop(held.frame.take(slot)));
+        self.live_slots().filter_map(|slot| held.frame.take(slot)).for_each(crate::value::release::drop_in_turn);
         self.state.set(State::Finished);
     }
 }

@@ -280,12 +280,13 @@ unsafe fn leave<const SOURCE: u8>(ip: Ip, frame: Frame, vm: &mut Vm) -> Stop {
         return slow(ip, frame, vm);
     }
     let result = acquire(ip, A, SOURCE, Raw::of(result));
-    let (mut slot, end) = (frame.pointer(CALLEE_SLOT), frame.pointer(ip.number()));
+    let (mut slot, end) = (frame.pointer(FIRST_LOCAL), frame.pointer(ip.number()));
     while slot < end && let_go_quietly(slot).is_some() {
         slot = slot.add(1);
     }
     let Link { caller, caller_ip, return_to, .. } = frame.link();
-    if slot < end || return_to != TO_INTERPRETER {
+    let keeps = |slot: u32| let_go_quietly(frame.pointer(slot)).is_none();
+    if slot < end || return_to != TO_INTERPRETER || keeps(CALLEE_SLOT) || keeps(CONTEXT_SLOT) {
         return leave_and_free(ip, frame, vm, result.payload, result.tag);
     }
     frame.pointer(0).write(result);
@@ -294,7 +295,7 @@ unsafe fn leave<const SOURCE: u8>(ip: Ip, frame: Frame, vm: &mut Vm) -> Stop {
 
 #[inline(never)]
 unsafe fn leave_and_free(ip: Ip, frame: Frame, vm: &mut Vm, payload: u64, tag: Tag) -> Stop {
-    let free = |slot: u32| drop((*frame.pointer(slot)).into_value());
+    let free = |slot: u32| crate::value::release::drop_in_turn((*frame.pointer(slot)).into_value());
     (FIRST_LOCAL..ip.number()).for_each(free);
     free(CALLEE_SLOT);
     free(CONTEXT_SLOT);

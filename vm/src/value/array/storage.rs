@@ -409,7 +409,7 @@ pub(in crate::value) unsafe fn free(mut header: NonNull<Header>) {
     unsafe {
         let array = header.as_mut();
         if let ElementsMut::Values(values) = array.elements_mut() {
-            std::ptr::drop_in_place(values);
+            values.iter().for_each(|value| crate::value::release::drop_in_turn(std::ptr::read(value)));
             array.keys = None;
         }
         array.free_elements();
