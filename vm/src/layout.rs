@@ -25,11 +25,13 @@ offsets! {
     ARRAY_KEYS = storage::Header, keys;
     ARRAY_HOLES = storage::Header, holes;
     ARRAY_FLOOR = storage::Header, floor;
+    KEY_TABLE_MASK = key_table::Header, mask;
     ENTRY_HASH = key_table::Entry, hash;
     OBJECT_CLASS = object::Header, class;
     REFERENCE_VALUE = reference::Header, value;
     REFERENCE_CONSTRAINTS = reference::Header, constraints;
     CLASS_NAME = Class, name;
+    CLASS_ANCESTORS = Class, ancestors;
     CLASS_FLAGS = Class, flags;
     FUNCTION_COMPILED = Function, runtime.compiled;
     FUNCTION_BY_REFERENCE = Function, runtime.by_reference;

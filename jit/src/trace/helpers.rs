@@ -10,7 +10,7 @@ use spoor_vm::bytecode::{CastType, Opcode};
 use spoor_vm::interp::{Frame, Ip, run_builtin, step};
 use spoor_vm::value::Raw;
 use spoor_vm::value::array::Kind;
-use spoor_vm::{Array, Class, Function, KeyRef, Object, Reference, Result, Str, Tag, Type, Value, Vm};
+use spoor_vm::{Array, Class, KeyRef, Object, Reference, Result, Str, Tag, Value, Vm};
 
 use crate::osr::word;
 
@@ -83,36 +83,12 @@ pub extern "C" fn call_native(vm: &mut Vm, frame: Frame, ip: Ip) -> usize {
     run_builtin(vm, frame).map_or(word::THROWN, Ip::address)
 }
 
-pub const NOT_LEARNT: i64 = -1;
-
-pub extern "C" fn recall(vm: &Vm, site: Ip, class: &'static Class) -> i64 {
-    vm.machine.recall::<usize>(site, class).map_or(NOT_LEARNT, |word| word as i64)
+pub extern "C" fn echo(vm: &mut Vm, text: Lent<Str>) -> usize {
+    vm.echo_quietly(&text).into()
 }
 
-pub extern "C" fn is_a(class: &Class, other: &Class) -> usize {
-    class.is_a(other).into()
-}
-
-pub extern "C" fn accepts(vm: &mut Vm, declared: &Type, class: &'static Class, scope: Option<&'static Class>) -> usize {
-    declared.always_accepts(vm, class, scope).into()
-}
-
-/// The method that a site calls on an object, which the site learns if it is new; none if that depends on more.
-pub extern "C" fn find_method(
-    vm: &mut Vm,
-    site: Ip,
-    object: Lent<Object>,
-    name: Lent<Str>,
-    scope: Option<&'static Class>,
-) -> Option<&'static Function> {
-    vm.machine.recall(site, object.class()).or_else(|| {
-        vm.machine.speculating = true;
-        let resolved = vm.resolve_method(&object, &name, scope).ok().filter(|resolved| resolved.cacheable);
-        vm.machine.speculating = false;
-        let method = resolved?.callable.callee.as_function().filter(|method| !method.is_static())?;
-        vm.machine.learn(site, object.class(), method);
-        Some(method)
-    })
+pub extern "C" fn echo_int(vm: &mut Vm, int: i64) -> usize {
+    vm.echo_quietly(&Str::from_int(int)).into()
 }
 
 pub extern "C" fn concatenate(head: Lent<Str>, tail: Lent<Str>) -> Str {

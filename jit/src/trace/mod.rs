@@ -10,6 +10,7 @@
 //! In function mode every function is recorded from its first call, and a region that starts at a loop goes on to the end
 //! of its function.
 
+mod answers;
 mod code_cache;
 #[allow(unsafe_code)]
 mod helpers;

@@ -54,6 +54,8 @@ bitflags::bitflags! {
         const REFERENCE = 1 << 3;
         /// Something that only the full step can do.
         const UNUSUAL = 1 << 4;
+/// The key was a string that is not the very one that the array has.
+const OTHER_STRING = 1 << 5;
     }
 }
 

@@ -7,6 +7,7 @@ use std::time::Instant;
 use spoor_vm::Vm;
 use spoor_vm::interp::{Hook, Ip};
 
+use super::answers::Answers;
 use super::code_cache::{CodeCache, Exit, MOST_EXITS, Piece, PieceId};
 use super::worker::{Job, Product, Worker};
 use super::{State, Tracer, translate};
@@ -18,6 +19,7 @@ const RUNS_BETWEEN_LOOKS: usize = 32;
 
 pub struct Pipeline {
     pub cache: CodeCache,
+    answers: Answers,
     worker: Worker,
     /// The pieces that the worker has, in order.
     waiting: VecDeque<PieceId>,
@@ -42,12 +44,12 @@ impl Tracer {
         let cache = CodeCache::new(self.cpu, self.settings.code_bytes())?;
         self.trampoline.set(cache.backend.assembler.stubs.trampoline);
         let worker = Worker::new(cache.backend.assembler, self.settings.is_concurrent());
-        Ok(Pipeline { cache, worker, waiting: VecDeque::new() })
+        Ok(Pipeline { cache, answers: Answers::default(), worker, waiting: VecDeque::new() })
     }
 
     fn submit(&self, state: &mut State, vm: &mut Vm, anchor: Ip, start: Instant) -> io::Result<()> {
         let State { pipeline, observations, outlines, regions, statistics } = state;
-        let Pipeline { cache, worker, waiting } = match pipeline {
+        let Pipeline { cache, answers, worker, waiting } = match pipeline {
             Some(pipeline) => pipeline,
             None => pipeline.insert(self.start_pipeline()?),
         };
@@ -56,6 +58,7 @@ impl Tracer {
         let context = translate::Context {
             observations,
             outlines,
+            answers,
             interpreter_stub: cache.interpreter_stub,
             covers_function: self.mode.get() == Some(Mode::Function),
             inspector: &self.inspector,
@@ -88,7 +91,7 @@ impl Tracer {
     }
 
     pub(super) fn install_finished(&self, state: &mut State, vm: &Vm) {
-        while let Some(Pipeline { cache, worker, waiting }) = &mut state.pipeline
+        while let Some(Pipeline { cache, worker, waiting, .. }) = &mut state.pipeline
             && let Some(product) = worker.take_product()
             && let Some(id) = waiting.pop_front()
         {

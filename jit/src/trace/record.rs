@@ -68,9 +68,16 @@ impl Facts {
             (View::Array(array), Some(key)) => {
                 let position = array.locate(key);
                 self.position.note(position as u32);
+                if let KeyRef::String(key) = key
+                    && !(array.is_occupied(position)
+                        && matches!(array.key_at(position), KeyRef::String(found) if found.address() == key.address()))
+                {
+                    self.events |= Events::OTHER_STRING;
+                }
                 self.note_element(array, position)
             }
             (View::String(string), Some(KeyRef::Int(index))) => {
+                self.events |= if index < 0 { Events::UNUSUAL } else { Events::empty() };
                 self.note_member(string.get(index as usize).map_or(Value::UNDEFINED, |_| Value::NULL))
             }
             _ => Value::UNDEFINED,
@@ -230,6 +237,10 @@ pub fn after(observations: &mut Observations, vm: &Vm, frame: Frame, ip: Ip, nex
             let function =
                 facts.classes.get(facts.callees.len()).and_then(|class| vm.machine.recall::<&Function>(ip, class));
             facts.callees.extend(function);
+        }
+        // Past the classes that are told apart, this says that they do not all have the same method.
+        Opcode::PrepareMethod if frame.get(slot).as_function() != facts.callees.first().copied() => {
+            facts.events |= Events::UNUSUAL
         }
         Opcode::NewList
         | Opcode::NewRecord

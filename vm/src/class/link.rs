@@ -114,11 +114,16 @@ impl<'vm> Linker<'vm> {
             modifiers: declaration.modifiers,
             flags: Cell::new(declaration.flags),
             parent,
+            depth: parent.map_or(0, |parent| parent.depth + 1),
+            ancestors: parent.map(|parent| parent.ancestors.clone()).unwrap_or_default(),
             declaration,
             members: OnceCell::new(),
             defaults: OnceCell::new(),
             cases_by_value: OnceCell::new(),
         });
+        if let Some(own) = class.ancestors.get(class.depth) {
+            own.set(std::ptr::from_ref(class) as usize);
+        }
         Linker {
             vm,
             class,
@@ -167,7 +172,7 @@ impl<'vm> Linker<'vm> {
         class.members.get_or_init(|| std::mem::take(&mut self.members));
         self.check_agreements()?;
         class.declaration.linked.set(Some(class));
-        self.vm.symbols.classes.insert(class.name.lowercase(), class);
+        self.vm.name_class(class.name.lowercase(), class);
         self.vm.stop_linking(class.declaration);
         self.release_diagnostics()?;
         self.meet_obligations()?;

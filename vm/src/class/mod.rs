@@ -39,12 +39,18 @@ bitflags::bitflags! {
     }
 }
 
+pub const LISTED_ANCESTORS: usize = 8;
+
 pub struct Class {
     pub name: Str,
     pub kind: ClassKind,
     pub modifiers: Modifiers,
     pub flags: Cell<ClassFlags>,
     pub parent: Option<&'static Class>,
+    /// How many classes it descends from.
+    pub depth: usize,
+    /// The addresses of its lineage by depth, as far as they fit, so that one look tells whether a class is among them.
+    pub(crate) ancestors: [Cell<usize>; LISTED_ANCESTORS],
     /// As it was written: its place, attributes, doc comment and backing type.
     pub declaration: &'static ClassDeclaration,
     /// Set by linking, which needs the class's address first.
@@ -186,6 +192,8 @@ impl Class {
     pub fn is_a(&self, other: &Class) -> bool {
         if other.kind == ClassKind::Interface {
             self == other || self.members().interfaces.contains(&other)
+        } else if let Some(ancestor) = self.ancestors.get(other.depth) {
+            ancestor.get() == std::ptr::from_ref(other) as usize
         } else {
             self.lineage().any(|class| class == other)
         }

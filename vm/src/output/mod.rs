@@ -79,6 +79,15 @@ impl Vm {
         self.write_below(self.output.buffers.len(), bytes)
     }
 
+    /// The same, if that needs no frames: no handler runs, and nothing fails. Says whether it did.
+    pub fn echo_quietly(&mut self, bytes: &[u8]) -> bool {
+        let is_plain = |buffer: &Buffer| buffer.chunk_size == 0 && !buffer.flags.contains(BufferFlags::DISABLED);
+        match self.output.buffers.last() {
+            Some(buffer) => is_plain(buffer) && self.write_below(self.output.buffers.len(), bytes).is_ok(),
+            None => self.output.started_at.is_some() && self.output.handler_output.is_none() && write_stdout(bytes),
+        }
+    }
+
     pub fn start_buffer(&mut self, buffer: Buffer) -> Result {
         self.refuse_in_handler()?;
         self.output.buffers.push(buffer);

@@ -1,5 +1,7 @@
 //! Finding and declaring classes.
 
+use std::cell::Cell;
+
 use super::{lowercase, previously, unrooted};
 use crate::{Bytes, Class, ClassDeclaration, ClassFlags, Level, Result, Str, Vm};
 
@@ -83,8 +85,22 @@ impl Vm {
         if self.find_declaration(alias).is_some() {
             return self.raise(Level::WARNING, redeclaration(class.declaration, alias)).map(|()| false);
         }
-        self.symbols.classes.insert(Str::new(&lowercase(alias)), class);
+        self.name_class(Str::new(&lowercase(alias)), class);
         Ok(true)
+    }
+
+    pub(crate) fn name_class(&mut self, lowercase_name: Str, class: &'static Class) {
+        self.symbols
+            .awaited
+            .remove(lowercase_name.as_bytes())
+            .into_iter()
+            .for_each(|is_declared| is_declared.set(true));
+        self.symbols.classes.insert(lowercase_name, class);
+    }
+
+    /// A flag that is raised when a class gets this name, which none has now.
+    pub fn await_class(&mut self, name: &[u8]) -> &'static Cell<bool> {
+        self.symbols.awaited.entry(lowercase(unrooted(name))[..].into()).or_insert_with(|| Box::leak(Box::default()))
     }
 }
 

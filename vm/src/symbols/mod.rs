@@ -20,6 +20,7 @@ use crate::{Class, ClassDeclaration, Declaration, Function, FunctionFlags, Level
 
 #[derive(Default)]
 pub struct Symbols {
+    awaited: foldhash::HashMap<Box<[u8]>, &'static std::cell::Cell<bool>>,
     /// By name in lower case.
     pub functions: Table<&'static Function>,
     /// By name or alias in lower case.

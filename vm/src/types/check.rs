@@ -36,6 +36,15 @@ impl Type {
                 && (class.is(ClassFlags::CLOSURE) || class.members().magic.invoke.is_some()))
     }
 
+    /// The class whose instances are just the objects that are of the type, if it is loaded.
+    pub fn only_class(&self, vm: &mut Vm, scope: Option<&'static Class>) -> Option<&'static Class> {
+        let admits_others = self.flags.intersects(TypeFlags::ITERABLE | TypeFlags::CALLABLE | TypeFlags::STATIC);
+        match self.classes.as_slice() {
+            [names] if names.len() == 1 && !admits_others => names[0].resolve(vm, scope),
+            _ => None,
+        }
+    }
+
     pub fn allows_array(&self) -> bool {
         self.tags.has(Tag::Array) || self.flags.contains(TypeFlags::ITERABLE)
     }

@@ -211,7 +211,7 @@ impl Translator<'_> {
             _ if value.is(tag) => return self.finish(value, input.lender),
             Tag::Int => self.int_of(value).map(|int| int.payload),
             Tag::Float => is_number(value).then(|| self.float_of(value)),
-            Tag::Bool => Some(self.truth(value)?),
+            Tag::Bool => Some(self.truth(value)),
             Tag::String => value.payload_if(Tag::Int).map(|int| helper!(self, int_to_string(int), Aliases::NONE)),
             _ => None,
         };

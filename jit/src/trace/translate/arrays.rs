@@ -1,14 +1,16 @@
 //! Making arrays, and writing their elements.
 
+use spoor_vm::bytecode::Operand;
+use spoor_vm::interp::Field::{B, C};
 use spoor_vm::value::array::Kind;
 use spoor_vm::value::array::storage::NO_FLOOR;
 use spoor_vm::{Tag, TagSet};
 
 use super::elements::{ElementKey, Storage, unboxed};
 use super::memory::*;
-use super::slots::Owner;
+use super::slots::{Owner, RESULT};
 use super::values::{CONTAINERS, Tagged, UNCOUNTED, expected};
-use super::variables::{Variable, overwritable};
+use super::variables::{Home, Variable, overwritable};
 use super::{Done, Translator};
 use crate::ir::{Aliases, Condition, IntOp, NodeId, Odds};
 use crate::trace::observation::{Events, Facts, Sample};
@@ -59,6 +61,25 @@ impl Translator<'_> {
         self.fill(array, Kind::Hash, &values)
     }
 
+    /// `[$key => $value]`, to an array that only its temporary has.
+    pub(super) fn add_element(&mut self) -> Done {
+        let (op, index, facts) = (self.op(), self.index(), self.facts());
+        let (slot, is_by_value) = (self.slot_of(op.a)?, facts.references[B as usize].expected() == Some(false));
+        let key = if op.c == Operand::None { None } else { Some(self.element_key(index, C)?) };
+        let input = self.input(B).filter(|_| is_by_value || !op.b.is_temp())?;
+        let array = Variable { home: Home::Slot(slot), value: self.read_slot(slot, Tag::Array.into()) };
+        let unknown = Facts { events: Events::SHARED | Events::MISSING, ..Facts::default() };
+        let array = self.own_array(array, &unknown);
+        match key {
+            Some(key) => self.insert_slowly(array, key, input.value, false),
+            None => self.push(array, &unknown, input.value),
+        }
+        self.hold(RESULT, input.value, input.lender);
+        self.drop_inputs(index);
+        self.give_to_heap(RESULT);
+        self.proceed()
+    }
+
     pub(super) fn store_element(&mut self, storage: Storage, position: NodeId, value: Tagged, old: TagSet) {
         let cell = self.element_cell(storage, position);
         match unboxed(storage.kind) {
@@ -100,28 +121,6 @@ impl Translator<'_> {
     fn likely_list(facts: &Facts, value: Tagged) -> Option<Kind> {
         let own = value.tags.single().map_or(Kind::Mixed, Kind::for_tag);
         [Kind::Mixed, own].into_iter().find(|kind| facts.kinds.contains(kind)).or(facts.kinds.is_empty().then_some(own))
-    }
-
-    /// Runs `then` if all the conditions hold, each tested only if those before it do, and `otherwise` once if any fails.
-    fn when_all(
-        &mut self,
-        conditions: &[&dyn Fn(&mut Self) -> NodeId],
-        then: impl FnOnce(&mut Self),
-        otherwise: impl FnOnce(&mut Self),
-    ) {
-        let mut failures = Vec::new();
-        for condition in conditions {
-            let condition = condition(self);
-            let [holds, fails] = self.builder.branch(condition, Odds::Likely);
-            failures.extend(fails);
-            self.builder.control = holds;
-        }
-        then(self);
-        let success = self.builder.control;
-        self.builder.merge(&failures);
-        otherwise(self);
-        let ends: Vec<NodeId> = success.into_iter().chain(self.builder.control).collect();
-        self.builder.merge(&ends);
     }
 
     /// Appends inline where there is room, given the key that it must be at if any; or else goes the slow way.
@@ -190,15 +189,7 @@ impl Translator<'_> {
             self.call_in_loans(Owner::Heap, TagSet::COUNTED);
             self.state.needs_poll |= old.overlaps(CONTAINERS);
         }
-        let slowly = |translator: &mut Self| {
-            let (bits, may_free) = (translator.bits(value), translator.int(may_free));
-            let has_stored = helper!(
-                translator,
-                insert(array, key.value.payload, key.value.tag, bits, value.tag, may_free),
-                ARRAYS.and(COUNTS.into())
-            );
-            translator.guard(has_stored);
-        };
+        let slowly = |translator: &mut Self| translator.insert_slowly(array, key, value, may_free);
         match (key.value.payload_if(Tag::Int), Self::likely_list(facts, value)) {
             (Some(index), Some(kind)) => self.replace_or(array, kind, index, facts, value, |translator| {
                 translator.append_or(array, Some(index), facts, value, slowly)
@@ -206,6 +197,13 @@ impl Translator<'_> {
             _ => slowly(self),
         }
         None
+    }
+
+    fn insert_slowly(&mut self, array: NodeId, key: ElementKey, value: Tagged, may_free: bool) {
+        let (bits, may_free, key) = (self.bits(value), self.int(may_free), key.value);
+        let has_stored =
+            helper!(self, insert(array, key.payload, key.tag, bits, value.tag, may_free), ARRAYS.and(COUNTS.into()));
+        self.guard(has_stored);
     }
 
     /// Overwrites a scalar in a list inline; or else goes the other way.

@@ -8,13 +8,13 @@ use spoor_vm::interp::Field::{A, B, C};
 use spoor_vm::{Body, Builtin, Function, FunctionFlags, Tag, TagSet, layout};
 
 use super::arithmetic::is_number;
-use super::memory::{ARRAYS, COUNTS, ENGINE, MAILBOX, field, helper};
+use super::memory::{ARRAYS, COUNTS, MAILBOX, helper};
 use super::operands::LEAF;
 use super::slots::Owner;
 use super::values::{Tagged, expected};
 use super::{Done, Translator};
 use crate::Pass;
-use crate::ir::{Aliases, Condition, IntOp, Op, Type, UnaryOp, Width};
+use crate::ir::{Aliases, Condition, IntOp, Op, Type, UnaryOp};
 use crate::trace::helpers::{self, MAILBOX_VALUES};
 
 impl Translator<'_> {
@@ -120,7 +120,7 @@ impl Translator<'_> {
             (IsScalar, &[value]) => (Tag::Bool, self.has_tag(value, TagSet::NUMBER | Tag::Bool | Tag::String)),
             (GetClass, &[object]) => {
                 let class = self.class_of(object.payload_if(Tag::Object)?);
-                (Tag::String, self.builder.load(class, field(layout::CLASS_NAME, Width::Int, ENGINE)))
+                return Some(self.name_of(class));
             }
             (Intval, &[value]) => return self.int_of(value),
             (Sqrt | Floor | Ceil | Sin | Cos | Exp | Log | Floatval, &[number]) if is_number(number) => {

@@ -5,13 +5,13 @@ use spoor_vm::interp::Field::{self, A};
 use spoor_vm::interp::site_cache::Word;
 use spoor_vm::{Body, ClassFlags, Function, FunctionFlags, Modifiers, Passing, Tag, TagSet, closure_slot, layout};
 
-use super::memory::{Cell, ENGINE, field, helper};
+use super::memory::{Cell, ENGINE, field};
 use super::slots::{Owner, RESULT};
 use super::values::{Tagged, expected};
 use super::{Done, Translator};
 use crate::ir::{self, Condition, IntOp, NodeId, Odds, Type, Width};
 use crate::osr::InlinedFrame;
-use crate::trace::observation::MOST_ALTERNATIVES;
+use crate::trace::observation::{Events, MOST_ALTERNATIVES};
 
 impl Translator<'_> {
     /// Ends an op that prepares a call. The callee is in the result's slot.
@@ -62,17 +62,26 @@ impl Translator<'_> {
         let only = self.function_pointer(first);
         let function = match answers.len() {
             _ if is_sealed => only,
+            // Subclasses mostly inherit a method, and then the callee stays known however many there are.
+            3.. if facts.callees.iter().all(|&callee| callee == first) && !facts.events.contains(Events::UNUSUAL) => {
+                let method = self.find_method(object)?;
+                self.guard_equal(method, first.pack() as i64);
+                only
+            }
             ..=MOST_ALTERNATIVES => self.by_class(object, &answers),
             _ => {
-                let name = self.frame().code.constant(self.op().b)?.as_string()?.address();
-                let (site, name, scope) = (self.word(self.ip().address()), self.word(name), self.class_pointer(scope));
-                let method =
-                    helper!(self, find_method(self.vm_pointer(), site, object, name, scope), ir::Aliases::NONE);
+                let method = self.find_method(object)?;
                 self.guard(method);
                 method
             }
         };
         self.prepared_function(function, receiver.value, receiver.lender)
+    }
+
+    fn find_method(&mut self, object: NodeId) -> Option<NodeId> {
+        let (name, scope) =
+            (self.frame().code.constant(self.op().b)?.as_string()?.clone(), self.frame().function.scope);
+        Some(self.ask(self.index(), crate::trace::answers::Question::Method { name, scope }, object))
     }
 
     pub(super) fn prepare_static(&mut self, source: ClassSource) -> Done {
@@ -95,7 +104,7 @@ impl Translator<'_> {
         let (facts, callee) = (self.facts(), self.input(A)?);
         let &[class] = facts.classes.as_slice() else { return None };
         let closure = callee.value.payload_if(Tag::Object).filter(|_| class.is(ClassFlags::CLOSURE))?;
-        self.by_class(closure, &[(class, 0)]);
+        self.guard_class(closure, class);
         let possible = TagSet::of(&[Tag::Undefined, Tag::Class, Tag::Object]);
         let context = self.load_value(
             Cell::in_object(closure, closure_slot::CONTEXT),
@@ -142,12 +151,7 @@ impl Translator<'_> {
     pub(super) fn pass_variable(&mut self) -> Done {
         let (op, facts, slot) = (self.op(), self.facts(), self.slot_of(self.op().a)?);
         let by_reference = self.wants_reference(Field::B, op.b, op.c)?;
-        if self
-            .builder
-            .graph
-            .constant(by_reference)
-            .map_or(facts.events.contains(crate::trace::observation::Events::REFERENCE), |bit| bit != 0)
-        {
+        if self.builder.graph.constant(by_reference).map_or(facts.events.contains(Events::REFERENCE), |bit| bit != 0) {
             self.guard(by_reference);
             let reference = self.share(slot, facts.references[A as usize])?;
             return self.finish(reference, self.lender(slot));

@@ -1,36 +1,48 @@
 //! Truth, comparisons, and the ops that jump by them.
 
-use spoor_vm::bytecode::{BinaryOp, Opcode, SwitchKind};
+use spoor_vm::bytecode::{BinaryOp, Opcode};
 use spoor_vm::interp::Field::{A, B};
-use spoor_vm::{Fetch, KeyRef, Tag, TagSet};
+use spoor_vm::{Fetch, Tag, TagSet};
 
 use super::arithmetic::is_number;
-use super::memory::{ENGINE, field, helper};
+use super::memory::{ENGINE, field};
 use super::slots::RESULT;
 use super::values::Tagged;
 use super::{Done, Translator};
-use crate::ir::{Aliases, Condition, IntOp, NodeId, Odds, Width};
+use crate::ir::{Condition, IntOp, NodeId, Odds, Width};
 
 /// These are true exactly when their payload is not zero.
 const PLAINLY_TRUE: TagSet = TagSet::of(&[Tag::Null, Tag::Bool, Tag::Int, Tag::Object, Tag::Resource]);
-/// A switch on strings first tries so many of its cases by address.
-const MOST_CASES_BY_ADDRESS: usize = 8;
 
 impl Translator<'_> {
     /// One or zero.
-    pub(super) fn truth(&mut self, value: Tagged) -> Option<NodeId> {
-        let number = match value.tags.single() {
-            Some(Tag::Object) => return Some(self.int(1)),
-            Some(Tag::Bool) => return Some(value.payload),
-            Some(Tag::Array) => self.element_count(value.payload),
-            _ if value.tags.is_within(PLAINLY_TRUE) => value.payload,
-            _ => {
-                // Any instruction that is no operator will do for this.
-                let index = if matches!(self.op().opcode, Opcode::Cast(_)) { self.index() } else { 0 };
-                return self.operate(index, &[value], Tag::Bool.into()).map(|truth| truth.payload);
+    pub(super) fn truth(&mut self, value: Tagged) -> NodeId {
+        let special = [Tag::String, Tag::Array, Tag::Float].into_iter().find(|&tag| value.may_be(tag));
+        let number = match (value.tags.single(), special) {
+            (Some(Tag::Object), _) => return self.int(1),
+            (Some(Tag::Bool), _) => return value.payload,
+            (Some(Tag::String), _) => return self.string_truth(value.payload),
+            (Some(Tag::Array), _) => self.element_count(value.payload),
+            (Some(Tag::Float), _) => {
+                // NAN gets a warning.
+                let (is_number, zero) =
+                    (self.builder.compare(Condition::Equal, value.payload, value.payload), self.builder.float(0.0));
+                self.guard(is_number);
+                return self.builder.compare(Condition::NotEqual, value.payload, zero);
             }
+            (None, Some(tag)) => {
+                let has_tag = self.has_tag(value, tag);
+                let among = |tags: TagSet| {
+                    move |translator: &mut Self| {
+                        let value = translator.retag(value, tags);
+                        [translator.truth(value)]
+                    }
+                };
+                return self.choose(has_tag, Odds::Even, among(tag.into()), among(value.tags - tag))[0];
+            }
+            _ => value.payload,
         };
-        Some(self.builder.compare_with(Condition::NotEqual, number, 0))
+        self.builder.compare_with(Condition::NotEqual, number, 0)
     }
 
     pub(super) fn relation(&mut self, op: BinaryOp, left: Tagged, right: Tagged) -> Option<NodeId> {
@@ -99,7 +111,7 @@ impl Translator<'_> {
 
     pub(super) fn logical_not(&mut self) -> Done {
         let value = self.input(A)?.value;
-        let truth = self.truth(value)?;
+        let truth = self.truth(value);
         let opposite = self.builder.not(truth);
         self.finish_scalar(Tag::Bool, opposite)
     }
@@ -112,7 +124,7 @@ impl Translator<'_> {
 
     pub(super) fn jump_if(&mut self, when: bool) -> Done {
         let value = self.input(A)?.value;
-        let truth = self.truth(value)?;
+        let truth = self.truth(value);
         self.drop_inputs(self.index());
         self.branch(truth, when)
     }
@@ -154,7 +166,7 @@ impl Translator<'_> {
         let (index, coalesces) = (self.index(), self.op().opcode == Opcode::Coalesce);
         let input = self.input_at(index, A, if coalesces { Fetch::Quiet } else { Fetch::Read })?;
         let keeps =
-            if coalesces { self.has_tag(input.value, TagSet::ALL - Tag::Null) } else { self.truth(input.value)? };
+            if coalesces { self.has_tag(input.value, TagSet::ALL - Tag::Null) } else { self.truth(input.value) };
         let slot = self.slot_of(self.op().a);
         self.branch_with(keeps, |translator, keeps| {
             if keeps {
@@ -168,62 +180,5 @@ impl Translator<'_> {
                 translator.store_result(index);
             }
         })
-    }
-
-    pub(super) fn switch(&mut self, kind: SwitchKind) -> Done {
-        let (index, op) = (self.index(), self.op());
-        let (subject, table) =
-            (self.input_at(index, A, Fetch::Quiet)?.value, self.frame().code.constant(op.b)?.as_array()?);
-        let cases = || table.iter().map(|(key, distance)| (key, index + distance.payload() as u32));
-        let mut ints: Vec<(i64, u32)> = cases()
-            .filter_map(|(key, target)| if let KeyRef::Int(int) = key { Some((int, target)) } else { None })
-            .collect();
-        let selector = match subject.tags.single() {
-            Some(Tag::Int) if kind != SwitchKind::LooseStrings => subject.payload,
-            Some(Tag::String) if kind != SwitchKind::LooseInts => {
-                let strings =
-                    cases().filter_map(
-                        |(key, target)| if let KeyRef::String(string) = key { Some((string, target)) } else { None },
-                    );
-                let seen: Vec<_> = strings.filter(|&(_, target)| self.has_run(target)).collect();
-                for &(string, target) in seen.iter().filter(|_| seen.len() <= MOST_CASES_BY_ADDRESS) {
-                    let is_same = self.builder.compare_with(Condition::Equal, subject.payload, string.address() as i64);
-                    self.fork(is_same, Odds::Even, |translator| translator.go_to(target), |_| {});
-                }
-                ints = cases().map(|(_, target)| (i64::from(target - index), target)).collect();
-                helper!(self, find_case(self.word(table.address()), subject.payload), Aliases::NONE)
-            }
-            // The comparisons that follow do as well as the table.
-            _ => return self.proceed(),
-        };
-        ints.sort_unstable();
-        ints.dedup();
-        self.search(selector, &ints, op.number);
-        Some(())
-    }
-
-    fn search(&mut self, selector: NodeId, cases: &[(i64, u32)], default: u32) {
-        match cases {
-            [] => self.go_to(default),
-            [(value, target), rest @ ..] if cases.len() <= 3 => {
-                let is_equal = self.builder.compare_with(Condition::Equal, selector, *value);
-                self.fork(
-                    is_equal,
-                    Odds::Even,
-                    |translator| translator.go_to(*target),
-                    |translator| translator.search(selector, rest, default),
-                );
-            }
-            _ => {
-                let (low, high) = cases.split_at(cases.len() / 2);
-                let is_low = self.builder.compare_with(Condition::Less, selector, high[0].0);
-                self.fork(
-                    is_low,
-                    Odds::Even,
-                    |translator| translator.search(selector, low, default),
-                    |translator| translator.search(selector, high, default),
-                );
-            }
-        }
     }
 }

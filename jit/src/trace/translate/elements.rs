@@ -111,8 +111,40 @@ impl Translator<'_> {
         let (is_int, payload) = (self.has_tag(key.value, Tag::Int), key.value.payload);
         let by_int = |translator: &mut Self| [helper!(translator, find_int(array, payload), Aliases::NONE)];
         self.choose(is_int, Odds::Even, by_int, |translator| {
+            if kind == Kind::Hash && (key.literal.is_some() || !facts.events.contains(Events::OTHER_STRING)) {
+                return [translator.probe(array, key)];
+            }
             [helper!(translator, find_string(array, payload), Aliases::NONE)]
         })[0]
+    }
+
+    /// Looks for a string inline, by its address, at the head of its chain. A literal's chain may also be seen to be empty.
+    fn probe(&mut self, array: NodeId, key: ElementKey) -> NodeId {
+        let (string, keys) = (key.value.payload, self.builder.load(array, ARRAY_KEYS));
+        let hash = match key.literal {
+            Some(literal) => self.int(literal.hash_code()),
+            None => self.builder.load(string, STRING_HASH),
+        };
+        let mask = self.builder.load(keys, KEY_TABLE_MASK);
+        let bucket = self.builder.binary(IntOp::And, hash, mask);
+        let offset = self.builder.binary_with(IntOp::Multiply, bucket, size_of::<u32>() as i64);
+        let address = self.builder.binary(IntOp::Subtract, keys, offset);
+        let head = self.builder.load(address, field(-(size_of::<u32>() as i32), Width::Word, KEYS));
+        let has = |access: Access, wanted: NodeId| {
+            move |translator: &mut Self| {
+                let entry = translator.entry(array, head);
+                let found = translator.builder.load(entry, access);
+                translator.builder.compare(Condition::Equal, found, wanted)
+            }
+        };
+        let search = |translator: &mut Self| {
+            let is_empty = translator.builder.compare_with(Condition::Equal, head, u32::MAX.into());
+            let is_missing = if key.literal.is_some() { is_empty } else { translator.int(0) };
+            let call = |translator: &mut Self| [helper!(translator, find_string(array, string), Aliases::NONE)];
+            translator.choose(is_missing, Odds::Even, |_| [head], call)
+        };
+        let is_within = |translator: &mut Self| translator.is_within(array, head);
+        self.choose_if_all(&[&is_within, &has(ENTRY_KEY, string), &has(ENTRY_HASH, hash)], |_| [head], search)[0]
     }
 
     /// Records that are built alike have a key at the same position. The string's address will do for it if it is interned.
@@ -199,7 +231,7 @@ impl Translator<'_> {
             facts.operands[A as usize] == Tag::Int.into() || facts.operands[B as usize] == Tag::Int.into();
         let is_plain = class.is(ClassFlags::FIXED_LIST) && has_int_keys && !facts.events.contains(Events::MISSING);
         let object = container.payload_if(Tag::Object).filter(|_| is_plain)?;
-        self.by_class(object, &[(class, 0)]);
+        self.guard_class(object, class);
         let cell = Cell::in_object(object, 0);
         Some(Variable { home: Home::Cell(cell), value: self.load_value(cell, TagSet::ALL, Tag::Array.into()) })
     }
@@ -216,18 +248,16 @@ impl Translator<'_> {
                 self.finish(element, Owner::Heap)
             }
             (Some(Tag::String), Some(key))
-                if key.value.is(Tag::Int) && fetch != Fetch::List && !facts.events.contains(Events::MISSING) =>
+                if key.value.is(Tag::Int)
+                    && fetch != Fetch::List
+                    && !warns
+                    && !facts.events.contains(Events::UNUSUAL) =>
             {
-                let length = self.string_length(container.payload);
-                let is_within = self.builder.compare(Condition::Below, key.value.payload, length);
-                self.guard(is_within);
-                let byte = self.byte_at(container.payload, key.value.payload);
-                let string = self.tiny_string(byte);
-                self.finish(string, Owner::Constant)
+                let byte = self.read_byte(container.payload, key.value.payload, facts.events.contains(Events::MISSING));
+                self.finish(byte, Owner::Constant)
             }
-            _ if container.may_be(Tag::Object) || !facts.classes.is_empty() || (warns && container.is(Tag::Array)) => {
-                None
-            }
+            (Some(Tag::Null), Some(_)) if fetch != Fetch::Read => self.finish(container, Owner::Constant),
+            _ if container.may_be(Tag::Object) || (warns && container.is(Tag::Array)) => None,
             _ => {
                 let key = self.input(B)?.value;
                 let element = self.operate(index, &[container, key], TagSet::MIXED)?;
@@ -244,6 +274,11 @@ impl Translator<'_> {
                 let element = self.look_up(container.payload, key, facts, TagSet::MIXED);
                 self.has_tag(element, TagSet::ALL - TagSet::NULLISH)
             }
+            (Some(Tag::Array), Some(key)) => {
+                let element = self.look_up(container.payload, key, facts, expected(TagSet::MIXED, facts.result));
+                let element = self.defined_or_null(element);
+                self.truth(element)
+            }
             (Some(Tag::String), Some(key)) if probe == Probe::Isset && key.value.is(Tag::Int) => {
                 let (length, is_negative) = (
                     self.string_length(container.payload),
@@ -252,6 +287,7 @@ impl Translator<'_> {
                 self.guard_not(is_negative);
                 self.builder.compare(Condition::Below, key.value.payload, length)
             }
+            (Some(Tag::Null), Some(_)) => self.int(0),
             _ if container.may_be(Tag::Object) => return None,
             _ => {
                 let key = self.input(B)?.value;

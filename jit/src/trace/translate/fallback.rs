@@ -12,7 +12,8 @@ use crate::trace::helpers::CALL_IS_DONE;
 impl Translator<'_> {
     pub(super) fn fall_back(&mut self) {
         use Opcode::*;
-        let (index, op) = (self.index(), self.op());
+        let (index, op, origin) = (self.index(), self.op(), self.builder.graph.current_origin);
+        self.trail.iter_mut().for_each(|trail| trail.note_generic(origin));
         match op.opcode {
             // These end the frame's run.
             Return { .. } | ReturnReference | MakeGenerator | Yield | YieldFrom | Switch(_) => {

@@ -21,6 +21,8 @@ pub const REFERENCES: Alias = Alias(13);
 pub const MAILBOX: Alias = Alias(14);
 /// What only a step can change: classes, functions, and the machine.
 pub const ENGINE: Alias = Alias(15);
+/// No two looks at the table are worth sharing.
+pub const ANSWERS: Alias = Alias::VOLATILE;
 
 /// What a helper that changes an array may write, and one that changes a string.
 pub const ARRAYS: Aliases = Aliases::of(&[INTS, FLOATS, BOOLS, ELEMENT_PAYLOADS, ELEMENT_TAGS, KEYS, ARRAY_HEADERS]);
@@ -45,6 +47,7 @@ pub const ARRAY_DATA: Access = field(layout::ARRAY_DATA, Width::Int, ARRAY_HEADE
 pub const ARRAY_KEYS: Access = field(layout::ARRAY_KEYS, Width::Int, ARRAY_HEADERS);
 pub const ARRAY_HOLES: Access = field(layout::ARRAY_HOLES, Width::Word, ARRAY_HEADERS);
 pub const ARRAY_FLOOR: Access = field(layout::ARRAY_FLOOR, Width::Int, ARRAY_HEADERS);
+pub const KEY_TABLE_MASK: Access = field(layout::KEY_TABLE_MASK, Width::Word, KEYS);
 pub const ENTRY_KEY: Access = field(layout::FIRST_ENTRY, Width::Int, KEYS);
 pub const ENTRY_HASH: Access = field(layout::FIRST_ENTRY + layout::ENTRY_HASH, Width::Word, KEYS);
 pub const OBJECT_CLASS: Access = field(layout::OBJECT_CLASS, Width::Int, PROPERTIES);

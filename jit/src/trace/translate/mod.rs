@@ -7,8 +7,10 @@
 
 mod arithmetic;
 mod arrays;
+mod branching;
 mod builtins;
 mod calls;
+mod classes;
 mod conditions;
 mod elements;
 mod exits;
@@ -22,8 +24,11 @@ mod merges;
 mod objects;
 mod operands;
 mod paths;
+mod properties;
 mod slots;
+mod splitting;
 mod strings;
+mod switches;
 mod values;
 mod variables;
 
@@ -46,6 +51,7 @@ const MOST_ATTEMPTS: usize = 24;
 pub struct Context<'a> {
     pub observations: &'a Observations,
     pub outlines: &'a Outlines,
+    pub answers: &'a super::answers::Answers,
     /// The compiled code that stands for a function that has none.
     pub interpreter_stub: usize,
     /// Whether a region that starts at a loop goes on to the end of its function.
@@ -74,6 +80,8 @@ pub fn translate(vm: &mut Vm, context: &Context<'_>, function: &'static Function
             lessons: &mut lessons,
             must_restart: false,
             functions: Default::default(),
+            literals: Default::default(),
+            assumed_class: None,
             destination: None,
             is_freeing_frame: false,
             snapshot: None,
@@ -141,6 +149,9 @@ struct Translator<'a> {
     must_restart: bool,
     /// Those whose addresses are constants in the graph.
     functions: foldhash::HashMap<i64, &'static Function>,
+    literals: foldhash::HashMap<NodeId, spoor_vm::Str>,
+    /// The class that `static` means on this way through the current op.
+    assumed_class: Option<&'static spoor_vm::Class>,
     /// The local that the current op assigns to, once that has been guarded.
     destination: Option<variables::Variable>,
     /// Releases must then take their turn, as by `release::drop_in_turn`.
@@ -203,9 +214,12 @@ impl<'a> Translator<'a> {
         }
         let origin = self.builder.graph.current_origin;
         self.trail.iter_mut().for_each(|trail| trail.note_op(origin));
-        let is_predictable = !self.context.observations.of(self.ip()).is_unpredictable;
-        if !is_predictable || self.guard_destination().and_then(|()| self.fast_path()).is_none() {
-            self.trail.iter_mut().for_each(|trail| trail.note_generic(origin));
+        if self.context.observations.of(self.ip()).is_unpredictable { self.fall_back() } else { self.split_cases() }
+    }
+
+    /// Translates the current op for one kind of operands.
+    fn translate_case(&mut self) {
+        if self.guard_destination().and_then(|()| self.fast_path()).is_none() {
             self.fall_back();
         }
     }
@@ -218,6 +232,7 @@ impl<'a> Translator<'a> {
             Opcode::BitNot => self.bit_not(),
             Opcode::Cast(to) => self.cast(to),
             Opcode::IsSet => self.is_set(),
+            Opcode::Echo => self.echo(),
 
             Opcode::Jump => self.jump(),
             Opcode::JumpIf(when) => self.jump_if(when),
@@ -235,6 +250,7 @@ impl<'a> Translator<'a> {
 
             Opcode::NewList => self.new_list(),
             Opcode::NewRecord => self.new_record(),
+            Opcode::AddElement => self.add_element(),
             Opcode::ReadElement(fetch) => self.read_element(fetch),
             Opcode::HasElement(probe) => self.has_element(probe),
             Opcode::ReadProperty(fetch) => self.read_property(fetch),
@@ -242,6 +258,7 @@ impl<'a> Translator<'a> {
             Opcode::ReadStatic(source, _) => self.read_static(source),
             Opcode::Constant => self.global_constant(),
             Opcode::ClassConstant(source) => self.class_constant(source),
+            Opcode::ClassName(source) => self.class_name(source),
             Opcode::Instanceof(source) => self.is_instance(source),
             Opcode::JumpUnlessAsserting => self.jump_unless_asserting(),
 
@@ -268,12 +285,9 @@ impl<'a> Translator<'a> {
             Opcode::CheckReturn => self.check_return(),
             Opcode::Return { checked } => self.return_value(checked),
 
-            Opcode::Echo
-            | Opcode::AddElement
-            | Opcode::SpreadElements
+            Opcode::SpreadElements
             | Opcode::ReadVariable(..)
             | Opcode::ReadGlobals
-            | Opcode::ClassName(_)
             | Opcode::ElementStep
             | Opcode::PropertyStep
             | Opcode::StaticStep(_)

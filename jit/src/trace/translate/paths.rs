@@ -33,9 +33,12 @@ impl Translator<'_> {
         let may_be_container = value == op.a
             || facts.references[B as usize].expected() != Some(false)
             || self.slot_of(value).is_some_and(|slot| self.state.slot(slot).tags() == Tag::Reference.into());
-        if facts.operands[B as usize].has(Tag::Array) && may_be_container {
-            return None;
-        }
+        let stored_array = if facts.operands[B as usize].has(Tag::Array) && may_be_container && action == Action::Assign
+        {
+            Some(self.assigned_value(last).filter(|_| value != op.a)?.value)
+        } else {
+            None
+        };
         let mut variable = match self.op_at(first).opcode {
             Opcode::StaticStep(source) => self.static_variable(first, source, self.wanted_after(first, last))?,
             Opcode::VariableStep(_) => return None,
@@ -47,6 +50,11 @@ impl Translator<'_> {
         };
         for step in first..last {
             let is_last = step + 1 == last;
+            if let (Some(stored), Some(array)) = (stored_array, variable.value.payload_if(Tag::Array)) {
+                let stored = self.bits(stored);
+                let is_same = self.builder.compare(crate::ir::Condition::Equal, stored, array);
+                self.guard_not(is_same);
+            }
             variable = match self.op_at(step).opcode {
                 Opcode::ElementStep if is_last => return self.act_on_element(variable, step, action),
                 Opcode::ElementStep => self.inner_element(variable, step, last)?,

@@ -4,14 +4,16 @@ use spoor_vm::bytecode::Operand;
 use spoor_vm::interp::Field::{A, B};
 use spoor_vm::{Tag, layout};
 
-use super::memory::{COUNT, STRING_BYTE, STRING_CAPACITY, STRING_HASH, STRING_LENGTH, STRINGS, helper};
+use super::memory::{COUNT, MAILBOX, STRING_BYTE, STRING_CAPACITY, STRING_HASH, STRING_LENGTH, STRINGS, helper};
 use super::slots::{Content, Owner};
 use super::values::Tagged;
 use super::variables::{Home, Variable};
 use super::{Done, Translator};
-use crate::ir::{Aliases, Condition, IntOp, NodeId, Odds};
+use crate::ir::{Access, Aliases, Condition, IntOp, NodeId, Odds, Width};
 
 const TINY_SHIFT: i64 = layout::TINY_STRING_BYTES.ilog2() as i64;
+
+const LONGEST_INLINE_LITERAL: usize = 16;
 
 pub fn is_appendable(value: Tagged) -> bool {
     value.is(Tag::String) || value.is(Tag::Int)
@@ -36,25 +38,84 @@ impl Translator<'_> {
     }
 
     pub(super) fn string_length(&mut self, string: NodeId) -> NodeId {
-        if self.known_byte(string).is_some() { self.int(1) } else { self.builder.load(string, STRING_LENGTH) }
+        match self.literals.get(&string).map(|literal| literal.len()) {
+            Some(length) => self.word(length),
+            None if self.known_byte(string).is_some() => self.int(1),
+            None => self.builder.load(string, STRING_LENGTH),
+        }
     }
 
     pub(super) fn first_byte(&mut self, string: NodeId) -> NodeId {
         self.known_byte(string).unwrap_or_else(|| self.builder.load(string, STRING_BYTE))
     }
 
-    pub(super) fn byte_at(&mut self, string: NodeId, offset: NodeId) -> NodeId {
-        let address = self.builder.binary(IntOp::Add, string, offset);
-        self.builder.load(address, STRING_BYTE)
+    /// `$string[offset]`. Past the end it is null if it may be missing.
+    pub(super) fn read_byte(&mut self, string: NodeId, offset: NodeId, may_be_missing: bool) -> Tagged {
+        let length = self.string_length(string);
+        let is_within = self.builder.compare(Condition::Below, offset, length);
+        if !may_be_missing {
+            self.guard(is_within);
+        }
+        let read = |translator: &mut Self| {
+            let address = translator.builder.binary(IntOp::Add, string, offset);
+            let byte = translator.builder.load(address, STRING_BYTE);
+            translator.tiny_string(byte)
+        };
+        if !may_be_missing {
+            return read(self);
+        }
+        self.choose_value(is_within, Odds::Likely, read, |translator| {
+            let is_negative = translator.builder.compare_with(Condition::Less, offset, 0);
+            translator.guard_not(is_negative);
+            translator.bare(Tag::Null)
+        })
+    }
+
+    /// Only the empty string and "0" are false.
+    pub(super) fn string_truth(&mut self, string: NodeId) -> NodeId {
+        let length = self.string_length(string);
+        let is_one_byte = self.builder.compare_with(Condition::Equal, length, 1);
+        let of_byte = |translator: &mut Self| {
+            let byte = translator.first_byte(string);
+            [translator.builder.compare_with(Condition::NotEqual, byte, b'0'.into())]
+        };
+        self.choose(is_one_byte, Odds::Even, of_byte, |translator| {
+            [translator.builder.compare_with(Condition::NotEqual, length, 0)]
+        })[0]
+    }
+
+    /// Compares a string that has a literal's length with it, a word at a time. Every string is padded to whole words.
+    fn has_bytes(&mut self, string: NodeId, literal: &[u8]) -> NodeId {
+        let mut differences = self.int(0);
+        for (offset, chunk) in (layout::STRING_BYTES..).step_by(8).zip(literal.chunks(8)) {
+            let wanted = chunk.iter().rfold(0, |word, &byte| word << 8 | i64::from(byte));
+            let word = self.builder.load(string, Access { offset, width: Width::Int, ..STRING_BYTE });
+            let word = self.builder.binary_with(IntOp::And, word, (u64::MAX >> (64 - 8 * chunk.len())) as i64);
+            let difference = self.builder.binary_with(IntOp::Xor, word, wanted);
+            differences = self.builder.binary(IntOp::Or, differences, difference);
+        }
+        self.builder.not(differences)
+    }
+
+    pub(super) fn echo(&mut self) -> Done {
+        let text = self.input(A)?.value;
+        let has_printed = match text.tags.single()? {
+            Tag::String => helper!(self, echo(self.vm_pointer(), text.payload), MAILBOX),
+            Tag::Int => helper!(self, echo_int(self.vm_pointer(), text.payload), MAILBOX),
+            _ => return None,
+        };
+        self.guard(has_printed);
+        self.finish_without_result()
     }
 
     pub(super) fn strings_are_equal(&mut self, is_strict: bool, left: NodeId, right: NodeId) -> NodeId {
         let bytes = [self.known_byte(left), self.known_byte(right)];
-        // One byte that is no digit equals only itself, and two digits are equal only if they are the same.
-        let is_word = |byte: &Option<NodeId>| {
-            byte.and_then(|byte| self.builder.graph.constant(byte)).is_some_and(|byte| !(byte as u8).is_ascii_digit())
-        };
-        if !is_strict && bytes.contains(&None) && !bytes.iter().any(is_word) {
+        let literal = [(right, left), (left, right)]
+            .into_iter()
+            .find_map(|(literal, other)| Some((self.literals.get(&literal)?.clone(), other)));
+        // A string with no digit equals only itself, and two bytes are equal only if they are the same.
+        let is_word = literal.as_ref().is_some_and(|(literal, _)| !literal.iter().any(u8::is_ascii_digit));
+        if !is_strict && bytes.contains(&None) && !is_word {
             return helper!(self, strings_are_equal(left, right), Aliases::NONE);
         }
         let (left_length, right_length) = (self.string_length(left), self.string_length(right));
@@ -63,6 +124,10 @@ impl Translator<'_> {
             if bytes != [None; 2] {
                 let (left, right) = (translator.first_byte(left), translator.first_byte(right));
                 return [translator.builder.compare(Condition::Equal, left, right)];
+            } else if let Some((literal, other)) =
+                literal.filter(|(literal, _)| literal.len() <= LONGEST_INLINE_LITERAL)
+            {
+                return [translator.has_bytes(other, &literal)];
             }
             let is_same = translator.builder.compare(Condition::Equal, left, right);
             translator.choose(

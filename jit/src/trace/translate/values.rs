@@ -56,6 +56,7 @@ impl Translator<'_> {
         value.as_function().into_iter().for_each(|function| _ = self.function_pointer(function));
         let value_type = if value.tag() == Tag::Float { Type::Float } else { Type::Int };
         let payload = self.builder.constant(value_type, value.payload() as i64);
+        self.literals.extend(value.as_string().map(|string| (payload, string.clone())));
         self.tagged(value.tag(), payload)
     }
 
@@ -140,62 +141,6 @@ impl Translator<'_> {
         if old != value.tags || old.single().is_none() {
             self.builder.store(cell.address, cell.tag(), value.tag);
         }
-    }
-
-    /// Runs `then` if the condition holds. It must not change the slots.
-    pub(super) fn when(&mut self, condition: NodeId, odds: Odds, then: impl FnOnce(&mut Self)) {
-        self.both_ways(condition, odds, then, |_| ());
-    }
-
-    /// Nodes from one of two ways, neither of which may change the slots.
-    pub(super) fn choose<const COUNT: usize>(
-        &mut self,
-        condition: NodeId,
-        odds: Odds,
-        then: impl FnOnce(&mut Self) -> [NodeId; COUNT],
-        otherwise: impl FnOnce(&mut Self) -> [NodeId; COUNT],
-    ) -> [NodeId; COUNT] {
-        let ways = self.both_ways(condition, odds, then, otherwise);
-        std::array::from_fn(|index| {
-            self.builder.phi(&ways.iter().map(|nodes| nodes[index]).collect::<smallvec::SmallVec<[_; 2]>>())
-        })
-    }
-
-    pub(super) fn choose_value(
-        &mut self,
-        condition: NodeId,
-        odds: Odds,
-        then: impl FnOnce(&mut Self) -> Tagged,
-        otherwise: impl FnOnce(&mut Self) -> Tagged,
-    ) -> Tagged {
-        let ways = self.both_ways(condition, odds, then, otherwise);
-        if ways.is_empty() { self.bare(Tag::Null) } else { self.value_phi(&ways) }
-    }
-
-    /// Branches and merges, and returns what the ways that got to the merge gave.
-    fn both_ways<Outcome>(
-        &mut self,
-        condition: NodeId,
-        odds: Odds,
-        then: impl FnOnce(&mut Self) -> Outcome,
-        otherwise: impl FnOnce(&mut Self) -> Outcome,
-    ) -> Vec<Outcome> {
-        let [if_true, if_false] = self.builder.branch(condition, odds);
-        self.builder.control = if_true;
-        let first = if_true.map(|_| then(self)).and_then(|outcome| Some((self.builder.control?, outcome)));
-        self.builder.control = if_false;
-        let second = if_false.map(|_| otherwise(self)).and_then(|outcome| Some((self.builder.control?, outcome)));
-        let (controls, outcomes): (Vec<_>, Vec<_>) = first.into_iter().chain(second).unzip();
-        self.builder.merge(&controls);
-        outcomes
-    }
-
-    /// Right after a merge: the value that is one of these.
-    pub(super) fn value_phi(&mut self, values: &[Tagged]) -> Tagged {
-        let tags = values.iter().fold(TagSet::EMPTY, |tags, value| tags | value.tags);
-        let (payloads, tag_nodes): (Vec<_>, Vec<_>) =
-            values.iter().map(|&value| self.retag(value, tags)).map(|value| (value.payload, value.tag)).unzip();
-        Tagged { payload: self.builder.phi(&payloads), tag: self.builder.phi(&tag_nodes), tags }
     }
 
     fn when_counted(&mut self, value: Tagged, then: impl FnOnce(&mut Self)) {

@@ -191,12 +191,11 @@ pub(super) fn are_identical(left: &Value, right: &Value) -> Option<bool> {
 pub(super) unsafe fn on_stored_numbers(op: BinaryOp, shape: u8, types: u8, ip: Ip, frame: Frame) -> Option<Raw> {
     let kinds = [[LOCAL, LOCAL], [LOCAL, CONSTANT], [CONSTANT, LOCAL]][shape as usize];
     let (left, right) = (ip.locate(A, kinds[0], frame), ip.locate(B, kinds[1], frame));
-    let are_both = |tag: Tag| require((*left).tag == tag).and_then(|()| require((*right).tag == tag));
+    let are_both = |tag: Tag| (*left).tag == tag && (*right).tag == tag;
     match types {
-        INTS => are_both(Tag::Int).and_then(|()| on_ints(op, left.cast::<i64>().read(), right.cast::<i64>().read())),
-        FLOATS => {
-            are_both(Tag::Float).and_then(|()| on_floats(op, left.cast::<f64>().read(), right.cast::<f64>().read()))
-        }
+        INTS if are_both(Tag::Int) => on_ints(op, left.cast::<i64>().read(), right.cast::<i64>().read()),
+        FLOATS if are_both(Tag::Float) => on_floats(op, left.cast::<f64>().read(), right.cast::<f64>().read()),
+        INTS | FLOATS => None,
         _ => on_numbers(op, as_value(left), as_value(right)),
     }
 }

@@ -19,7 +19,7 @@ pub struct Header {
     count: Cell<u32>,
     length: Cell<u32>,
     capacity: u32,
-    mask: u32,
+    pub(crate) mask: u32,
 }
 
 #[repr(C)]

@@ -1,0 +1,96 @@
+//! What sites that meet many classes need to know of each. Compiled code looks in one direct-mapped table, inline, and has
+//! a miss filled by a call. So no new class makes it exit.
+
+use std::cell::{Cell, RefCell};
+
+use foldhash::HashMap;
+use spoor_vm::interp::Ip;
+use spoor_vm::interp::site_cache::Word;
+use spoor_vm::{Accessor, Class, Object, PlainAccess, Str, Type, Vm};
+
+pub const ENTRIES: usize = 4096;
+/// Classes lie at least this many bits of address apart.
+pub const CLASS_SHIFT: u32 = 6;
+
+/// Each is answered by a word, which is zero for no.
+pub enum Question {
+    /// The function that a call goes to.
+    Method {
+        name: Str,
+        scope: Option<&'static Class>,
+    },
+    /// A packed `PlainSlot`.
+    Property {
+        name: Str,
+        accessor: Accessor,
+    },
+    IsA(&'static Class),
+    Accepts {
+        declared: &'static Type,
+        scope: Option<&'static Class>,
+    },
+}
+
+#[repr(C, align(32))]
+pub struct Entry {
+    pub question: Cell<usize>,
+    pub class: Cell<usize>,
+    pub answer: Cell<usize>,
+}
+
+pub struct Answers {
+    pub table: Box<[Entry]>,
+    /// An instruction only ever asks one.
+    questions: RefCell<HashMap<Ip, &'static Question>>,
+}
+
+impl Default for Answers {
+    fn default() -> Answers {
+        let empty = || Entry { question: Cell::new(0), class: Cell::new(0), answer: Cell::new(0) };
+        Answers { table: std::iter::repeat_with(empty).take(ENTRIES).collect(), questions: RefCell::default() }
+    }
+}
+
+impl Answers {
+    /// A lasting copy of a site's question.
+    pub fn intern(&self, site: Ip, question: Question) -> &'static Question {
+        self.questions.borrow_mut().entry(site).or_insert_with(|| spoor_vm::heap::lasting(question))
+    }
+}
+
+impl Question {
+    /// What is added to a class's shifted address to find its entry.
+    pub fn salt(&self) -> usize {
+        (std::ptr::from_ref(self) as usize).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (usize::BITS - ENTRIES.ilog2())
+    }
+
+    fn answer(&self, vm: &mut Vm, object: &Object) -> usize {
+        let class = object.class();
+        match self {
+            Question::Method { name, scope } => {
+                vm.machine.speculating = true;
+                let resolved = vm.resolve_method(object, name, *scope).ok().filter(|resolved| resolved.cacheable);
+                vm.machine.speculating = false;
+                let method = resolved.and_then(|resolved| resolved.callable.callee.as_function());
+                method.filter(|method| !method.is_static()).map_or(0, Word::pack)
+            }
+            Question::Property { name, accessor } => {
+                class.plain_slot(name, *accessor, PlainAccess::Read).map_or(0, Word::pack)
+            }
+            Question::IsA(other) => class.is_a(other).into(),
+            Question::Accepts { declared, scope } => declared.always_accepts(vm, class, *scope).into(),
+        }
+    }
+}
+
+pub extern "C" fn learn(
+    vm: &mut Vm,
+    entry: &Entry,
+    question: &Question,
+    object: std::mem::ManuallyDrop<Object>,
+) -> usize {
+    entry.answer.set(question.answer(vm, &object));
+    entry.question.set(std::ptr::from_ref(question) as usize);
+    entry.class.set(object.class().pack());
+    entry.answer.get()
+}

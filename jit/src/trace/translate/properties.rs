@@ -1,0 +1,134 @@
+//! Finding and reading the properties of objects.
+
+use spoor_vm::interp::Field::{self, A, B};
+use spoor_vm::interp::site_cache::PlainSlot;
+use spoor_vm::{Class, ClassFlags, Fetch, Modifiers, PlainAccess, Probe, Property, Str, Tag, TagSet, layout};
+
+use super::memory::{Cell, ENGINE, field};
+use super::slots::Owner;
+use super::values::{Tagged, expected};
+use super::{Done, Translator};
+use crate::ir::{Alias, IntOp, NodeId, Width};
+use crate::trace::answers::Question;
+use crate::trace::observation::{Events, MOST_ALTERNATIVES};
+
+impl Translator<'_> {
+    /// The cell of the property that an op names, in any object that gets past the guards.
+    pub(super) fn property_cell(
+        &mut self,
+        index: u32,
+        name: Field,
+        object: NodeId,
+        access: PlainAccess,
+    ) -> Option<(Cell, PlainSlot)> {
+        let (op, function, classes) = (self.op_at(index), self.frame().function, &self.facts_at(index).classes);
+        let name = self.frame().code.constant(if name == A { op.a } else { op.b })?.as_string()?;
+        let accessor = function.site_accessor(index as usize);
+        let plain_in = |class: &'static Class| class.plain_slot(name, accessor, access);
+        let found = |plain: PlainSlot| Some((Cell::in_object(object, plain.slot as usize), plain));
+
+        let own = function.scope.filter(|_| self.is_this(object)).and_then(|scope| Some((scope, plain_in(scope)?)));
+        if let Some((scope, plain)) = own
+            && (scope.modifiers.has(Modifiers::FINAL) || property_in(scope, plain).modifiers.has(Modifiers::PRIVATE))
+        {
+            return found(plain);
+        }
+        let plain = plain_in(classes.first()?)?;
+        let are_alike = classes.iter().all(|class| plain_in(class) == Some(plain));
+        // A subclass keeps a property's slot and type, and can only put hooks on it.
+        if are_alike && classes.len() > 1 && !classes.iter().any(|class| class.is(ClassFlags::HAS_HOOKS)) {
+            let ancestor = property_in(classes[0], plain).first_class;
+            let is_common = classes.iter().all(|class| class.is_a(ancestor)) && plain_in(ancestor) == Some(plain);
+            let descends = match own {
+                Some((_, own)) if own == plain => Some(self.int(1)),
+                _ if is_common && !self.may_shadow(name, ancestor) => self.descends_from(object, ancestor),
+                _ => None,
+            };
+            if let Some(descends) = descends {
+                self.guard(descends);
+                self.guard_unhooked(object);
+                return found(plain);
+            }
+        }
+        if are_alike && classes.len() <= MOST_ALTERNATIVES {
+            self.by_class(object, &classes.iter().map(|&class| (class, 0)).collect::<Vec<_>>());
+            return found(plain);
+        } else if access == PlainAccess::Write || op.opcode == spoor_vm::bytecode::Opcode::PropertyStep {
+            return None;
+        }
+        // The slot is the low half of the word. With no fixed offset, the load cannot be told apart from any store.
+        let word = self.ask(index, Question::Property { name: name.clone(), accessor }, object);
+        self.guard(word);
+        let slot = self.builder.binary_with(IntOp::And, word, u32::MAX.into());
+        let offset = self.builder.binary_with(IntOp::Multiply, slot, layout::VALUE_BYTES.into());
+        let address = self.builder.binary(IntOp::Add, object, offset);
+        Some((Cell { aliases: [Alias::VOLATILE; 2], ..Cell::in_object(address, 0) }, plain))
+    }
+
+    /// Whether the name could mean another property than that of the ancestor, in some object that descends from it.
+    fn may_shadow(&self, name: &Str, ancestor: &'static Class) -> bool {
+        let is_private = |class: &'static Class| {
+            class.members().properties.get(name).is_some_and(|property| property.modifiers.has(Modifiers::PRIVATE))
+        };
+        self.frame().function.scope.is_some_and(|scope| scope != ancestor && is_private(scope))
+    }
+
+    fn guard_unhooked(&mut self, object: NodeId) {
+        let class = self.class_of(object);
+        let flags = self.builder.load(class, field(layout::CLASS_FLAGS, Width::Word, ENGINE));
+        let has_hooks = self.builder.binary_with(IntOp::And, flags, ClassFlags::HAS_HOOKS.bits().into());
+        self.guard_not(has_hooks);
+    }
+
+    /// The property that the current op reads.
+    fn property_value(&mut self, fetch: Fetch, wanted: TagSet) -> Option<Tagged> {
+        let (index, facts) = (self.index(), self.facts());
+        let container = self.input_at(index, A, fetch)?.value;
+        if container.is(Tag::Null)
+            && fetch == Fetch::Quiet
+            && matches!(self.op().b, spoor_vm::bytecode::Operand::Constant(_))
+        {
+            return Some(container);
+        }
+        let object = container.payload_if(Tag::Object)?;
+        // A constant expression may read only the properties of enums, which its step sees to.
+        if facts.events.intersects(Events::UNUSUAL | Events::MISSING)
+            || self.frame().function.is_in_constant_expression(self.ip())
+        {
+            return None;
+        }
+        let (cell, _) = self.property_cell(index, B, object, PlainAccess::Read)?;
+        Some(self.member_in(cell, wanted, facts.events))
+    }
+
+    pub(super) fn read_property(&mut self, fetch: Fetch) -> Done {
+        let value = self.property_value(fetch, expected(TagSet::MIXED, self.facts().result))?;
+        self.finish(value, Owner::Heap)
+    }
+
+    pub(super) fn has_property(&mut self, probe: Probe) -> Done {
+        let value = self.property_value(
+            Fetch::Quiet,
+            if probe == Probe::Isset { TagSet::MIXED } else { expected(TagSet::MIXED, self.facts().result) },
+        )?;
+        let truth =
+            if probe == Probe::Isset { self.has_tag(value, TagSet::MIXED - Tag::Null) } else { self.truth(value) };
+        self.finish_scalar(Tag::Bool, truth)
+    }
+
+    /// Checks the type of a value on its way into the property of a path's last step.
+    pub(super) fn check_property(&mut self, step: u32, value: Tagged, plain: PlainSlot) -> Option<Tagged> {
+        if value.tags.is_within(plain.accepted()) {
+            return Some(value);
+        }
+        let classes = &self.facts_at(step).classes;
+
+        let Property { declared_type, class: scope, first_class, .. } = property_in(classes.first()?, plain);
+        let is_shared = classes.iter().all(|class| property_in(class, plain).first_class == *first_class);
+        self.check_type(step + 1, value, declared_type.as_ref().filter(|_| is_shared)?, Some(scope))
+    }
+}
+
+fn property_in(class: &'static Class, plain: PlainSlot) -> &'static Property {
+    class.members().slots[plain.slot as usize]
+}

@@ -1,0 +1,98 @@
+//! Ops whose operands have been of several kinds. The region forks on the kind, and each way gets the fast path for one.
+
+use spoor_vm::bytecode::{BinaryOp, ClassSource, Opcode, Operand, Slot};
+use spoor_vm::interp::Field::{self, A, B, C, Dest};
+use spoor_vm::interp::site_cache::Word;
+use spoor_vm::{Class, Tag, TagSet};
+
+use super::Translator;
+use crate::ir::{Condition, Odds};
+use crate::trace::observation::{MOST_ALTERNATIVES, Recent};
+
+/// An operand with more tags than this is left to the generic operation.
+const MOST_TAGS: u32 = 3;
+
+impl<'a> Translator<'a> {
+    pub(super) fn split_cases(&mut self) {
+        let Some((slot, tag)) = self.undecided_reference().or_else(|| self.undecided_tag()) else {
+            return self.split_by_static_class(self.static_classes());
+        };
+        let value = self.slot_value(slot);
+        let has_tag = self.has_tag(value, tag);
+        let case = |tags: TagSet| {
+            move |translator: &mut Self| {
+                translator.assume_tags(slot, tags);
+                translator.split_cases();
+            }
+        };
+        self.fork(has_tag, Odds::Even, case(tag.into()), case(TagSet::ALL - tag));
+    }
+
+    /// A local of the op that is sometimes a reference and sometimes not.
+    fn undecided_reference(&self) -> Option<(Slot, Tag)> {
+        let (index, op) = (self.index(), self.op());
+        let seen = |index: u32, field: Field| self.facts_at(index).references[field as usize];
+        let uses: &[(Operand, Recent)] = match op.opcode {
+            Opcode::Path => {
+                let last = index + op.number + 1;
+                &[(op.a, seen(index + 1, B)), (self.op_at(last).b, seen(last, B))]
+            }
+            _ => {
+                &[(op.dest, seen(index, Dest)), (op.a, seen(index, A)), (op.b, seen(index, B)), (op.c, seen(index, C))]
+            }
+        };
+        let locals = uses.iter().filter(|(operand, _)| matches!(operand, Operand::Local(_)));
+        let mut slots = locals.filter_map(|&(operand, seen)| Some((self.slot_of(operand)?, seen)));
+        slots.find(|&(slot, seen)| self.expects_reference(slot, seen).is_none()).map(|(slot, _)| (slot, Tag::Reference))
+    }
+
+    /// An operand that has had a few tags, where the fast paths want one; and the first of those.
+    fn undecided_tag(&self) -> Option<(Slot, Tag)> {
+        let (op, facts) = (self.op(), self.facts());
+        let operands: &[(Field, Operand)] = match op.opcode {
+            Opcode::Binary(BinaryOp::Concat) => &[(A, op.a), (B, op.b)],
+            Opcode::ReadElement(_) | Opcode::HasElement(_) | Opcode::ReadProperty(_) | Opcode::HasProperty(_) => {
+                &[(A, op.a)]
+            }
+            Opcode::Cast(_) | Opcode::Echo | Opcode::Switch(_) => &[(A, op.a)],
+            _ => &[],
+        };
+        operands.iter().find_map(|&(field, operand)| {
+            let slot = self.slot_of(operand)?;
+            let is_plain = self.expects_reference(slot, facts.references[field as usize]) == Some(false);
+            let tags = facts.operands[field as usize] & self.state.slot(slot).tags();
+            let first = Tag::from_byte(tags.bits().trailing_zeros() as u8)?;
+            (is_plain && (2..=MOST_TAGS).contains(&tags.bits().count_ones())).then_some((slot, first))
+        })
+    }
+
+    /// The classes that `static` has meant, for an op that depends on which it is.
+    fn static_classes(&self) -> &'a [&'static Class] {
+        use {ClassSource::Static, Opcode::*};
+        let classes = self.facts().classes.as_slice();
+        let depends = matches!(
+            self.op().opcode,
+            ClassConstant(Static) | PrepareStatic(Static) | ReadStatic(Static, _) | New(Static)
+        );
+        if depends && classes.len() <= MOST_ALTERNATIVES { classes } else { &[] }
+    }
+
+    fn split_by_static_class(&mut self, classes: &[&'static Class]) {
+        let Some((actual, (&class, others))) =
+            classes.split_first().and_then(|split| Some((self.static_class()?, split)))
+        else {
+            return self.translate_case();
+        };
+        let is_same = self.builder.compare_with(Condition::Equal, actual, class.pack() as i64);
+        let case = |translator: &mut Self| {
+            translator.assumed_class = Some(class);
+            translator.translate_case();
+            translator.assumed_class = None;
+        };
+        if others.is_empty() {
+            self.guard(is_same);
+            return case(self);
+        }
+        self.fork(is_same, Odds::Even, case, |translator| translator.split_by_static_class(others));
+    }
+}
