@@ -123,6 +123,16 @@ const FOR_HACKERS: &[Switch] = &[
         help: "Take exits and drop compiled code at random",
     },
     Switch {
+        name: "jit-gdb",
+        takes: Takes::Nothing(|options| &mut options.settings.tells_gdb),
+        help: "Tell GDB of compiled code",
+    },
+    Switch {
+        name: "jit-perf",
+        takes: Takes::Nothing(|options| &mut options.settings.tells_perf),
+        help: "Tell perf of compiled code",
+    },
+    Switch {
         name: "jit-framed",
         takes: Takes::Nothing(|options| &mut options.settings.keeps_frame_pointer),
         help: "Keep the frame pointer",

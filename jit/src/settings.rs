@@ -5,6 +5,7 @@ use std::str::FromStr;
 
 use strum::{EnumIter, IntoEnumIterator, IntoStaticStr};
 
+use crate::inspect::RegionName;
 use crate::{Pass, Pattern};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -23,6 +24,8 @@ pub struct Settings {
     pub code_megabytes: Option<u32>,
     /// In place of every default threshold.
     pub threshold: Option<u32>,
+    /// Whether a function is recorded from its first call, so that there is soon something to dump.
+    pub records_at_once: bool,
     pub dumps: Vec<Dump>,
     pub only: Option<Pattern>,
     pub skip: Pattern,
@@ -34,11 +37,20 @@ pub struct Settings {
     pub keeps_frame_pointer: bool,
     pub halt: Pattern,
     pub break_before: Pattern,
+    pub tells_gdb: bool,
+    pub tells_perf: bool,
 }
 
 impl Settings {
     pub(crate) fn code_bytes(&self) -> usize {
         self.code_megabytes.map_or(DEFAULT_CODE_BYTES, |megabytes| (megabytes as usize) << 20)
+    }
+
+    /// Whether the filters let a region be compiled.
+    pub(crate) fn admits(&self, region: RegionName) -> bool {
+        self.only.as_ref().is_none_or(|only| only.matches(region.function))
+            && !self.skip.matches(region.function)
+            && self.range.as_ref().is_none_or(|range| range.contains(region.number()))
     }
 
     /// Whether code is generated on a second thread. If not, a run is the same each time, as the hunt for a fault needs.
@@ -48,6 +60,7 @@ impl Settings {
             || self.only.is_some()
             || self.range.is_some()
             || self.verifies
+            || self.tells_gdb
             || self.stress.is_some()
             || [&self.skip, &self.halt, &self.break_before].iter().any(|pattern| !pattern.is_empty());
         !is_inspecting && Pass::Background.is_on()
@@ -55,17 +68,22 @@ impl Settings {
 }
 
 /// What a dump can show, in the order that it comes in.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumIter, IntoStaticStr)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, EnumIter, IntoStaticStr)]
 #[strum(serialize_all = "kebab-case")]
 pub enum Stage {
     /// Only the heading.
     Regions,
+    Bytecode,
     Trace,
     Passes,
     Ir,
+    Dot,
+    Snapshots,
+    Regalloc,
     Asm,
-    /// Each exit, as it is taken.
     Exits,
+    /// The debug info.
+    Locations,
 }
 
 impl Stage {

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use crate::ir::{BlockId, Condition, FloatOp, IntOp, Origin, UnaryOp, Width};
 
 /// A virtual register.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ValueId(pub u32);
 
 /// Integer registers are numbered from zero, and floating ones from `FIRST_FLOAT`.

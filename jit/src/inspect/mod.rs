@@ -3,47 +3,75 @@
 //! The tracer tells one [`Inspector`] of each compilation and each exit, and knows of no tool. With no switch set, that
 //! costs a few tests for each.
 
+mod assembly;
+mod compilation;
+mod debug_info;
+mod dot;
+mod dumps;
+mod dwarf;
+#[allow(unsafe_code)]
+mod gdb;
+mod names;
 mod pattern;
+#[allow(unsafe_code)]
+mod perf;
 mod probe;
 mod region;
+mod source;
+mod steps;
 mod stress;
 mod trail;
+mod variables;
 
-use std::fmt::Write;
+use std::cell::{LazyCell, RefCell};
 
+pub use compilation::Compilation;
+use debug_info::DebugInfo;
+use dumps::Printer;
+use foldhash::HashMap;
+use names::Names;
 pub use pattern::Pattern;
+use perf::Perf;
 pub use probe::Probe;
 pub use region::RegionName;
-use spoor_vm::Function;
 use spoor_vm::output::{flush_stdout, write_stderr};
+use spoor_vm::{Function, Vm};
 use stress::Stress;
 pub use trail::{Position, Trail};
 
-use crate::backend::{Compiled, Cpu, Debugging};
-use crate::ir::Graph;
+use crate::backend::{Cpu, Debugging};
 use crate::osr::Snapshot;
 use crate::{Pass, Settings, Stage};
 
 pub struct Inspector {
-    cpu: &'static dyn Cpu,
     settings: Settings,
     stress: Option<Stress>,
+    perf: RefCell<Option<Perf>>,
+    /// By the number of their first exit.
+    registrations: RefCell<HashMap<usize, gdb::Registration>>,
+}
+
+pub enum ExitKind {
+    Real,
+    /// It says nothing about the program.
+    Forced {
+        discards_code: bool,
+    },
 }
 
 impl Inspector {
     pub fn new(cpu: &'static dyn Cpu, settings: Settings) -> Inspector {
-        Inspector { cpu, stress: settings.stress.map(Stress::new), settings }
+        let perf = settings.tells_perf.then(|| Perf::start(cpu.anatomy().elf_machine).map_err(give_up_perf).ok());
+        let stress = settings.stress.map(Stress::new);
+        Inspector { settings, stress, perf: perf.flatten().into(), registrations: RefCell::default() }
     }
 
     /// Whether the filters let a region be compiled. If so, its compilation is about to start.
     pub fn admit(&self, region: RegionName) -> bool {
-        let Settings { only, skip, range, break_before, .. } = &self.settings;
-        let is_admitted = only.as_ref().is_none_or(|only| only.matches(region.function))
-            && !skip.matches(region.function)
-            && range.as_ref().is_none_or(|range| range.contains(region.number()));
+        let is_admitted = self.settings.admits(region);
         if is_admitted {
             self.dump(region, Stage::Regions, "compilation", String::new);
-            if break_before.matches(region.function) {
+            if self.settings.break_before.matches(region.function) {
                 flush_stdout();
                 _ = signal_hook::low_level::raise(libc::SIGTRAP);
             }
@@ -55,14 +83,18 @@ impl Inspector {
         Pass::Inline.is_on() && !self.settings.skip.matches(function)
     }
 
-    /// For the translator to fill, if any tool wants one.
-    pub fn new_trail(&self) -> Option<Trail> {
-        (!self.settings.dumps.is_empty() || self.stress.is_some()).then(Trail::default)
+    /// Whether any tool needs the translator to keep a [`Trail`].
+    pub fn wants_trail(&self) -> bool {
+        let Settings { dumps, stress, verifies, tells_gdb, tells_perf, .. } = &self.settings;
+        !dumps.is_empty() || stress.is_some() || *verifies || *tells_gdb || *tells_perf
     }
 
     /// Takes note of a translation, and returns what is to go along with its graph.
     pub fn translated(&self, region: RegionName, trail: Option<&Trail>, snapshots: &[Snapshot]) -> Probe {
-        trail.into_iter().for_each(|trail| self.dump(region, Stage::Trace, "trace", || list_ops(trail)));
+        if let Some(trail) = trail {
+            self.dump(region, Stage::Bytecode, "bytecode", || dumps::bytecode(trail));
+            self.dump(region, Stage::Trace, "trace", || dumps::trace(trail));
+        }
         let settings = &self.settings;
         Probe {
             debugging: Debugging {
@@ -73,61 +105,62 @@ impl Inspector {
             },
             phases: self.dumps(region, Stage::Passes).then(Vec::new),
             twins: self.stress.as_ref().map(|stress| stress.twins(snapshots)),
+            padding: if settings.tells_perf { perf::UNWIND_ROOM } else { 0 },
         }
     }
 
-    pub fn installed(&self, region: RegionName, probe: Probe, graph: &Graph, compiled: &Compiled) {
+    pub fn installed(&self, vm: &Vm, compilation: Compilation<'_>, probe: &Probe, address: usize) {
+        let (region, info) = (compilation.region, LazyCell::new(|| DebugInfo::new(compilation)));
+        let names = LazyCell::new(|| Names::new(vm, compilation));
         for (phase, graph) in probe.phases.iter().flatten() {
-            self.dump(region, Stage::Passes, phase, || graph.to_string());
+            self.dump(region, Stage::Passes, &format!("graph after {phase}"), || names.apply(&graph.to_string()));
         }
-        self.dump(region, Stage::Ir, "ir", || graph.scheduled_text());
-        self.dump(region, Stage::Asm, "asm", || self.cpu.disassemble(&compiled.code, compiled.call_entry));
+        for stage in Stage::all().filter(|&stage| stage > Stage::Passes) {
+            self.dump(region, stage, stage.into(), || Printer { info: &info, names: &names }.print(stage));
+        }
+        if self.settings.verifies {
+            assert_eq!(info.check(), Ok(()), "in the debug info of {region}");
+        }
+        if self.settings.tells_gdb {
+            let registration = gdb::Registration::new(&info, address);
+            self.registrations.borrow_mut().extend(registration.map(|made| (compilation.first_exit, made)));
+        }
+        self.perf.borrow_mut().take_if(|perf| perf.announce(&info, address).map_err(give_up_perf).is_err());
     }
 
-    pub fn judge_exit(&self, region: impl FnOnce() -> RegionName, snapshot: &Snapshot) -> ExitKind {
-        if !self.settings.dumps.is_empty() {
-            let to = RegionName::new(snapshot.function, snapshot.next);
-            self.dump(region(), Stage::Exits, "exit", || {
-                format!("{:?} at line {}, op {}\n", snapshot.reason, to.line(), to.index)
-            });
+    /// The code whose exits start at this number is gone.
+    pub fn freed(&self, first_exit: usize) {
+        self.registrations.borrow_mut().remove(&first_exit);
+    }
+
+    /// `earlier` counts the times that this site has been taken.
+    pub fn exited(&self, region: impl FnOnce() -> RegionName, snapshot: &Snapshot, earlier: u32) -> ExitKind {
+        if let Some(stress) = self.stress.as_ref().filter(|stress| stress.has_exited()) {
+            return ExitKind::Forced { discards_code: stress.is_time_to_discard() };
+        } else if !self.settings.dumps.is_empty() && earlier == 0 && snapshot.reason != crate::osr::Reason::Interrupt {
+            self.dump(region(), Stage::Exits, "first use of an exit", || dumps::destination(snapshot) + "\n");
         }
-        match &self.stress {
-            Some(stress) if stress.has_exited() => ExitKind::Forced { discards_code: stress.is_time_to_discard() },
-            _ => ExitKind::Real,
-        }
+        ExitKind::Real
     }
 
     fn dumps(&self, region: RegionName, stage: Stage) -> bool {
         self.settings.dumps.iter().any(|dump| dump.stages.contains(&stage) && dump.functions.matches(region.function))
     }
 
+    /// Graphviz takes the heading of its dump for a comment.
     fn dump(&self, region: RegionName, stage: Stage, title: &str, text: impl FnOnce() -> String) {
         if self.dumps(region, stage) {
-            write_stderr(format!("-- {title} of {region}\n{}", text()).as_bytes());
+            let mark = if stage == Stage::Dot { "//" } else { "--" };
+            write_stderr(format!("{mark} {title} of {region}\n{}", text()).as_bytes());
         }
     }
 }
 
-pub enum ExitKind {
-    Real,
-    /// It says nothing about the program.
-    Forced {
-        discards_code: bool,
-    },
+/// One stage of a compilation.
+pub fn print(vm: &Vm, compilation: Compilation<'_>, stage: Stage) -> String {
+    Printer { info: &DebugInfo::new(compilation), names: &Names::new(vm, compilation) }.print(stage)
 }
 
-fn list_ops(trail: &Trail) -> String {
-    let mut text = String::new();
-    for op in &trail.ops {
-        let (position, indent) = (trail.position(op.origin), 4 * (trail.frames(op.origin).count() - 1));
-        let described = position.function.code().map(|code| code.describe(position.index)).unwrap_or_default();
-        let (line, base) = (position.op().line, position.base);
-        _ = writeln!(
-            text,
-            "{:indent$}{described}  ; line {line}, frame {base}{}",
-            "",
-            if op.is_generic { ", by its step" } else { "" }
-        );
-    }
-    text
+fn give_up_perf(error: std::io::Error) {
+    write_stderr(format!("spoor: --jit-perf cannot go on: {error}\n").as_bytes());
 }

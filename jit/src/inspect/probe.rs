@@ -1,19 +1,31 @@
 //! The inspector's part in the half of a compilation that may run on another thread.
 
 use std::borrow::Cow;
+use std::io;
 
 use super::stress::Twins;
-use crate::backend::Debugging;
+use crate::backend::{Assembled, Assembler, Debugging};
 use crate::ir::{self, Graph};
 
 pub struct Probe {
-    pub debugging: Debugging,
+    pub(super) debugging: Debugging,
     /// The graph after each, if they are wanted.
     pub(super) phases: Option<Vec<(&'static str, Graph)>>,
     pub(super) twins: Option<Twins>,
+    /// Bytes to keep free after the code.
+    pub(super) padding: usize,
 }
 
 impl Probe {
+    /// One that only keeps what a dump needs.
+    pub fn for_dump() -> Probe {
+        Probe {
+            debugging: Debugging { keeps_plan: true, ..Debugging::default() },
+            phases: None,
+            twins: None,
+            padding: 0,
+        }
+    }
     pub fn after_phase(&mut self, phase: &'static str, graph: &Graph) {
         if self.debugging.verifies {
             ir::expect_valid(graph);
@@ -21,8 +33,16 @@ impl Probe {
         self.phases.iter_mut().for_each(|phases| phases.push((phase, graph.clone())));
     }
 
+    /// Assembles an optimized graph, with whatever the tools add.
+    pub fn assemble(&self, assembler: Assembler, graph: &Graph, first_exit: usize) -> io::Result<Assembled> {
+        let assembler = Assembler { debugging: self.debugging, ..assembler };
+        let mut assembled = assembler.assemble(&self.instrument(graph), first_exit)?;
+        assembled.code.resize(assembled.code.len() + self.padding, 0);
+        Ok(assembled)
+    }
+
     /// The graph to compile in the place of an optimized one.
-    pub fn instrument<'a>(&self, graph: &'a Graph) -> Cow<'a, Graph> {
+    fn instrument<'a>(&self, graph: &'a Graph) -> Cow<'a, Graph> {
         self.twins.as_ref().map_or(Cow::Borrowed(graph), |twins| Cow::Owned(twins.add_to(graph)))
     }
 }

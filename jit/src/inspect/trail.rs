@@ -1,9 +1,12 @@
 //! Where in the program the nodes of a graph come from. The translator keeps this only when a tool wants it.
 
-use foldhash::HashMap;
-use spoor_vm::Function;
-use spoor_vm::bytecode::{Op, Slot};
+use std::hash::{Hash, Hasher};
 
+use foldhash::{HashMap, HashSet};
+use spoor_vm::Function;
+use spoor_vm::bytecode::{CONTEXT_SLOT, Op, Slot};
+
+use super::source::printable;
 use crate::ir::Origin;
 
 /// An op of the region's own frame, or of one that is inlined in it.
@@ -27,14 +30,8 @@ pub struct Trail {
     positions: Vec<(Position, Option<Origin>)>,
     origins: HashMap<(*const Function, u32, Option<Origin>), Origin>,
     /// In the order of their translation.
-    pub ops: Vec<TranslatedOp>,
-}
-
-#[derive(Clone, Copy)]
-pub struct TranslatedOp {
-    pub origin: Origin,
-    /// It has no fast path here, so the interpreter's step does it.
-    pub is_generic: bool,
+    pub ops: Vec<Origin>,
+    generic: HashSet<Origin>,
 }
 
 impl Trail {
@@ -50,21 +47,65 @@ impl Trail {
     }
 
     pub fn note_op(&mut self, origin: Origin) {
-        self.ops.push(TranslatedOp { origin, is_generic: false });
+        self.ops.push(origin);
     }
 
-    /// Of the op that has this origin, which is being translated.
+    /// The op has no fast path here, so the interpreter's step does it.
     pub fn note_generic(&mut self, origin: Origin) {
-        self.ops.iter_mut().rfind(|op| op.origin == origin).into_iter().for_each(|op| op.is_generic = true);
+        self.generic.insert(origin);
+    }
+
+    pub fn is_generic(&self, origin: Origin) -> bool {
+        self.generic.contains(&origin)
     }
 
     pub fn position(&self, origin: Origin) -> Position {
         self.positions[origin.0 as usize].0
     }
 
+    fn chain(&self, origin: Origin) -> impl Iterator<Item = (Position, Option<Origin>)> {
+        let entry = |origin: Origin| self.positions[origin.0 as usize];
+        std::iter::successors(Some(entry(origin)), move |&(_, call)| call.map(entry))
+    }
+
     /// From the innermost frame to the region's own.
     pub fn frames(&self, origin: Origin) -> impl Iterator<Item = Position> {
-        std::iter::successors(Some(origin), |origin| self.positions[origin.0 as usize].1)
-            .map(|origin| self.position(origin))
+        self.chain(origin).map(|(position, _)| position)
+    }
+
+    pub fn scopes(&self, origin: Origin) -> impl Iterator<Item = Scope> {
+        self.chain(origin).map(|(Position { function, .. }, call)| Scope { function, call })
+    }
+
+    /// The variable that a slot of the region's frame is at an origin, without its `$`.
+    pub fn local(&self, origin: Origin, slot: Slot) -> Option<(Scope, String)> {
+        let (Position { function, base, .. }, call) = self.chain(origin).find(|(position, _)| position.base <= slot)?;
+        let name = match slot - base {
+            CONTEXT_SLOT => (function.scope.is_some() && !function.is_static()).then(|| "this".into()),
+            local => function.code()?.local_name(local).map(|name| printable(&name.to_string())),
+        };
+        Some((Scope { function, call }, name.filter(|name| !name.is_empty())?))
+    }
+
+    /// Each once, the region's own first.
+    pub fn functions(&self) -> impl Iterator<Item = &'static Function> {
+        let mut seen = HashSet::default();
+        let functions = self.positions.iter().map(|(position, _)| position.function);
+        functions.filter(move |&function| seen.insert(std::ptr::from_ref(function)))
+    }
+}
+
+/// A frame of the region: its own, or the one that is inlined at a call.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Scope {
+    pub function: &'static Function,
+    pub call: Option<Origin>,
+}
+
+impl Eq for Scope {}
+
+impl Hash for Scope {
+    fn hash<State: Hasher>(&self, state: &mut State) {
+        (std::ptr::from_ref(self.function), self.call).hash(state);
     }
 }

@@ -11,6 +11,7 @@ use spoor_vm::interp::Ip;
 use spoor_vm::{Function, Vm, layout};
 
 use crate::backend::{Backend, Cpu, ExitSite};
+use crate::inspect::Trail;
 use crate::ir::{Builder, Op};
 use crate::osr::{self, Snapshot, word};
 
@@ -38,6 +39,8 @@ pub struct Piece {
     pub function: &'static Function,
     pub anchor: Ip,
     pub snapshots: Vec<Snapshot>,
+    /// For tools, until it is installed.
+    pub trail: Option<Trail>,
     /// Both are empty while it is being compiled.
     pub addresses: Range<usize>,
     pub exits: Vec<Exit>,

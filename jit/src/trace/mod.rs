@@ -14,6 +14,7 @@ mod answers;
 mod code_cache;
 #[allow(unsafe_code)]
 mod helpers;
+mod inspection;
 mod observation;
 mod outline;
 mod pipeline;
@@ -96,6 +97,7 @@ impl Tracer {
 
     fn warm_runs(&self) -> usize {
         match self.mode.get().unwrap_or_default() {
+            _ if self.settings.records_at_once => 0,
             Mode::Tracing => self.settings.threshold.map_or(WARM, |threshold| threshold - 1) as usize,
             Mode::Function => 0,
         }
@@ -114,9 +116,11 @@ impl Tracer {
         let piece = &mut state.pipeline.as_mut().expect("code has run").cache[id];
         let (anchor, exit) = (piece.anchor, &mut piece.exits[index]);
         let &Snapshot { reason, base, next, blamed, ref frames, .. } = &piece.snapshots[exit.site.snapshot as usize];
-        let kind = self
-            .inspector
-            .judge_exit(|| RegionName::new(piece.function, anchor), &piece.snapshots[exit.site.snapshot as usize]);
+        let kind = self.inspector.exited(
+            || RegionName::new(piece.function, anchor),
+            &piece.snapshots[exit.site.snapshot as usize],
+            exit.taken,
+        );
         vm.machine.move_to(root.inner(base), blamed);
         state.statistics.exits += 1;
         state.statistics.rebuilt_frames += frames.len() as u64;

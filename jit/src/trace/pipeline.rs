@@ -40,7 +40,7 @@ impl Tracer {
         self.install_finished(state, vm);
     }
 
-    fn start_pipeline(&self) -> io::Result<Pipeline> {
+    pub(super) fn start_pipeline(&self) -> io::Result<Pipeline> {
         let cache = CodeCache::new(self.cpu, self.settings.code_bytes())?;
         self.trampoline.set(cache.backend.assembler.stubs.trampoline);
         let worker = Worker::new(cache.backend.assembler, self.settings.is_concurrent());
@@ -62,12 +62,14 @@ impl Tracer {
             interpreter_stub: cache.interpreter_stub,
             covers_function: self.mode.get() == Some(Mode::Function),
             inspector: &self.inspector,
+            keeps_trail: self.inspector.wants_trail(),
         };
         let translation = translate::translate(vm, &context, region.function, anchor)
             .filter(|_| cache.has_free_id())
             .ok_or(io::ErrorKind::OutOfMemory)?;
-        let (function, snapshots) = (region.function, translation.snapshots);
-        let id = cache.add(Piece { function, anchor, snapshots, addresses: 0..0, exits: Vec::new() });
+        let (function, snapshots, trail) = (region.function, translation.snapshots, translation.trail);
+        let probe = self.inspector.translated(RegionName::new(function, anchor), trail.as_ref(), &snapshots);
+        let id = cache.add(Piece { function, anchor, snapshots, trail, addresses: 0..0, exits: Vec::new() });
         region.coming = Some(id);
         if region.installed.is_none() {
             anchor.set_hook(Hook::Count(RUNS_BETWEEN_LOOKS));
@@ -76,11 +78,7 @@ impl Tracer {
         statistics.inlined_calls += translation.inlined_calls;
         statistics.translation_time += start.elapsed();
         waiting.push_back(id);
-        let probe = self.inspector.translated(
-            RegionName::new(function, anchor),
-            translation.trail.as_ref(),
-            &cache[id].snapshots,
-        );
+
         worker.submit(Job { graph: translation.graph, first_exit: id.first_exit(), probe });
         Ok(())
     }
@@ -100,13 +98,14 @@ impl Tracer {
             if product.assembled.as_ref().is_ok_and(|assembled| !cache.backend.memory.has_room(assembled.code.len())) {
                 self.evict(state, vm);
             }
-            self.install(state, id, product).unwrap_or_else(|error| self.note_failure(state, anchor, &error));
+            self.install(state, vm, id, product).unwrap_or_else(|error| self.note_failure(state, anchor, &error));
         }
     }
 
     fn install(
         &self,
         state: &mut State,
+        vm: &Vm,
         id: PieceId,
         Product { graph, assembled, probe, .. }: Product,
     ) -> io::Result<()> {
@@ -123,7 +122,7 @@ impl Tracer {
             )
             .and_then(|code| cache.backend.install(code))
             .inspect_err(|_| _ = cache.remove(id))?;
-        self.inspector.installed(RegionName::new(region.function, anchor), probe, &graph, &compiled);
+        self.announce(vm, cache, id, &graph, &probe, &compiled);
         cache[id].addresses = compiled.call_entry..compiled.call_entry + compiled.code.len();
         cache[id].exits = compiled.exits.into_iter().map(|site| Exit { site, taken: 0 }).collect();
         region.set_code(anchor, id, compiled.entry, compiled.call_entry);
@@ -149,6 +148,7 @@ impl Tracer {
         let Some(Pipeline { cache, .. }) = &mut state.pipeline else { return };
         for (id, anchor) in cache.free_idle_pieces(vm) {
             state.statistics.evictions += 1;
+            self.inspector.freed(id.first_exit());
             if state.regions.get(&anchor).is_some_and(|region| region.installed == Some(id)) {
                 state.regions.remove(&anchor).into_iter().for_each(|region| region.unhook(anchor, self.warm_runs()));
             }

@@ -33,11 +33,10 @@ pub enum Worker {
 }
 
 impl Job {
-    fn run(self, assembler: Assembler) -> Product {
+    pub fn run(self, assembler: Assembler) -> Product {
         let (start, mut probe) = (Instant::now(), self.probe);
         let graph = ir::optimize_observed(&self.graph, &mut |phase, graph| probe.after_phase(phase, graph));
-        let assembler = Assembler { debugging: probe.debugging, ..assembler };
-        let assembled = assembler.assemble(&probe.instrument(&graph), self.first_exit);
+        let assembled = probe.assemble(assembler, &graph, self.first_exit);
         Product { graph, assembled, probe, time: start.elapsed() }
     }
 }

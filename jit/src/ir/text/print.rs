@@ -93,6 +93,11 @@ impl Graph {
         printer.lines.iter().map(line).collect()
     }
 
+    /// What a node's line has before its inputs.
+    pub fn operation_text(&self, node: NodeId) -> String {
+        Printer { graph: self, lines: Vec::new(), numbers: NodeTable(Vec::new()) }.operation(node)
+    }
+
     /// The blocks, with their dominators and loops and with the nodes that are scheduled in each.
     pub fn scheduled_text(&self) -> String {
         let cfg = Cfg::new(self);

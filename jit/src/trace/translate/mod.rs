@@ -57,6 +57,7 @@ pub struct Context<'a> {
     /// Whether a region that starts at a loop goes on to the end of its function.
     pub covers_function: bool,
     pub inspector: &'a Inspector,
+    pub keeps_trail: bool,
 }
 
 pub struct Translation {
@@ -87,7 +88,7 @@ pub fn translate(vm: &mut Vm, context: &Context<'_>, function: &'static Function
             snapshot: None,
             snapshots: Vec::new(),
             inlined_calls: 0,
-            trail: context.inspector.new_trail(),
+            trail: context.keeps_trail.then(Trail::default),
         };
         translator.region(function.index_of(anchor));
         let Translator { builder, must_restart, snapshots, inlined_calls, trail, .. } = translator;
