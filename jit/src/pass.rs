@@ -33,6 +33,8 @@ pub enum Pass {
     Intrinsics,
     /// Calling builtins with no frame, and expanding them.
     Builtins,
+    /// Inlining generators in the loops that resume them.
+    Generators,
     Inline,
     /// Generating code on a second thread.
     Background,

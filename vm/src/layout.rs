@@ -6,7 +6,7 @@ use crate::heap::{HEAP, Heap};
 use crate::interp::frame::Link;
 use crate::value::array::{key_table, storage};
 use crate::value::{Raw, object, reference, string};
-use crate::{Class, Function, Vm};
+use crate::{Class, Function, Generator, Vm};
 
 macro_rules! offsets {
     ($($name:ident = $type:ty, $($field:ident).+;)*) => { $(pub const $name: i32 = offset_of!($type, $($field).+) as i32;)* };
@@ -36,6 +36,11 @@ offsets! {
     FUNCTION_COMPILED = Function, runtime.compiled;
     FUNCTION_BY_REFERENCE = Function, runtime.by_reference;
     FUNCTION_NEEDS_CARE = Function, runtime.needs_care;
+    GENERATOR_STATE = Generator, state;
+    GENERATOR_IP = Generator, ip;
+    GENERATOR_FRAME = Generator, saved.frame;
+    GENERATOR_ADVANCED = Generator, advanced;
+    GENERATOR_NEXT_KEY = Generator, next_key;
     LINK_CALLER = Link, caller;
     LINK_CALLER_IP = Link, caller_ip;
     LINK_RETURN_TO = Link, return_to;

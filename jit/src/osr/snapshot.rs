@@ -5,7 +5,7 @@
 
 use spoor_vm::bytecode::Slot;
 use spoor_vm::interp::frame::{Link, TO_INTERPRETER};
-use spoor_vm::interp::{Frame, Ip};
+use spoor_vm::interp::{Frame, Generator, Ip};
 use spoor_vm::value::Raw;
 use spoor_vm::{Function, Tag};
 
@@ -40,7 +40,8 @@ pub struct InlinedFrame {
     pub base: Slot,
     pub caller_base: Slot,
     pub caller_ip: Ip,
-    pub arguments: u32,
+    /// None for a generator. The slot below its frame has its address, and the locals that are not listed are still saved.
+    pub arguments: Option<u32>,
 }
 
 /// Its payload is the snapshot's next value, and if the tag is not known, that follows.
@@ -67,9 +68,17 @@ impl Snapshot {
             root.put(saved.slot, unsafe { if saved.is_borrowed { value.retain() } else { value }.into_value() });
         }
         for &InlinedFrame { base, caller_base, caller_ip, arguments } in &self.frames {
-            let caller = Some(root.inner(caller_base));
-            root.inner(base).set_link(Link {
-                caller,
+            let (frame, caller) = (root.inner(base), root.inner(caller_base));
+            let Some(arguments) = arguments else {
+                // SAFETY: see the field; the loop that has resumed the generator keeps it alive.
+                let generator = unsafe { &*(root.get(base - 1).payload() as *const Generator) };
+                let is_saved =
+                    |slot: &Slot| self.slots.binary_search_by_key(&(base + slot), |saved| saved.slot).is_err();
+                generator.place(frame, caller, caller_ip, generator.header_and_locals().filter(is_saved));
+                continue;
+            };
+            frame.set_link(Link {
+                caller: Some(caller),
                 caller_ip,
                 return_to: TO_INTERPRETER,
                 arguments: arguments.into(),

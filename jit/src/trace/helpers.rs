@@ -7,7 +7,7 @@ use std::cell::Cell;
 use std::mem::ManuallyDrop;
 
 use spoor_vm::bytecode::{CastType, Opcode};
-use spoor_vm::interp::{Frame, Ip, run_builtin, step};
+use spoor_vm::interp::{Frame, Generator, Ip, run_builtin, step};
 use spoor_vm::value::Raw;
 use spoor_vm::value::array::Kind;
 use spoor_vm::{Array, Class, KeyRef, Object, Reference, Result, Str, Tag, Value, Vm};
@@ -81,6 +81,14 @@ pub extern "C" fn operate(vm: &mut Vm, ip: Ip) {
 pub extern "C" fn call_native(vm: &mut Vm, frame: Frame, ip: Ip) -> usize {
     vm.machine.move_to(frame, ip);
     run_builtin(vm, frame).map_or(word::THROWN, Ip::address)
+}
+
+pub extern "C" fn innermost_generator(generator: &Generator) -> *const Generator {
+    generator.resumption().map_or(generator, |(leaf, ..)| leaf.as_ptr())
+}
+
+pub extern "C" fn place_generator(generator: &Generator, frame: Frame, caller: Frame, caller_ip: Ip) {
+    generator.place(frame, caller, caller_ip, generator.header_and_locals());
 }
 
 pub extern "C" fn echo(vm: &mut Vm, text: Lent<Str>) -> usize {

@@ -39,6 +39,8 @@ pub struct Facts {
     pub position: Sample<u32>,
     pub classes: SmallVec<[&'static Class; 2]>,
     pub callees: SmallVec<[&'static Function; 2]>,
+    /// The `yield`s that a loop over generators has gone on from.
+    pub resumptions: SmallVec<[(&'static Function, Ip); 1]>,
 }
 
 bitflags::bitflags! {
@@ -56,6 +58,8 @@ bitflags::bitflags! {
         const UNUSUAL = 1 << 4;
 /// The key was a string that is not the very one that the array has.
 const OTHER_STRING = 1 << 5;
+/// The generator was yielding from another.
+const DELEGATED = 1 << 6;
     }
 }
 

@@ -2,7 +2,7 @@
 
 use spoor_vm::bytecode::{Action, CALLEE_SLOT, ClassSource, Op, Opcode, Operand};
 use spoor_vm::interp::Field::{self, A, B, C, Dest};
-use spoor_vm::interp::{Frame, Ip};
+use spoor_vm::interp::{Frame, Generator, Ip, generator};
 use spoor_vm::value::array::Kind;
 use spoor_vm::{Array, Callable, Function, KeyRef, PlainAccess, Value, View, Vm};
 
@@ -84,6 +84,17 @@ impl Facts {
         }
     }
 
+    fn note_generator(&mut self, generator: &Generator, position: usize) {
+        match generator.resumption() {
+            _ if position == generator::position::YIELDED => {}
+            Some((leaf, function, ip)) if position == generator::position::NEXT => {
+                self.events |= if leaf == generator.into() { Events::empty() } else { Events::DELEGATED };
+                note_alternative(&mut self.resumptions, (function, ip));
+            }
+            _ => self.events |= Events::UNUSUAL,
+        }
+    }
+
     fn note_property(&mut self, frame: Frame, site: Ip, container: &Value, name: &Value, access: PlainAccess) -> Value {
         self.note_class(container);
         let (Some(object), Some(name)) = (container.as_object(), name.as_string()) else { return Value::UNDEFINED };
@@ -121,6 +132,15 @@ pub fn before(observations: &mut Observations, frame: Frame, ip: Ip) {
             [(A, op.a), (B, op.b), (C, op.c)].map(|(field, operand)| facts.note(field, stored(frame, operand)));
         note_inputs(facts, frame, ip, op, &a, &b);
     });
+    if let Some(&(function, _)) = observations.of(ip).facts.resumptions.last() {
+        watch_if_small(observations, function);
+    }
+}
+
+fn watch_if_small(observations: &mut Observations, function: &'static Function) {
+    if function.code().is_some_and(|code| code.ops.len() <= 4 * MOST_INLINED_OPS) {
+        observations.watch(function);
+    }
 }
 
 fn note_call(facts: &mut Facts, frame: Frame, op: &Op, base: u32) {
@@ -147,6 +167,10 @@ fn note_inputs(facts: &mut Facts, frame: Frame, ip: Ip, op: &Op, a: &Value, b: &
         }
         Opcode::Iterate(_) | Opcode::IterateKey => {
             let position = op.a.slot().map_or(0, |first| frame.get(first + 1).payload() as usize);
+            facts.note_class(a);
+            if let Some(generator) = a.as_object().and_then(Generator::of).filter(|_| op.opcode != Opcode::IterateKey) {
+                facts.note_generator(generator, position);
+            }
             if let Some(array) = a.as_array().filter(|array| op.opcode == Opcode::IterateKey || position < array.end())
             {
                 facts.note_element(
@@ -216,10 +240,7 @@ fn static_value(frame: Frame, site: Ip, name: &Value) -> Value {
 pub fn after(observations: &mut Observations, vm: &Vm, frame: Frame, ip: Ip, next: Ip) {
     observations.extend_trace(if next == Ip::NATIVE { ip.next() } else { next });
     if next.opcode == Opcode::Enter {
-        let callee = vm.machine.current_frame().function();
-        if callee.code().is_some_and(|code| code.ops.len() <= 4 * MOST_INLINED_OPS) {
-            observations.watch(callee);
-        }
+        watch_if_small(observations, vm.machine.current_frame().function());
     }
     let ends_frame = matches!(
         ip.opcode,

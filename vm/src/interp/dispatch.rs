@@ -218,6 +218,11 @@ pub(super) unsafe fn return_to_host(_: Ip, _: Frame, _: &mut Vm) -> Stop {
     Stop::Returned
 }
 
-pub(super) unsafe fn suspend(_: Ip, _: Frame, _: &mut Vm) -> Stop {
-    Stop::Suspended
+pub(super) unsafe fn suspend(_: Ip, frame: Frame, vm: &mut Vm) -> Stop {
+    if frame.link().return_to == super::frame::TO_HOST {
+        return Stop::Suspended;
+    }
+    let next = vm.suspend_to_loop(frame);
+    // SAFETY: as for any handler.
+    unsafe { go_on(Ok(next), vm) }
 }

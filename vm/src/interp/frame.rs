@@ -1,6 +1,5 @@
 //! Frames: rows of slots on a VM stack, which never move while they run.
 
-use std::mem::MaybeUninit;
 use std::ptr::NonNull;
 
 use super::Ip;
@@ -19,6 +18,14 @@ pub struct Link {
     pub return_to: usize,
     /// How many were passed. With `NAMED_ARGUMENTS`, an array of those that no parameter took follows them.
     pub arguments: u64,
+}
+
+impl Link {
+    /// Whether the frame is a generator's, which the interpreter has resumed for its caller's `foreach`.
+    #[inline(always)]
+    pub(super) fn is_from_loop(self) -> bool {
+        self.return_to == TO_INTERPRETER && matches!(self.caller_ip.opcode, crate::bytecode::Opcode::Iterate(_))
+    }
 }
 
 pub const TO_INTERPRETER: usize = 0;
@@ -194,74 +201,5 @@ impl Frame {
 
     pub fn code(self) -> Option<&'static Code> {
         self.function().code()
-    }
-}
-
-/// A frame off the stack, from its callee slot up. It owns the values of the slots that its keeper says are live.
-#[derive(Default)]
-pub(super) struct SavedFrame(Vec<MaybeUninit<Raw>>);
-
-/// Field by field, as the slots were just written: a wider load would have to wait for those stores to land.
-///
-/// # Safety
-/// Both rows have that many slots.
-#[inline(always)]
-unsafe fn copy_slots(from: *const MaybeUninit<Raw>, to: *mut MaybeUninit<Raw>, count: usize) {
-    #[repr(C)]
-    struct Fields(MaybeUninit<u64>, MaybeUninit<u8>);
-    for slot in 0..count {
-        // SAFETY: as promised; any bytes will do for these fields.
-        let (from, to) = unsafe { (&*from.add(slot).cast::<Fields>(), &mut *to.add(slot).cast::<Fields>()) };
-        (to.0, to.1) = (from.0, from.1);
-    }
-}
-
-impl SavedFrame {
-    #[inline]
-    pub(super) fn save(&mut self, frame: Frame, end: Slot) {
-        let count = (end - CALLEE_SLOT) as usize;
-        self.0.clear();
-        self.0.reserve(count);
-        // SAFETY: the frame has those slots, and the vector has room for them.
-        unsafe {
-            copy_slots(frame.pointer(CALLEE_SLOT).cast(), self.0.as_mut_ptr(), count);
-            self.0.set_len(count);
-        }
-    }
-
-    #[inline]
-    pub(super) fn restore(&mut self, frame: Frame) {
-        // SAFETY: the caller has made room for the frame.
-        unsafe { copy_slots(self.0.as_ptr(), frame.pointer(CALLEE_SLOT).cast(), self.0.len()) };
-        self.0.clear();
-    }
-
-    /// The frame must be off the stack, and keep its values for as long as the copy is used.
-    pub(super) fn copy(&self, link: Link) -> FrameCopy {
-        let slots = [std::mem::MaybeUninit::uninit(); CALLEE_SLOT as usize].into_iter().chain(self.0.iter().copied());
-        let copy = FrameCopy(slots.map(std::cell::Cell::new).collect());
-        copy.frame().set_link(link);
-        copy
-    }
-
-    /// A live slot, unless the frame is on the stack.
-    pub(super) fn slot(&self, slot: Slot) -> Option<&Value> {
-        // SAFETY: a live slot holds a value.
-        self.0.get((slot - CALLEE_SLOT) as usize).map(|raw| unsafe { &*raw.as_ptr().cast() })
-    }
-
-    pub(super) fn take(&mut self, slot: Slot) -> Option<Value> {
-        let raw = self.0.get_mut((slot - CALLEE_SLOT) as usize)?;
-        // SAFETY: a live slot holds a value.
-        Some(unsafe { std::mem::replace(raw.assume_init_mut(), Raw::UNDEFINED).into_value() })
-    }
-}
-
-/// A saved frame laid out as on the stack, to be looked at. It owns no values.
-pub(super) struct FrameCopy(Box<[std::cell::Cell<std::mem::MaybeUninit<Raw>>]>);
-
-impl FrameCopy {
-    pub(super) fn frame(&self) -> Frame {
-        Frame(NonNull::from(&*self.0).cast())
     }
 }

@@ -75,7 +75,7 @@ impl Ip {
     pub const LINK: Ip = lone_instruction!(Link, dispatch::slow);
     /// Stops the interpreter, after a frame that Rust called has returned.
     pub const RETURN_TO_HOST: Ip = lone_instruction!(Link, dispatch::return_to_host);
-    /// Stops it at a `yield`.
+    /// Leaves a generator at a `yield`.
     pub const SUSPEND: Ip = lone_instruction!(Link, dispatch::suspend);
     /// Goes on with the compiled code that called the frame that has returned.
     pub const RESUME_COMPILED: Ip = lone_instruction!(Link, dispatch::resume_compiled);

@@ -8,7 +8,7 @@ mod activation;
 mod dispatch;
 #[allow(unsafe_code)]
 pub mod frame;
-mod generator;
+pub mod generator;
 #[allow(unsafe_code)]
 mod handlers;
 mod host;
@@ -75,6 +75,7 @@ pub struct Machine {
     site_cache: site_cache::SiteCache,
     stack: Stack,
     closure_class: Option<&'static crate::Class>,
+    generator_class: Option<&'static crate::Class>,
     location: Option<(Str, u32)>,
     globals: variables::Globals,
 }
@@ -94,6 +95,7 @@ impl Machine {
             site_cache: site_cache::SiteCache::new(),
             stack,
             closure_class: None,
+            generator_class: None,
             location: None,
             globals: variables::Globals::default(),
         }

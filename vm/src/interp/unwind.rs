@@ -28,6 +28,11 @@ impl Vm {
                     self.pop_frame(frame, code.first_temp());
                 }
             }
+            if link.is_from_loop()
+                && let Some(next) = self.unwind_to_loop(link)
+            {
+                return Some(next);
+            }
             let caller = link.caller.filter(|_| link.return_to != TO_HOST)?;
             (live_at, callee_slot) =
                 (link.caller_ip, ((frame.address() - caller.address()) / size_of::<Value>()) as Slot);

@@ -279,12 +279,17 @@ impl Object {
         (self.any_native()? as &dyn Any).downcast_ref()
     }
 
-    /// The same, for the class whose objects only the interpreter makes, and with no look at the type.
+    /// A generator's one slot has the address of its Rust side, for a quicker way there.
+    pub(crate) fn attach_generator(&self, generator: Box<crate::Generator>) {
+        self.attach(generator);
+        let attached = self.native::<crate::Generator>().map_or(std::ptr::null(), std::ptr::from_ref);
+        self.replace_slot(0, (attached as usize).into());
+    }
     #[inline(always)]
     pub(crate) fn generator(&self) -> Option<&crate::Generator> {
-        let native = self.any_native().filter(|_| self.class().is(ClassFlags::GENERATOR))?;
-        // SAFETY: that class is final, and its objects get their Rust side as they are made.
-        Some(unsafe { &*std::ptr::from_ref(native).cast() })
+        let is_generator = self.class().is(ClassFlags::GENERATOR) && self.slot_count() == 1;
+        // SAFETY: that class is final and has no properties, so only `attach_generator` has set such a slot.
+        is_generator.then(|| unsafe { &*((*self.slot_pointer(0)).payload() as *const crate::Generator) })
     }
 
     /// Gives the object its Rust side, unless it has one.

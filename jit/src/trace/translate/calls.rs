@@ -250,7 +250,7 @@ impl Translator<'_> {
     }
 
     fn callee_link(&self, base: Slot) -> InlinedFrame {
-        InlinedFrame { base, caller_base: self.frame().base, caller_ip: self.ip(), arguments: self.op().number }
+        InlinedFrame { base, caller_base: self.frame().base, caller_ip: self.ip(), arguments: Some(self.op().number) }
     }
 
     /// Builds a builtin's frame, and has its step run it.

@@ -15,9 +15,11 @@ impl Translator<'_> {
             base: pair[1].base,
             caller_base: pair[0].base,
             caller_ip: pair[0].ip_at(pair[0].index),
-            arguments: pair[1].arguments,
+            arguments: Some(pair[1].arguments).filter(|_| !pair[1].is_generator),
         };
-        self.frames.windows(2).skip(self.state.linked_frames).map(describe).collect()
+        let is_unlinked =
+            |&(depth, pair): &(usize, &[super::Activation])| depth >= self.state.linked_frames || pair[1].is_generator;
+        self.frames.windows(2).enumerate().filter(is_unlinked).map(|(_, pair)| describe(pair)).collect()
     }
 
     /// The state as it is, to go on from at an op of the innermost frame.
@@ -97,18 +99,17 @@ impl Translator<'_> {
         self.builder.guard(is_interrupted, false, snapshot);
     }
 
-    pub(super) fn write_link(
-        &mut self,
-        InlinedFrame { base, caller_base, caller_ip, arguments }: InlinedFrame,
-        is_compiled_call: bool,
-    ) {
+    pub(super) fn write_link(&mut self, frame: InlinedFrame, is_compiled_call: bool) {
+        let InlinedFrame { base, caller_base, caller_ip, arguments: Some(arguments) } = frame else {
+            return self.place_generator(frame);
+        };
         let words = [
             (layout::LINK_CALLER, self.frame_address(caller_base)),
             (layout::LINK_CALLER_IP, self.word(caller_ip.address())),
             (layout::LINK_ARGUMENTS, self.int(arguments)),
             (layout::LINK_RETURN_TO, self.word(TO_INTERPRETER)),
         ];
-        let cell = self.frame_cell(base);
+        let cell = self.stack_cell(base);
         // Called code writes its own return address.
         for &(offset, word) in &words[..words.len() - usize::from(is_compiled_call)] {
             self.builder.store(cell.address, field(cell.offset + offset, Width::Int, FRAME), word);

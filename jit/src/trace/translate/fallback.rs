@@ -15,6 +15,10 @@ impl Translator<'_> {
         let (index, op, origin) = (self.index(), self.op(), self.builder.graph.current_origin);
         self.trail.iter_mut().for_each(|trail| trail.note_generic(origin));
         match op.opcode {
+            Return { .. } if self.frame().is_generator => {
+                self.run_helper(crate::trace::helpers::run_step as *const ());
+                return self.end_generator();
+            }
             // These end the frame's run.
             Return { .. } | ReturnReference | MakeGenerator | Yield | YieldFrom | Switch(_) => {
                 return self.leave(index);
@@ -99,10 +103,10 @@ impl Translator<'_> {
                 .extend(FIRST_LOCAL + self.frame().function.prototype.parameters.len() as Slot..code.first_temp()),
             _ => {}
         }
-        changed
-            .into_iter()
-            .filter(|&slot| slot != CONTEXT_SLOT)
-            .for_each(|slot| self.assume_in_memory(base + slot, TagSet::ALL));
+        changed.into_iter().filter(|&slot| slot != CONTEXT_SLOT).for_each(|slot| {
+            self.save_if_kept(base + slot);
+            self.assume_in_memory(base + slot, TagSet::ALL);
+        });
         op.consumed().for_each(|slot| *self.slot_mut(base + slot) = SlotState::EMPTY);
     }
 

@@ -23,8 +23,9 @@ pub struct Edge {
 pub struct Flow {
     /// By the op that they lead to.
     pub pending: BTreeMap<u32, Vec<Edge>>,
-    /// Those out of an inlined frame.
+    /// Those out of an inlined frame, which for a generator are its `yield`s.
     pub returns: Vec<Edge>,
+    pub generator_ends: Vec<Edge>,
 }
 
 impl Translator<'_> {
@@ -52,8 +53,9 @@ impl Translator<'_> {
         self.translate_ops(from..=last);
     }
 
-    fn describe_entry(&mut self, anchor: u32) {
-        let (function, code) = (self.frame().function, self.frame().code);
+    /// The callee and the context of the innermost frame are in memory.
+    pub(super) fn describe_header(&mut self) {
+        let (function, base) = (self.frame().function, self.frame().base);
         let context = match function.scope {
             _ if function.is(FunctionFlags::CLOSURE | FunctionFlags::SCRIPT | FunctionFlags::INITIALIZER) => {
                 TagSet::of(&[Tag::Undefined, Tag::Class, Tag::Object])
@@ -62,8 +64,13 @@ impl Translator<'_> {
             Some(_) => Tag::Object.into(),
             None => TagSet::of(&[Tag::Undefined, Tag::Class]),
         };
-        self.assume_in_memory(CALLEE_SLOT, TagSet::of(&[Tag::Function, Tag::Array, Tag::Object]));
-        self.assume_in_memory(CONTEXT_SLOT, context);
+        self.assume_in_memory(base + CALLEE_SLOT, TagSet::of(&[Tag::Function, Tag::Array, Tag::Object]));
+        self.assume_in_memory(base + CONTEXT_SLOT, context);
+    }
+
+    fn describe_entry(&mut self, anchor: u32) {
+        let code = self.frame().code;
+        self.describe_header();
         if anchor > 0 {
             (FIRST_LOCAL..code.first_temp())
                 .chain(code.live_temps(anchor).iter())

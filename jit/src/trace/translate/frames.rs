@@ -4,9 +4,11 @@
 
 use spoor_vm::bytecode::{CALLEE_SLOT, CONTEXT_SLOT, FIRST_LOCAL, Opcode, Slot};
 use spoor_vm::interp::Field::A;
+use spoor_vm::interp::Ip;
 use spoor_vm::interp::frame::TO_HOST;
 use spoor_vm::{Function, FunctionFlags, Tag, TagSet, closure_slot, layout};
 
+use super::flow::Flow;
 use super::memory::{Cell, ENGINE, FRAME, field};
 use super::slots::{Owner, RESULT, SlotState};
 use super::{Activation, Done, Translator};
@@ -22,30 +24,33 @@ const NODES_TO_INLINE_IN: usize = 3000;
 const SMALLEST_CALLEES: usize = 12;
 
 impl Translator<'_> {
-    pub(super) fn is_worth_inlining(&self, function: &'static Function, base: Slot) -> bool {
+    pub(super) fn has_room_to_inline(&self, function: &'static Function, base: Slot) -> bool {
         let Some(code) = function.code().filter(|_| function.runtime.entry.get().opcode == Opcode::Enter) else {
             return false;
         };
-        let (entry, prototype, arguments) =
-            (function.runtime.entry.get(), function.prototype, self.op().number as usize);
+        code.extra_variables.is_none()
+            && code.ops.len() <= 4 * MOST_INLINED_OPS
+            && base + code.frame_slots <= self.frames[0].code.frame_slots + INLINED_SLOTS
+            && self.frames.len() <= DEEPEST_INLINING
+            && self.context.inspector.may_inline(function)
+    }
+
+    pub(super) fn recorded_ops(&self, function: &Function) -> usize {
+        let ips = (0..function.code().map_or(0, |code| code.ops.len() as u32))
+            .map(|index| function.runtime.entry.get().skip(index));
+        ips.filter(|&ip| self.context.observations.of(ip).runs > 0).count()
+    }
+
+    pub(super) fn is_worth_inlining(&self, function: &'static Function, base: Slot) -> bool {
+        let (prototype, arguments) = (function.prototype, self.op().number as usize);
         let is_plain = !function
             .is(FunctionFlags::GENERATOR | FunctionFlags::RETURNS_REFERENCE | FunctionFlags::SCRIPT)
             && prototype.variadic().is_none()
-            && code.extra_variables.is_none()
             && (prototype.required_parameters..=prototype.parameters.len()).contains(&arguments);
-        if !(is_plain && self.context.inspector.may_inline(function))
-            || code.ops.len() > 4 * MOST_INLINED_OPS
-            || base + code.frame_slots > self.frames[0].code.frame_slots + INLINED_SLOTS
-        {
+        let Some(code) = function.code().filter(|_| is_plain && self.has_room_to_inline(function, base)) else {
             return false;
-        }
-        let recorded = || {
-            (0..code.ops.len() as u32)
-                .map(|index| self.context.observations.of(entry.skip(index)))
-                .filter(|observation| observation.runs > 0)
         };
-        let (size, recursion) =
-            (recorded().count(), self.frames.iter().filter(|frame| frame.function == function).count());
+        let recursion = self.frames.iter().filter(|frame| frame.function == function).count();
         let has_loop = self.context.outlines.of(function, code).has_loop_within(0..=u32::MAX);
         let most = match recursion {
             _ if self.builder.graph.size() > NODES_TO_INLINE_IN => SMALLEST_CALLEES,
@@ -54,7 +59,7 @@ impl Translator<'_> {
             1 if !has_loop => MOST_INLINED_OPS / 4,
             _ => 0,
         };
-        (1..=most).contains(&size) && self.frames.len() <= DEEPEST_INLINING
+        (1..=most).contains(&self.recorded_ops(function))
     }
 
     /// At a site with several callees, those that call on would multiply the graph.
@@ -64,23 +69,40 @@ impl Translator<'_> {
         (is_leaf || self.facts().callees.len() == 1) && self.is_worth_inlining(function, base)
     }
 
-    pub(super) fn inline(&mut self, function: &'static Function, base: Slot) -> Done {
-        let identity =
-            (self.frame().identity ^ u64::from(self.index()) << 32 ^ function.runtime.entry.get().address() as u64)
-                .wrapping_mul(0x9e37_79b9_7f4a_7c15);
-        let callee = Activation::new(self.context, function, base, self.op().number, identity)?;
-        let (locals, last) =
-            (base + FIRST_LOCAL + callee.arguments..base + callee.code.first_temp(), callee.code.ops.len() as u32 - 1);
+    /// For an activation that starts at this instruction, from the current op.
+    pub(super) fn callee_identity(&self, start: Ip) -> u64 {
+        (self.frame().identity ^ u64::from(self.index()) << 32 ^ start.address() as u64)
+            .wrapping_mul(0x9e37_79b9_7f4a_7c15)
+    }
+
+    /// Translates an inlined frame, and returns the edges out of it.
+    pub(super) fn within_callee(&mut self, callee: Activation, translate: impl FnOnce(&mut Self)) -> Flow {
+        let (last, flow) = (callee.code.ops.len() as u32 - 1, std::mem::take(&mut self.flow));
         self.frames.push(callee);
         self.inlined_calls += 1;
-        self.clear_locals(locals);
-        let flow = std::mem::take(&mut self.flow);
-        self.go_to(1);
-        self.translate_ops(1..=last);
+        translate(self);
         self.leave_at_pending(0..=last);
-        let returns = std::mem::replace(&mut self.flow, flow).returns;
         self.frames.pop();
-        self.merge(returns);
+        self.move_to(self.index());
+        std::mem::replace(&mut self.flow, flow)
+    }
+
+    /// The innermost frame's slots from this one on are no more.
+    pub(super) fn leave_callee(&mut self, first: Slot) {
+        self.state.slots.truncate(first as usize);
+        self.state.linked_frames = self.state.linked_frames.min(self.frames.len() - 2);
+    }
+
+    pub(super) fn inline(&mut self, function: &'static Function, base: Slot) -> Done {
+        let identity = self.callee_identity(function.runtime.entry.get());
+        let callee = Activation::new(self.context, function, base, self.op().number, identity)?;
+        let locals = base + FIRST_LOCAL + callee.arguments..base + callee.code.first_temp();
+        let flow = self.within_callee(callee, |translator| {
+            translator.clear_locals(locals);
+            translator.go_to(1);
+            translator.translate_from(1);
+        });
+        self.merge(flow.returns);
         self.proceed()
     }
 
@@ -204,7 +226,8 @@ impl Translator<'_> {
 
     pub(super) fn return_value(&mut self, checked: bool) -> Done {
         let (base, first_temp) = (self.frame().base, self.frame().code.first_temp());
-        let result = self.checked_result(checked).filter(|_| !self.frame().function.is(FunctionFlags::SCRIPT))?;
+        let is_plain = !self.frame().function.is(FunctionFlags::SCRIPT | FunctionFlags::GENERATOR);
+        let result = self.checked_result(checked).filter(|_| is_plain)?;
         self.hold(RESULT, result.value, result.lender);
         self.drop_inputs(self.index());
         self.is_freeing_frame = true;
@@ -213,8 +236,7 @@ impl Translator<'_> {
         if self.frames.len() == 1 {
             return self.return_from_region();
         }
-        self.state.slots.truncate(base as usize);
-        self.state.linked_frames = self.state.linked_frames.min(self.frames.len() - 2);
+        self.leave_callee(base);
         self.move_slot(RESULT, base);
         let edge = self.take_edge();
         self.flow.returns.extend(edge);

@@ -36,8 +36,8 @@ impl Translator<'_> {
     /// The array and the position of the current op's iteration.
     fn iteration(&mut self) -> Option<(NodeId, NodeId)> {
         let (facts, first) = (self.facts(), self.slot_of(self.op().a)?);
-        let is_array =
-            facts.operands[A as usize] == Tag::Array.into() && facts.references[A as usize].expected() == Some(false);
+        let is_array = facts.operands[A as usize] & self.state.slot(first).tags() == Tag::Array.into()
+            && facts.references[A as usize].expected() == Some(false);
         let possible = self.state.slot(first).tags();
         if !(possible == Tag::Array.into() || (is_array && possible.has(Tag::Array))) {
             return None;
@@ -52,7 +52,9 @@ impl Translator<'_> {
 
     pub(super) fn iterate(&mut self, when: bool) -> Done {
         let (index, facts, first) = (self.index(), self.facts(), self.slot_of(self.op().a)?);
-        if facts.operands[A as usize] == Tag::Array.into()
+        if let Some(generator) = self.generator_subject(first) {
+            return self.iterate_generator(generator, first, when);
+        } else if facts.operands[A as usize] == Tag::Array.into()
             && self.expects_reference(first, facts.references[A as usize])?
         {
             return self.iterate_by_reference(first, when);
@@ -118,6 +120,10 @@ impl Translator<'_> {
     }
 
     pub(super) fn iteration_key(&mut self) -> Done {
+        let first = self.slot_of(self.op().a)?;
+        if self.generator_subject(first).is_some() {
+            return self.generator_key(first);
+        }
         let (facts, (array, next)) = (self.facts(), self.iteration()?);
         let position = self.builder.binary_with(IntOp::Add, next, -1);
         let key = self.by_kind(array, &facts.kinds, facts.base, None, &mut |translator, storage| {

@@ -33,7 +33,11 @@ impl Translator<'_> {
         self.forget_dead_locals();
         let before = self.state.clone();
         let is_innermost = !self.frame().outline.has_loop_within(header + 1..=end);
+        let resumes = |index: u32| !self.facts_at(index).resumptions.is_empty();
+        // Each generator in a pipeline would double the code of those before it.
+        let is_in_pipeline = self.frame().is_generator || (header..=end).any(resumes);
         if is_innermost
+            && !is_in_pipeline
             && crate::Pass::Peel.is_on()
             && (header..=end).filter(|&index| self.has_run(index)).count() <= MOST_PEELED_OPS
         {

@@ -116,7 +116,15 @@ impl Translator<'_> {
         self.pointer(vm)
     }
 
+    /// Where a slot's value is while it is in memory.
     pub(super) fn frame_cell(&mut self, slot: u32) -> Cell {
+        match self.generator_keeping(slot) {
+            Some(base) => self.saved_cell(base, slot - base),
+            None => self.stack_cell(slot),
+        }
+    }
+
+    pub(super) fn stack_cell(&mut self, slot: u32) -> Cell {
         Cell { address: self.builder.frame(), offset: slot as i32 * layout::VALUE_BYTES, aliases: [FRAME; 2] }
     }
 

@@ -17,6 +17,7 @@ mod exits;
 mod fallback;
 mod flow;
 mod frames;
+mod generators;
 mod iteration;
 mod loops;
 mod memory;
@@ -111,6 +112,7 @@ struct Activation {
     index: u32,
     /// Tells this activation from others, in any attempt.
     identity: u64,
+    is_generator: bool,
 }
 
 impl Activation {
@@ -130,6 +132,7 @@ impl Activation {
             arguments,
             index: 0,
             identity,
+            is_generator: false,
         })
     }
 
@@ -285,6 +288,7 @@ impl<'a> Translator<'a> {
             Opcode::CheckThis => self.check_this(),
             Opcode::CheckReturn => self.check_return(),
             Opcode::Return { checked } => self.return_value(checked),
+            Opcode::Yield => self.yield_value(),
 
             Opcode::SpreadElements
             | Opcode::ReadVariable(..)
@@ -302,7 +306,6 @@ impl<'a> Translator<'a> {
             | Opcode::ReturnReference
             | Opcode::RequireReference(_)
             | Opcode::MakeGenerator
-            | Opcode::Yield
             | Opcode::YieldFrom
             | Opcode::Clone
             | Opcode::Throw

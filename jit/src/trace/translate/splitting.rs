@@ -55,6 +55,7 @@ impl<'a> Translator<'a> {
                 &[(A, op.a)]
             }
             Opcode::Cast(_) | Opcode::Echo | Opcode::Switch(_) => &[(A, op.a)],
+            Opcode::IterateStart { by_reference: false } | Opcode::Iterate(_) | Opcode::IterateKey => &[(A, op.a)],
             _ => &[],
         };
         operands.iter().find_map(|&(field, operand)| {

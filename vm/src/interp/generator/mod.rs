@@ -1,12 +1,18 @@
 //! Generators. One keeps its frame while it is suspended, and copies it back onto the VM stack to run.
 
+mod loops;
 mod methods;
+#[allow(unsafe_code)]
+pub mod saved;
 mod waiting;
 
 use std::cell::{Cell, RefCell};
 
+pub use loops::position;
+use saved::{KEY, SavedFrame, VALUE};
+
 use super::dispatch::Stop;
-use super::frame::SavedFrame;
+
 use super::instruction::kind;
 use super::{Field, Frame, Ip};
 use crate::bytecode::{CALLEE_SLOT, CONTEXT_SLOT, FIRST_LOCAL, Opcode, Slot};
@@ -15,19 +21,21 @@ use crate::{Abrupt, ClassFlags, Function, Native, Object, ObjectFlags, Result, T
 
 pub struct Generator {
     pub function: &'static Function,
-    state: Cell<State>,
+    pub(crate) state: Cell<State>,
     /// The `yield` that it is at, or the op that made it.
-    ip: Cell<Ip>,
+    pub(crate) ip: Cell<Ip>,
+    pub(crate) saved: SavedFrame,
     arguments: u64,
     /// Whether it has gone past its first `yield`.
-    advanced: Cell<bool>,
+    pub(crate) advanced: Cell<bool>,
     is_closing: Cell<bool>,
-    next_key: Cell<i64>,
+    pub(crate) next_key: Cell<i64>,
     held: RefCell<Held>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum State {
+#[repr(u8)]
+pub enum State {
     New,
     Suspended,
     Running,
@@ -36,9 +44,6 @@ enum State {
 
 #[derive(Default)]
 struct Held {
-    frame: SavedFrame,
-    key: Value,
-    value: Value,
     result: Option<Value>,
     /// What a `yield from` is going through: an array, a generator or an iterator. Null if there is none.
     delegate: Value,
@@ -66,13 +71,16 @@ impl Generator {
 
     /// Moves a frame into a new generator.
     pub(super) fn capture(vm: &mut Vm, frame: Frame, ip: Ip) -> Object {
-        let (function, mut held) = (frame.function(), Held::default());
+        let function = frame.function();
         let code = function.code().expect("a generator has code");
-        held.frame.save(frame, code.first_temp());
-        let object = Object::new(vm.builtin_class("Generator"), &[]);
+        let saved = SavedFrame::new(code.frame_slots);
+        saved.save(frame, code.first_temp());
+        let class = vm.machine.generator_class.unwrap_or_else(|| vm.builtin_class("Generator"));
+        let object = Object::new(vm.machine.generator_class.insert(class), &[Value::NULL]);
         object.set_flag(ObjectFlags::DESTRUCTIBLE, code.tries.iter().any(|region| !region.finally.is_empty()));
-        HEAP.charge(Generator::size_for(function));
-        object.attach(Box::new(Generator {
+        HEAP.charge(size_of::<Generator>());
+        object.attach_generator(Box::new(Generator {
+            saved,
             function,
             state: Cell::new(State::New),
             ip: Cell::new(ip),
@@ -80,14 +88,9 @@ impl Generator {
             advanced: Cell::new(false),
             is_closing: Cell::new(false),
             next_key: Cell::new(0),
-            held: RefCell::new(held),
+            held: RefCell::default(),
         }));
         object
-    }
-
-    /// What one holds outside the heap, which counts towards `memory_limit` too.
-    fn size_for(function: &Function) -> usize {
-        size_of::<Generator>() + function.code().map_or(0, |code| code.first_temp() as usize) * size_of::<Value>()
     }
 
     /// What `yield from` goes through for a value.
@@ -118,7 +121,7 @@ impl Generator {
     /// Whether it is at a `yield` of its own.
     #[inline(always)]
     fn is_plainly_suspended(&self) -> bool {
-        self.state.get() == State::Suspended && self.held.borrow().delegate.is_null()
+        self.state.get() == State::Suspended && matches!(self.ip.get().opcode, Opcode::Yield)
     }
 
     /// The line that it is suspended at.
@@ -127,7 +130,7 @@ impl Generator {
     }
 
     pub fn this(&self) -> Option<Object> {
-        self.held.borrow().frame.slot(CONTEXT_SLOT)?.as_object().cloned()
+        self.saved_slot(CONTEXT_SLOT)?.into_object()
     }
 
     fn result(&self) -> Option<Value> {
@@ -136,8 +139,11 @@ impl Generator {
 
     /// What its parameters hold now.
     pub fn parameter_values(&self) -> crate::Array {
-        let (held, count) = (self.held.borrow(), self.function.prototype.parameters.len());
-        (FIRST_LOCAL..).take(count).filter_map(|slot| Some(held.frame.slot(slot)?.dereferenced().or_null())).collect()
+        let count = self.function.prototype.parameters.len();
+        (FIRST_LOCAL..)
+            .take(count)
+            .filter_map(|slot| Some(self.saved_slot(slot)?.into_dereferenced().or_null()))
+            .collect()
     }
 
     /// The generator that it yields from.
@@ -168,9 +174,9 @@ impl Generator {
         leaf
     }
 
-    #[inline]
+    #[inline(always)]
     fn with_leaf<Outcome>(&self, action: impl FnOnce(&Generator) -> Outcome) -> Outcome {
-        let leaf = if self.held.borrow().delegate.is_null() { None } else { self.leaf() };
+        let leaf = if matches!(self.ip.get().opcode, Opcode::YieldFrom) { self.leaf() } else { None };
         action(leaf.as_ref().and_then(Generator::of).unwrap_or(self))
     }
 
@@ -186,36 +192,33 @@ impl Generator {
 
     /// Reads from the generator whose `yield` is current, unless all have finished.
     #[inline]
-    fn read<Part>(&self, vm: &mut Vm, part: impl Fn(&Held) -> Part) -> Result<Option<Part>> {
+    fn read<Part>(&self, vm: &mut Vm, part: impl Fn(Frame) -> Part) -> Result<Option<Part>> {
         // Someone else may have finished a generator that this one yields from. If it returned, its last value stands.
         if !self.held.borrow().delegate.is_null()
             && let Some(inner) = self.with_leaf(|leaf| leaf.inner().filter(|_| leaf.state.get() == State::Suspended))
         {
             match Generator::of(&inner).filter(|inner| inner.result().is_some()) {
-                Some(inner) => self.with_leaf(|leaf| leaf.held.borrow_mut().value = inner.held.borrow().value.clone()),
+                Some(inner) => {
+                    self.with_leaf(|leaf| drop(leaf.saved.frame.replace(VALUE, inner.saved.frame.get(VALUE))))
+                }
                 None => self.resume(vm, Input::Send(Value::NULL))?,
             }
         }
-        Ok(self.with_leaf(|leaf| (!leaf.is_finished()).then(|| part(&leaf.held.borrow()))))
+        Ok(self.with_leaf(|leaf| (!leaf.is_finished()).then(|| part(leaf.saved.frame))))
     }
 
     fn current(&self, vm: &mut Vm) -> Result<Option<Value>> {
-        self.read(vm, |held| held.value.clone())
+        self.read(vm, |saved| saved.get(VALUE))
     }
 
     pub fn key(&self, vm: &mut Vm) -> Result<Value> {
-        self.read(vm, |held| held.key.clone()).map(Option::unwrap_or_default)
+        self.read(vm, |saved| saved.get(KEY)).map(Option::unwrap_or_default)
     }
 
-    /// The next key and value for a `foreach`.
     #[inline(always)]
-    pub fn next_in_loop(&self, vm: &mut Vm, is_first: bool) -> Result<Option<(Value, Value)>> {
-        if is_first { self.start(vm) } else { self.resume(vm, Input::Send(Value::NULL)) }?;
-        let pair = |held: &Held| (held.key.clone(), held.value.clone());
-        if self.is_plainly_suspended() {
-            return Ok(Some(pair(&self.held.borrow())));
-        }
-        let at_leaf = self.with_leaf(|leaf| leaf.is_plainly_suspended().then(|| pair(&leaf.held.borrow())));
+    fn current_pair(&self, vm: &mut Vm) -> Result<Option<(Value, Value)>> {
+        let pair = |saved: Frame| (saved.get(KEY), saved.get(VALUE));
+        let at_leaf = self.with_leaf(|leaf| leaf.is_plainly_suspended().then(|| pair(leaf.saved.frame)));
         if at_leaf.is_some() { Ok(at_leaf) } else { self.read(vm, pair) }
     }
 
@@ -305,83 +308,115 @@ impl Generator {
         } else {
             None
         };
-        let Some(next) = next else { return Ok(Some(Input::Send(Value::NULL))) };
-        let held = &mut *self.held.borrow_mut();
-        (held.position, held.key, held.value) = next;
+        let Some((position, key, value)) = next else { return Ok(Some(Input::Send(Value::NULL))) };
+        self.held.borrow_mut().position = position;
+        self.set_current(key, value);
         Ok(None)
     }
 
+    /// Runs its own frame, on the native stack. Says whether a value is now current.
     fn run(&self, vm: &mut Vm, input: Input) -> Result<bool> {
         let room = vm.unless_speculating().and_then(|()| vm.check_native_stack());
-        let (frame, ip) =
-            (room.and_then(|()| vm.free_frame(self.function.runtime.frame_slots as usize))?, self.ip.get());
+        let frame = room.and_then(|()| vm.free_frame(self.function.runtime.frame_slots as usize))?;
+        self.saved.restore(frame, CALLEE_SLOT..self.saved_end());
         self.state.set(State::Running);
-        self.held.borrow_mut().frame.restore(frame);
         let stop = vm.run_from_host(frame, self.arguments, |vm| {
-            let send = |value| {
-                if ip.kind(Field::Dest) == kind::TEMP {
-                    frame.put(ip.slot(Field::Dest), value);
-                }
-            };
             if let Input::Send(value) = input {
-                send(value);
-                vm.machine.ip = ip;
-                // A generator that this one yielded from may have left destructors to run.
-                return if vm.poll().is_ok() { Some(ip.next()) } else { vm.unwind(ip.next()) };
+                return Some(self.send_into(frame, value));
             }
-            send(Value::NULL);
-            vm.machine.ip = ip;
+            let next = self.send_into(frame, Value::NULL);
+            vm.machine.ip = self.ip.get();
             match input {
                 Input::Throw(reason) => vm.abrupt = Some(reason),
                 Input::Refuse { class, message } => _ = vm.throw(class, message.into()),
                 Input::Send(_) => {}
             }
-            vm.unwind(ip.next())
+            vm.unwind(next)
         });
-        if stop == Stop::Suspended {
-            return self.suspend(vm, frame);
+        match stop {
+            Stop::Suspended if self.is_closing.get() => self.refuse_suspension(vm, frame),
+            Stop::Suspended => Ok(self.suspend(vm, frame)),
+            _ => {
+                self.finish((stop == Stop::Returned).then(|| frame.take(0).into_dereferenced()));
+                if stop == Stop::Returned { Ok(false) } else { Err(Throw(())) }
+            }
         }
-        self.state.set(State::Finished);
-        let result = (stop == Stop::Returned).then(|| frame.take(0).into_dereferenced());
-        self.held.borrow_mut().result = result;
-        if stop == Stop::Returned { Ok(false) } else { Err(Throw(())) }
     }
 
-    /// Takes the frame off the stack. What it yields is in the two slots above its temporaries.
+    /// The first slot that is not saved.
     #[inline(always)]
-    fn suspend(&self, vm: &mut Vm, frame: Frame) -> Result<bool> {
+    fn saved_end(&self) -> Slot {
+        self.ip.get().number()
+    }
+
+    /// Gives the `yield` that the frame is at its result, and returns the instruction to go on with.
+    #[inline(always)]
+    fn send_into(&self, frame: Frame, value: Value) -> Ip {
+        let ip = self.ip.get();
+        if ip.kind(Field::Dest) == kind::TEMP {
+            frame.put(ip.slot(Field::Dest), value);
+        }
+        ip.next()
+    }
+
+    fn finish(&self, result: Option<Value>) {
+        self.state.set(State::Finished);
+        self.held.borrow_mut().result = result;
+    }
+
+    /// Takes the frame off the stack, and returns the value and the key that are in the two slots above its temporaries.
+    #[inline(always)]
+    fn take_off_stack(&self, vm: &mut Vm, frame: Frame) -> (Value, Value) {
         let (ip, link) = (vm.machine.ip, frame.link());
-        let end = ip.number();
-        let (value, key) = (frame.take(end), frame.take(end + 1));
         (vm.machine.frame, vm.machine.ip) = (link.caller, link.caller_ip);
         self.ip.set(ip);
         self.state.set(State::Suspended);
-        let mut held = self.held.borrow_mut();
-        held.frame.save(frame, end);
-        if self.is_closing.get() {
-            drop(held);
-            let message = match ip.opcode {
-                Opcode::Yield => "Cannot yield from finally in a force-closed generator",
-                _ => "Cannot use \"yield from\" in a force-closed generator",
-            };
-            return self.run(vm, Input::Refuse { class: "Error", message });
-        }
-        if ip.opcode == Opcode::YieldFrom {
-            (held.delegate, held.position) = (value, 0);
-            drop(held);
-            // A generator that is already under way has a current value, and it comes first.
-            return Ok(self
-                .leaf()
-                .as_ref()
-                .and_then(Generator::of)
-                .is_some_and(|leaf| leaf.state.get() == State::Suspended));
+        self.saved.save(frame, ip.number());
+        (frame.take(ip.number()), frame.take(ip.number() + 1))
+    }
+
+    #[cold]
+    fn refuse_suspension(&self, vm: &mut Vm, frame: Frame) -> Result<bool> {
+        let _yielded = self.take_off_stack(vm, frame);
+        let message = match self.ip.get().opcode {
+            Opcode::Yield => "Cannot yield from finally in a force-closed generator",
+            _ => "Cannot use \"yield from\" in a force-closed generator",
+        };
+        self.run(vm, Input::Refuse { class: "Error", message })
+    }
+
+    /// Says whether a value is now current.
+    #[inline(always)]
+    fn suspend(&self, vm: &mut Vm, frame: Frame) -> bool {
+        let (value, key) = self.take_off_stack(vm, frame);
+        if self.ip.get().opcode == Opcode::YieldFrom {
+            return self.delegate_to(value);
         }
         let key = if key.is_undefined() { self.next_key.get().into() } else { key };
         if let Some(int) = key.as_int() {
             self.next_key.set(self.next_key.get().max(int.wrapping_add(1)));
         }
-        (held.value, held.key) = (value, key);
-        Ok(true)
+        self.set_current(key, value);
+        true
+    }
+
+    #[inline(never)]
+    fn delegate_to(&self, delegate: Value) -> bool {
+        self.held.borrow_mut().position = 0;
+        self.held.borrow_mut().delegate = delegate;
+        // A generator that is already under way has a current value, and it comes first.
+        self.leaf().as_ref().and_then(Generator::of).is_some_and(|leaf| leaf.state.get() == State::Suspended)
+    }
+
+    #[inline(always)]
+    fn set_current(&self, key: Value, value: Value) {
+        self.saved.frame.replace(VALUE, value);
+        self.saved.frame.replace(KEY, key);
+    }
+
+    /// A slot of its frame, if that is off the stack.
+    fn saved_slot(&self, slot: Slot) -> Option<Value> {
+        matches!(self.state.get(), State::New | State::Suspended).then(|| self.saved.frame.get(slot))
     }
 
     /// The slots of the saved frame that hold values, in the order that they are freed.
@@ -389,7 +424,7 @@ impl Generator {
         let code = self.function.code().filter(|_| matches!(self.state.get(), State::New | State::Suspended));
         code.into_iter().flat_map(|code| {
             let next = self.function.index_of(self.ip.get()) + 1;
-            let has_temps = self.state.get() == State::Suspended && self.ip.get().number() > code.first_temp();
+            let has_temps = self.saved_end() > code.first_temp();
             let temps = has_temps.then(|| code.live_temps(next).iter()).into_iter().flatten();
             (FIRST_LOCAL..code.first_temp()).chain(temps).chain([CONTEXT_SLOT, CALLEE_SLOT])
         })
@@ -399,13 +434,15 @@ impl Generator {
 impl Native for Generator {
     fn trace(&self, visit: &mut dyn FnMut(&Value)) {
         let held = self.held.borrow();
-        self.live_slots().filter_map(|slot| held.frame.slot(slot)).for_each(&mut *visit);
-        [&held.key, &held.value, &held.delegate].into_iter().chain(&held.result).chain(&held.chain).for_each(visit);
+        self.live_slots().chain([KEY, VALUE]).for_each(|slot| self.saved.frame.with_row(slot, 1, |row| visit(&row[0])));
+        std::iter::once(&held.delegate).chain(&held.result).chain(&held.chain).for_each(visit);
     }
 
     fn clear(&self) {
-        let mut held = self.held.take();
-        self.live_slots().filter_map(|slot| held.frame.take(slot)).for_each(crate::value::release::drop_in_turn);
+        let _held = self.held.take();
+        self.live_slots().map(|slot| self.saved.frame.take(slot)).for_each(crate::value::release::drop_in_turn);
+        self.saved.frame.replace(KEY, Value::NULL);
+        self.saved.frame.replace(VALUE, Value::NULL);
         self.state.set(State::Finished);
     }
 }
@@ -413,7 +450,7 @@ impl Native for Generator {
 impl Drop for Generator {
     fn drop(&mut self) {
         self.clear();
-        HEAP.refund(Generator::size_for(self.function));
+        HEAP.refund(size_of::<Generator>());
     }
 }
 

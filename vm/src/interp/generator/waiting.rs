@@ -1,8 +1,9 @@
 //! The generators that wait at a `yield from` for the one that runs. They are off the stack, but back traces show them.
 
+use super::saved::FrameCopy;
 use super::{Generator, State};
 use crate::bytecode::Opcode;
-use crate::interp::frame::{FrameCopy, Link, TO_HOST};
+use crate::interp::frame::{Link, TO_HOST};
 use crate::interp::{Activation, Field, Ip};
 use crate::{FunctionFlags, Object};
 
@@ -22,7 +23,7 @@ impl Generator {
     fn waiting_call(&self) -> Option<WaitingCall> {
         let (ip, arguments) = (self.ip.get(), self.arguments);
         let link = Link { caller: None, caller_ip: ip, return_to: TO_HOST, arguments };
-        (self.state.get() == State::Suspended).then(|| WaitingCall { frame: self.held.borrow().frame.copy(link), ip })
+        (self.state.get() == State::Suspended).then(|| WaitingCall { frame: self.saved.with_link(link), ip })
     }
 }
 

@@ -1,6 +1,8 @@
 //! Reading elements of arrays and strings, and `foreach`.
 
 use super::prelude::*;
+use crate::interp::generator::position;
+use crate::interp::steps;
 use crate::{Array, Fetch, KeyRef, Probe};
 
 pub(super) fn choose(ip: Ip) -> Option<Handler> {
@@ -116,9 +118,12 @@ handler! {
     fn iterate_generator(ip, frame, vm) or slow {
         let subject = ip.locate(A, LOCAL, frame);
         let generator = crate::Generator::of(as_value(subject).as_object()?)?;
-        require((*subject.add(1)).payload == 1)?;
         vm.machine.move_to(frame, ip);
-        Some(Next::Step(crate::interp::steps::continue_generator_loop(vm, generator)))
+        Some(Next::Step(match (*subject.add(1)).payload as usize {
+            position::NEXT => steps::enter_generator(vm, generator),
+            position::YIELDED => steps::iterate_generator(vm, generator),
+            _ => return None,
+        }))
     }
 }
 

@@ -130,8 +130,10 @@ pub(super) fn prime(instruction: &mut super::instruction::Instruction, op: &Op, 
         Opcode::Return { checked } => {
             offsets[B as usize] =
                 if checked { accepted(prototype.return_type.as_ref()) } else { TagSet::MIXED.bits().into() };
-            offsets[C as usize] = if is_script { -1 } else { code.first_temp() as i32 };
+            offsets[C as usize] =
+                if is_script || function.is(crate::FunctionFlags::GENERATOR) { -1 } else { code.first_temp() as i32 };
         }
+        Opcode::MakeGenerator => offsets[C as usize] = code.first_temp() as i32,
         Opcode::CallLeaf => {
             let callee = code.constants[op.number as usize].as_function().map(|callee| &callee.prototype.body);
             if let Some(&Body::Native(builtin)) = callee {

@@ -156,6 +156,9 @@ impl Step<'_> {
 
     fn leave(&mut self, result: Value) -> Ip {
         let link = self.vm.pop_frame(self.frame, self.code().first_temp());
+        if link.is_from_loop() {
+            return self.vm.return_to_loop(link, result.into_dereferenced());
+        }
         self.vm.resume_caller(self.frame, link.return_to, result)
     }
 

@@ -5,20 +5,29 @@
 use super::{A, Dest, Step};
 use crate::bytecode::{ITERATION_SLOTS, Opcode, Slot};
 use crate::interp::Ip;
-use crate::interp::generator::Generator;
+use crate::interp::generator::{Generator, position};
 use crate::{ClassFlags, Object, Reference, Result, Value, View, Vm};
 
 /// Set in the position of a loop by reference over an object.
 const BY_REFERENCE: usize = 1 << 40;
 
-/// The step of an `Iterate` that the VM is at, in a loop by value over a generator that is past its first round.
+/// The step of an `Iterate` that the VM is at, in a loop by value over a generator.
 #[inline(never)]
-pub fn continue_generator_loop(vm: &mut crate::Vm, generator: &Generator) -> Result<Ip> {
+pub fn iterate_generator(vm: &mut Vm, generator: &Generator) -> Result<Ip> {
     let (frame, ip) = (vm.machine.current_frame(), vm.machine.ip);
-    let when = matches!(ip.opcode, crate::bytecode::Opcode::Iterate(true));
-    let Some((key, value)) = generator.next_in_loop(vm, false)? else { return Ok(ip.jump_if(!when)) };
-    frame.replace(ip.slot(A) + 2, key);
+    let (when, first) = (matches!(ip.opcode, Opcode::Iterate(true)), ip.slot(A));
+    let position = frame.replace(first + 1, position::NEXT.into()).payload() as usize;
+    let next = generator.next_from(vm, position, || frame.replace(first + 2, Value::NULL))?;
+    let Some((key, value)) = next else { return Ok(ip.jump_if(!when)) };
+    frame.replace(first + 2, key);
     Step { vm, frame, ip }.store(value.into_dereferenced()).map(|()| ip.jump_if(when))
+}
+
+/// The same, but it may go on in the generator's frame, which compiled code does not expect of a step.
+#[inline(never)]
+pub fn enter_generator(vm: &mut Vm, generator: &Generator) -> Result<Ip> {
+    let (frame, ip) = (vm.machine.current_frame(), vm.machine.ip);
+    generator.enter_from_loop(vm, frame, ip).map_or_else(|| iterate_generator(vm, generator), Ok)
 }
 
 impl Step<'_> {
@@ -61,8 +70,8 @@ impl Step<'_> {
     pub(super) fn iterate(&mut self, when: bool) -> Result<Ip> {
         let first = self.ip.slot(A);
         let (subject, position) = (self.frame.get(first), self.frame.get(first + 1).payload() as usize);
-        if let Some(generator) = subject.as_object().and_then(Generator::of).filter(|_| position == 1) {
-            return continue_generator_loop(self.vm, generator);
+        if let Some(generator) = subject.as_object().and_then(Generator::of).filter(|_| position < BY_REFERENCE) {
+            return iterate_generator(self.vm, generator);
         }
         let next = match subject.view() {
             View::Array(array) => array.next_position(position).map(|found| (found + 1, array.value_at(found))),
@@ -95,9 +104,11 @@ impl Step<'_> {
     fn next_of_object(&mut self, first: Slot, object: &Object, position: usize) -> Result<Option<(usize, Value)>> {
         let (flag, is_first) = (position & BY_REFERENCE, position & !BY_REFERENCE == 0);
         if let Some(generator) = Generator::of(object) {
-            let Some((key, value)) = generator.next_in_loop(self.vm, is_first)? else { return Ok(None) };
+            let Some((key, value)) = generator.next_from(self.vm, position - flag, Value::default)? else {
+                return Ok(None);
+            };
             self.frame.replace(first + 2, key);
-            return Ok(Some((flag | 1, if flag == 0 { value.into_dereferenced() } else { value })));
+            return Ok(Some((flag | position::NEXT, value)));
         }
         let Some(methods) = object.class().members().magic.iterator else {
             let next = self.vm.next_property(object, position - flag, self.accessor(), flag != 0)?;

@@ -18,7 +18,7 @@ mod variables;
 pub(super) use arrays::{append, is_short};
 pub(super) use entry::end_of_arguments;
 pub use entry::run_builtin;
-pub(super) use iteration::continue_generator_loop;
+pub(super) use iteration::{enter_generator, iterate_generator};
 
 use super::Field::{self, A, B, C, Dest};
 use super::instruction::kind;
