@@ -351,6 +351,10 @@ fn shows_what_a_function_compiles_to() {
     let mut shell = shell();
     shell.enter("function add($a, $b) { return $a + $b; }");
     shell.expect_part(":bytecode add", "Add) $a $b");
+    shell.expect_part(":ir add", "call it once");
+    shell.expect(&[("add(1.5, 2.5)", "= 4.0")]);
+    shell.expect_part(":ir add", "fadd");
+    shell.expect_part(":asm add", if cfg!(target_arch = "x86_64") { "addsd" } else { "fadd" });
     shell.expect(&[
         (":bytecode strlen", "strlen() has no body in PHP"),
         (":bytecode none", "There is no function none()"),

@@ -6,7 +6,7 @@ use spoor_vm::{Bytes, Variables};
 
 use super::documentation;
 use super::highlight::Colour;
-use super::inspection::{bytecode, jit};
+use super::inspection::{assembly, bytecode, ir, jit};
 use super::shell::Shell;
 use crate::options::Script;
 
@@ -31,6 +31,8 @@ pub const COMMANDS: &[Command] = &[
         run: jit,
     },
     Command { name: "bytecode", argument: "NAME", summary: "List the bytecode of a function or method", run: bytecode },
+    Command { name: "ir", argument: "NAME", summary: "Show its optimized graph, once it has run", run: ir },
+    Command { name: "asm", argument: "NAME", summary: "Show its machine code, once it has run", run: assembly },
     Command { name: "quit", argument: "", summary: "Leave", run: |shell, _| shell.has_ended = true },
 ];
 

@@ -1,6 +1,6 @@
 //! The commands that show and steer compilation.
 
-use spoor_jit::{Mode, Tracer};
+use spoor_jit::{Mode, Stage, Tracer};
 use spoor_vm::{Bytes, Function};
 
 use super::shell::Shell;
@@ -28,6 +28,24 @@ pub fn jit(shell: &mut Shell<'_>, argument: &[u8]) {
 pub fn bytecode(shell: &mut Shell<'_>, name: &[u8]) {
     if let Some(code) = function_with_code(shell, name).and_then(Function::code) {
         (0..code.ops.len() as u32).for_each(|index| shell.say(code.describe(index)));
+    }
+}
+
+pub fn ir(shell: &mut Shell<'_>, name: &[u8]) {
+    dump(shell, name, Stage::Ir);
+}
+
+pub fn assembly(shell: &mut Shell<'_>, name: &[u8]) {
+    dump(shell, name, Stage::Asm);
+}
+
+fn dump(shell: &mut Shell<'_>, name: &[u8], stage: Stage) {
+    let Some(function) = function_with_code(shell, name) else { return };
+    let Some(jit) = tracer(shell) else { return };
+    let is_on = jit.mode().ok_or_else(|| "the JIT is off".to_owned());
+    match is_on.and_then(|_| jit.dump(shell.vm, function, stage)) {
+        Ok(text) => shell.say(text.trim_end()),
+        Err(reason) => shell.complain(format!("Nothing is compiled: {reason}")),
     }
 }
 

@@ -26,7 +26,7 @@ use shell::Shell;
 
 /// The shell has one even if it is off, since code that has run without one could never be compiled.
 pub fn install_jit(vm: &mut Vm, mode: JitMode, settings: &Settings) -> Option<&'static Tracer> {
-    let jit = spoor_jit::install(vm, settings.clone())?;
+    let jit = spoor_jit::install(vm, Settings { records_at_once: true, ..settings.clone() })?;
     jit.set_mode(vm, mode.unless_off());
     Some(jit)
 }
