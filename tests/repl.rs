@@ -353,7 +353,7 @@ fn shows_what_a_function_compiles_to() {
     shell.expect_part(":bytecode add", "Add) $a $b");
     shell.expect_part(":ir add", "call it once");
     shell.expect(&[("add(1.5, 2.5)", "= 4.0")]);
-    shell.expect_part(":ir add", "fadd");
+    shell.expect_part(":ir add", "float_add");
     shell.expect_part(":asm add", if cfg!(target_arch = "x86_64") { "addsd" } else { "fadd" });
     shell.expect(&[
         (":bytecode strlen", "strlen() has no body in PHP"),

@@ -19,7 +19,7 @@ const RUNS_BETWEEN_LOOKS: usize = 32;
 
 pub struct Pipeline {
     pub cache: CodeCache,
-    answers: Answers,
+    pub answers: Answers,
     worker: Worker,
     /// The pieces that the worker has, in order.
     waiting: VecDeque<PieceId>,
