@@ -36,9 +36,7 @@ fn fault(arguments: &[&str], inputs: &[PathBuf]) -> Option<String> {
         Err(failure) => return Some(failure),
     };
     let php = env::var("SPOOR_FUZZ_PHP").ok()?;
-    // PHP stops at the first file that does not compile.
-    let outputs: Result<String, _> = inputs.chunks(1).map(|input| run(&php, arguments, input)).collect();
-    let expected = outputs.ok()?;
+    let expected = run(&php, arguments, inputs).ok()?;
     let (ours, theirs) = actual.lines().zip(expected.lines()).find(|(ours, theirs)| ours != theirs)?;
     Some(format!("Spoor: {ours:.200}\n  PHP: {theirs:.200}"))
 }

@@ -43,5 +43,6 @@ for ($round = 0; $round < 8; $round++) {
     new Link('b')->hold();
     echo ' ';
     foreach (outer() as $nothing) echo '.';
+    inner()->next();
     echo "\n";
 }

@@ -92,12 +92,6 @@ impl Activation<'_> {
     /// Whether it is a builtin that PHP would have run as an instruction.
     pub(crate) fn is_operator(self) -> bool {
         let link = self.frame.link();
-        if link.caller.is_some() && self.is_element_handler() {
-            return matches!(
-                link.caller_ip.opcode,
-                Opcode::ReadElement(_) | Opcode::HasElement(_) | Opcode::Path | Opcode::ElementStep
-            );
-        }
         let operands = if self.function().name == *"array_key_exists" { 2 } else { 1 };
         link.caller.is_some()
             && link.caller_ip.opcode == Opcode::CallLeaf
@@ -105,12 +99,18 @@ impl Activation<'_> {
             && self.argument_count() == operands
     }
 
-    /// Whether it is an `ArrayAccess` method of a class whose elements PHP reaches with no call.
-    fn is_element_handler(self) -> bool {
+    /// Whether it works for `$container[$key]`, on a builtin class whose elements PHP reaches with no call.
+    pub(crate) fn is_element_handler(self) -> bool {
         const CLASSES: [&str; 4] = ["ArrayIterator", "ArrayObject", "SplFixedArray", "WeakMap"];
-        let function = self.function();
-        function.name.starts_with(b"offset")
-            && function.scope.is_some_and(|class| CLASSES.iter().any(|name| class.name == **name))
+        let is_of_container = |call: &Activation<'_>| {
+            call.function().scope.is_some_and(|class| CLASSES.iter().any(|name| class.name == **name))
+        };
+        let is_by_operator = |call: Activation<'_>| {
+            let opcode = call.frame.link().caller_ip.opcode;
+            call.function().name.starts_with(b"offset")
+                && matches!(opcode, Opcode::ReadElement(_) | Opcode::HasElement(_) | Opcode::Path | Opcode::ElementStep)
+        };
+        walk(Some(self.frame), self.ip).take_while(is_of_container).any(is_by_operator)
     }
 
     /// The kind of inclusion that this frame is running right now, if it is.

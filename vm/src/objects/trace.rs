@@ -185,6 +185,7 @@ impl Tracer {
 pub(super) fn is_transparent(frame: Activation<'_>) -> bool {
     let function = frame.function();
     match function.code().map(|code| &code.ops[..]) {
+        _ if frame.is_element_handler() => true,
         Some([_enter, only, _return]) => function.is(FunctionFlags::INITIALIZER) && only.opcode == Opcode::Constant,
         Some(_) => false,
         None => (is_trampoline(function) && frame.closure().is_none()) || frame.is_operator(),

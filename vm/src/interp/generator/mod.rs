@@ -227,8 +227,10 @@ impl Generator {
     fn resume(&self, vm: &mut Vm, mut input: Input) -> Result {
         self.advanced.set(true);
         if self.is_plainly_suspended() {
-            if self.run(vm, input)? || self.is_finished() {
+            if self.run(vm, input)? {
                 return Ok(());
+            } else if self.is_finished() {
+                return vm.poll();
             }
             input = Input::Send(Value::NULL);
         }
@@ -252,7 +254,7 @@ impl Generator {
                 Ok(outcome) => return outcome.map(drop),
             };
             if self.is_finished() {
-                return Ok(());
+                return vm.poll();
             }
         }
     }
