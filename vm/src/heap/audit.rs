@@ -147,3 +147,45 @@ impl Ledger {
         Ok(live.collect())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::{env, process::Command};
+
+    use super::*;
+
+    /// An audit needs a process to itself, so this test runs itself again for each fault.
+    #[test]
+    fn finds_a_count_too_many_or_too_few() {
+        if let Ok(fault) = env::var("SPOOR_PLANTED_FAULT") {
+            begin();
+            let (vm, string) = (Vm::new(), Str::from("some text"));
+            lasting(string.clone());
+            match &*fault {
+                "leak" => std::mem::forget(string.clone()),
+                "tiny" => std::mem::forget(Str::byte(b'a')),
+                "large" => std::mem::forget(Str::with_capacity(1000)),
+                "reference" => std::mem::forget(Reference::new(Value::NULL)),
+                // SAFETY: not in general, but pages are never freed.
+                "early" => drop(unsafe { std::ptr::read(&string) }),
+                _ => {}
+            }
+            drop(string);
+            conclude(vm, 3);
+        }
+        let complaints = [
+            ("none", 3, ""),
+            ("leak", FAILURE, "some text"),
+            ("tiny", FAILURE, "the count of \"a\" is off by 1"),
+            ("large", FAILURE, "1024 bytes of large blocks"),
+            ("reference", FAILURE, "the count of a reference is off by 1"),
+            ("early", FAILURE, "used after it was freed"),
+        ];
+        for (fault, status, complaint) in complaints {
+            let mut again = Command::new(env::current_exe().unwrap());
+            let output = again.arg("finds_a_count_too_many").env("SPOOR_PLANTED_FAULT", fault).output().unwrap();
+            let errors = String::from_utf8_lossy(&output.stderr);
+            assert!(output.status.code() == Some(status) && errors.contains(complaint), "{fault}: {errors}");
+        }
+    }
+}
