@@ -1,6 +1,6 @@
 //! Random programs that end, from a seed and the rules in `grammar/`.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
 
 use crate::random::Random;
@@ -15,12 +15,16 @@ const GRAMMAR: [&str; 7] = [
     include_str!("grammar/integers.txt"),
 ];
 const FUNCTIONS: usize = 2;
+/// At this depth even a rule that is not recursive takes its first alternative.
+const ABYSS: usize = 99;
 
 #[derive(Default)]
 struct Rule {
     /// Each is listed as often as it weighs.
     alternatives: Vec<&'static str>,
     is_thinned: bool,
+    /// It can lead to itself, so its depth must be limited.
+    is_recursive: bool,
 }
 
 static RULES: LazyLock<BTreeMap<&str, Rule>> = LazyLock::new(|| {
@@ -32,12 +36,32 @@ static RULES: LazyLock<BTreeMap<&str, Rule>> = LazyLock::new(|| {
             rules.entry(name).or_default().alternatives.extend(std::iter::repeat_n(text, weight));
         } else {
             name = line.trim_end_matches(" (a few)");
-            let rule = Rule { alternatives: Vec::new(), is_thinned: name != line };
+            let rule = Rule { is_thinned: name != line, ..Rule::default() };
             assert!(rules.insert(name, rule).is_none(), "there are two rules for {name}");
         }
     }
+    for name in rules.keys().copied().collect::<Vec<_>>() {
+        let is_recursive = leads_to_itself(&rules, name);
+        rules.entry(name).or_default().is_recursive = is_recursive;
+    }
     rules
 });
+
+/// A template's names, each with the text after it. The first name is empty.
+fn parts(template: &str) -> impl Iterator<Item = (&str, &str)> {
+    template.split('«').map(|part| part.split_once('»').unwrap_or(("", part)))
+}
+
+fn leads_to_itself(rules: &BTreeMap<&str, Rule>, name: &str) -> bool {
+    let (mut pending, mut reached) = (vec![name], BTreeSet::new());
+    while let Some(next) = pending.pop() {
+        let alternatives = rules.get(next).into_iter().flat_map(|rule| &rule.alternatives);
+        pending.extend(
+            alternatives.flat_map(|text| parts(text)).map(|(name, _)| name).filter(|name| reached.insert(*name)),
+        );
+    }
+    reached.contains(name)
+}
 
 /// A program is a list of these, which keeps how it was derived so that it can be shrunk.
 #[derive(Clone, Copy)]
@@ -78,7 +102,7 @@ pub fn program(seed: u64) -> Vec<Piece> {
 /// What a rule gives when it always takes the first alternative.
 pub fn simplest(rule: &'static str) -> Vec<Piece> {
     let mut generator = Generator::new(0);
-    generator.apply(rule, 99);
+    generator.apply(rule, ABYSS);
     generator.pieces
 }
 
@@ -86,7 +110,7 @@ struct Generator {
     random: Random,
     /// The alternatives that this program uses of the thinned rules.
     few: BTreeMap<&'static str, Vec<&'static str>>,
-    /// Past this nesting every rule takes its first alternative.
+    /// Past this nesting a recursive rule takes its first alternative.
     deepest: usize,
     /// The number of the function being written, which may call only those before it.
     function: usize,
@@ -105,8 +129,7 @@ impl Generator {
     }
 
     fn expand(&mut self, template: &'static str, depth: usize) {
-        for part in template.split('«') {
-            let (name, text) = part.split_once('»').unwrap_or(("", part));
+        for (name, text) in parts(template) {
             match name {
                 "" => {}
                 "level" => self.pieces.push(Piece::Number(depth)),
@@ -120,9 +143,13 @@ impl Generator {
     }
 
     fn apply(&mut self, name: &'static str, depth: usize) {
-        let all = &RULES.get(name).unwrap_or_else(|| panic!("there is no rule for {name}")).alternatives;
-        let alternative =
-            if depth > self.deepest { all[0] } else { self.random.pick(self.few.get(name).unwrap_or(all)) };
+        let rule = RULES.get(name).unwrap_or_else(|| panic!("there is no rule for {name}"));
+        let is_forced = depth >= ABYSS || rule.is_recursive && depth > self.deepest;
+        let alternative = if is_forced {
+            rule.alternatives[0]
+        } else {
+            self.random.pick(self.few.get(name).unwrap_or(&rule.alternatives))
+        };
         let start = self.pieces.len();
         self.pieces.push(Piece::Rule(name, 0));
         self.expand(alternative, depth + 1);

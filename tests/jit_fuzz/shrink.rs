@@ -1,9 +1,16 @@
 //! Makes a program smaller for as long as it keeps its fault: first by the rules that it came from, then by lines.
 
+use std::time::{Duration, Instant};
+
 use crate::generator::{Piece, simplest, text};
 use crate::source::{block_length, link};
 
+/// Each attempt that loops for ever runs to its time limit.
+const PATIENCE: Duration = Duration::from_secs(15);
+
 pub fn shrink(mut pieces: Vec<Piece>, is_faulty: impl Fn(&str) -> bool) -> String {
+    let start = Instant::now();
+    let is_faulty = |source: &str| start.elapsed() < PATIENCE && is_faulty(source);
     let mut source = link(&text(&pieces));
     // The main program goes first, since it takes declarations with it.
     let main = pieces.iter().rposition(|piece| matches!(piece, Piece::Rule("program", _))).unwrap_or(0);
