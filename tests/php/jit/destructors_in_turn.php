@@ -24,12 +24,13 @@ function suspended(): Generator {
 }
 function inner(): Generator {
     $local = new class {
-        public function __destruct() { echo implode('<', array_column(debug_backtrace(), 'function')); }
+        public function __destruct() { echo in_array('next', array_column(debug_backtrace(), 'function')) ? 'in next' : 'gone'; }
     };
     yield;
 }
 function outer(): Generator {
     yield from inner();
+    echo ',';
     yield;
 }
 

@@ -239,6 +239,10 @@ impl Generator {
 
     fn resume_delegates(&self, vm: &mut Vm, mut input: Input) -> Result {
         loop {
+            // The variables of one that has returned may have destructors to run.
+            if let Input::Send(_) = input {
+                vm.poll()?;
+            }
             let outcome = self.with_leaf(|leaf| match leaf.state.get() {
                 State::Running => Err(throw!(vm, Error, "Cannot resume an already running generator")),
                 _ => match leaf.advance(vm, input) {
