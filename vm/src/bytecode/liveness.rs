@@ -25,7 +25,10 @@ impl SlotSet {
     }
 
     pub fn iter(&self) -> impl Iterator<Item = Slot> {
-        (0..self.0.len() as Slot * 64).filter(|&slot| self.contains(slot))
+        (0..).step_by(64).zip(&self.0).flat_map(|(first, &word): (Slot, _)| {
+            let rests = std::iter::successors(Some(word), |rest| Some(rest & rest.wrapping_sub(1)));
+            rests.take_while(|&rest| rest != 0).map(move |rest| first + rest.trailing_zeros())
+        })
     }
 
     /// Says whether that changed the set, as does `add_all`.
