@@ -29,6 +29,8 @@ pub enum Pass {
     /// Forgetting locals that nothing will read.
     DeadLocals,
     Peel,
+    /// Making objects, closures and small arrays only where they escape.
+    Sinking,
     /// Expanding builtins in place.
     Intrinsics,
     /// Calling builtins with no frame, and expanding them.

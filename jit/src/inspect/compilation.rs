@@ -32,9 +32,12 @@ pub struct Saved {
 
 impl Compilation<'_> {
     pub fn saved_slots(&self, snapshot: u32) -> impl Iterator<Item = Saved> {
-        self.snapshots[snapshot as usize].slots.iter().scan(0, |next, saved| {
-            let payload = std::mem::replace(next, *next + 1 + usize::from(saved.tag.is_none()));
-            Some(Saved { slot: saved.slot, tag: saved.tag, is_borrowed: saved.is_borrowed, payload })
+        let mut next = 0;
+        self.snapshots[snapshot as usize].slots.iter().filter_map(move |saved| {
+            let crate::osr::Source::Value { tag, is_borrowed } = saved.source else { return None };
+            let payload = next;
+            next += 1 + usize::from(tag.is_none());
+            Some(Saved { slot: saved.slot, tag, is_borrowed, payload })
         })
     }
 

@@ -79,6 +79,10 @@ impl Inspector {
         is_admitted
     }
 
+    pub fn verifies(&self) -> bool {
+        cfg!(debug_assertions) || self.settings.verifies
+    }
+
     pub fn may_inline(&self, function: &Function) -> bool {
         Pass::Inline.is_on() && !self.settings.skip.matches(function)
     }

@@ -3,11 +3,12 @@
 //! Slots are counted from the region's own frame. One that is not listed is already right. In the interpreter every slot
 //! owns a count of its value; compiled code may only have borrowed it, and the count is then taken here.
 
+use smallvec::SmallVec;
 use spoor_vm::bytecode::Slot;
 use spoor_vm::interp::frame::{Link, TO_INTERPRETER};
 use spoor_vm::interp::{Frame, Generator, Ip};
 use spoor_vm::value::Raw;
-use spoor_vm::{Function, Tag};
+use spoor_vm::{Array, Class, Function, Object, Tag, Value};
 
 use crate::backend::{Location, NativeFrame};
 
@@ -22,6 +23,22 @@ pub struct Snapshot {
     /// Those whose links have not been written.
     pub frames: Vec<InlinedFrame>,
     pub slots: Vec<SavedSlot>,
+    /// What has not been allocated yet, each after those that are in it. Their values follow those of the slots.
+    pub sunk: Vec<SunkValue>,
+}
+
+/// What an allocation makes of its fields.
+#[derive(Clone, Copy)]
+pub enum Blueprint {
+    Object(&'static Class),
+    List,
+    /// With the keys of this array.
+    Record(&'static Array),
+}
+
+pub struct SunkValue {
+    pub blueprint: Blueprint,
+    pub fields: Vec<Source>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -44,11 +61,41 @@ pub struct InlinedFrame {
     pub arguments: Option<u32>,
 }
 
-/// Its payload is the snapshot's next value, and if the tag is not known, that follows.
 pub struct SavedSlot {
     pub slot: Slot,
-    pub tag: Option<Tag>,
-    pub is_borrowed: bool,
+    pub source: Source,
+}
+
+#[derive(Clone, Copy)]
+pub enum Source {
+    /// Its payload is the snapshot's next value, and if the tag is not known, that follows.
+    Value { tag: Option<Tag>, is_borrowed: bool },
+    /// An index into the snapshot's sunk values.
+    Sunk(u32),
+}
+
+impl Blueprint {
+    pub fn tag(self) -> Tag {
+        if let Blueprint::Object(_) = self { Tag::Object } else { Tag::Array }
+    }
+
+    fn build(self, mut fields: SmallVec<[Value; 8]>) -> Value {
+        match self {
+            Blueprint::Object(class) => Object::new(class, &fields).into(),
+            Blueprint::List => Array::take_from(&mut fields).into(),
+            Blueprint::Record(template) => template.with_values(fields).into(),
+        }
+    }
+}
+
+impl PartialEq for Blueprint {
+    fn eq(&self, other: &Blueprint) -> bool {
+        match (*self, *other) {
+            (Blueprint::Object(own), Blueprint::Object(other)) => own == other,
+            (Blueprint::Record(own), Blueprint::Record(other)) => own.keys().eq(other.keys()),
+            (own, other) => matches!((own, other), (Blueprint::List, Blueprint::List)),
+        }
+    }
 }
 
 impl Snapshot {
@@ -60,13 +107,24 @@ impl Snapshot {
             Location::Constant(bits) => bits as u64,
             Location::Frame(offset) => (root.address() as u64).wrapping_add_signed(offset.into()),
         });
-        for saved in &self.slots {
-            let payload = values.next().unwrap_or_default();
-            let tag = saved.tag.or_else(|| Tag::from_byte(values.next()? as u8)).expect("a value has a tag");
-            let value = Raw { payload, tag };
-            // SAFETY: the value is alive, and its count is the slot's or is taken here.
-            root.put(saved.slot, unsafe { if saved.is_borrowed { value.retain() } else { value }.into_value() });
+        let mut next = |source: Source, sunk: &[Value]| match source {
+            Source::Sunk(index) => sunk[index as usize].clone(),
+            Source::Value { tag, is_borrowed } => {
+                let payload = values.next().unwrap_or_default();
+                let tag = tag.or_else(|| Tag::from_byte(values.next()? as u8)).expect("a value has a tag");
+                let value = Raw { payload, tag };
+                // SAFETY: the value is alive, and its count is its holder's or is taken here.
+                unsafe { if is_borrowed { value.retain() } else { value }.into_value() }
+            }
+        };
+        let holding_sunk =
+            |wanted: bool| self.slots.iter().filter(move |saved| matches!(saved.source, Source::Sunk(_)) == wanted);
+        holding_sunk(false).for_each(|saved| root.put(saved.slot, next(saved.source, &[])));
+        let mut sunk = Vec::new();
+        for SunkValue { blueprint, fields } in &self.sunk {
+            sunk.push(blueprint.build(fields.iter().map(|&field| next(field, &sunk)).collect()));
         }
+        holding_sunk(true).for_each(|saved| root.put(saved.slot, next(saved.source, &sunk)));
         for &InlinedFrame { base, caller_base, caller_ip, arguments } in &self.frames {
             let (frame, caller) = (root.inner(base), root.inner(caller_base));
             let Some(arguments) = arguments else {

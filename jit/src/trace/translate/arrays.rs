@@ -1,4 +1,4 @@
-//! Making arrays, and writing their elements.
+//! Writing the elements of arrays.
 
 use spoor_vm::bytecode::Operand;
 use spoor_vm::interp::Field::{B, C};
@@ -12,55 +12,10 @@ use super::slots::{Owner, RESULT};
 use super::values::{CONTAINERS, Tagged, UNCOUNTED, expected};
 use super::variables::{Home, Variable, overwritable};
 use super::{Done, Translator};
-use crate::ir::{Aliases, Condition, IntOp, NodeId, Odds};
+use crate::ir::{Condition, IntOp, NodeId, Odds};
 use crate::trace::observation::{Events, Facts, Sample};
 
 impl Translator<'_> {
-    fn literal_values(&mut self) -> Vec<Tagged> {
-        let (base, seen) = (self.frame().base, self.facts().result);
-        let slots: Vec<u32> = self.op().consumed().map(|slot| base + slot).collect();
-        if let Some(tag) = seen.single().filter(|&tag| slots.iter().all(|&slot| self.state.slot(slot).tags().has(tag)))
-        {
-            slots.iter().for_each(|&slot| _ = self.read_slot(slot, tag.into()));
-        }
-        slots.into_iter().map(|slot| self.give_to_heap(slot)).collect()
-    }
-
-    fn fill(&mut self, array: NodeId, kind: Kind, values: &[Tagged]) -> Done {
-        let storage = Storage { array, kind, base: self.int(0) };
-        // Storing what the helper has already set lets later loads be answered.
-        for (access, known) in [(COUNT, 1), (ARRAY_SHAPE, kind as usize), (ARRAY_LENGTH, values.len())] {
-            let known = self.word(known);
-            self.builder.store(array, access, known);
-        }
-        for (position, &value) in values.iter().enumerate() {
-            let position = self.word(position);
-            self.store_element(storage, position, value, TagSet::ALL);
-        }
-        let array = self.tagged(Tag::Array, array);
-        self.finish(array, Owner::Itself)
-    }
-
-    pub(super) fn new_list(&mut self) -> Done {
-        let values = self.literal_values();
-        let tags = values.iter().fold(TagSet::EMPTY, |tags, value| tags | value.tags);
-        let kind = tags.single().map_or(Kind::Mixed, Kind::for_tag);
-        let array = helper!(self, new_list(self.int(kind as u8), self.word(values.len())), Aliases::NONE);
-        self.fill(array, kind, &values)
-    }
-
-    pub(super) fn new_record(&mut self) -> Done {
-        let template = self
-            .frame()
-            .code
-            .constant(self.op().b)?
-            .as_array()
-            .filter(|template| template.kind() == Kind::Hash && template.len() == template.end())?;
-        let values = self.literal_values();
-        let array = helper!(self, new_record(self.word(template.address())), Aliases::NONE);
-        self.fill(array, Kind::Hash, &values)
-    }
-
     /// `[$key => $value]`, to an array that only its temporary has.
     pub(super) fn add_element(&mut self) -> Done {
         let (op, index, facts) = (self.op(), self.index(), self.facts());

@@ -24,6 +24,16 @@ impl Translator<'_> {
         else {
             return None;
         };
+        if builtin.intrinsic == Some(Intrinsic::Count)
+            && op.b == Operand::None
+            && let Some(sunk) = self
+                .slot_of(op.a)
+                .and_then(|slot| self.state.sunk_in(slot))
+                .filter(|sunk| sunk.blueprint.tag() == Tag::Array)
+        {
+            let count = self.element_count(sunk.node);
+            return self.finish_scalar(Tag::Int, count);
+        }
         let fields = [A, B, C].into_iter().zip(op.inputs()).filter(|&(_, operand)| operand != Operand::None);
         let arguments = fields.map(|(field, _)| Some(self.input(field)?.value)).collect::<Option<Vec<_>>>()?;
         self.call_without_frame(builtin, &arguments)

@@ -3,11 +3,11 @@
 use spoor_vm::bytecode::{CALLEE_SLOT, CONTEXT_SLOT, ClassSource, FIRST_LOCAL, Opcode, Operand, ResultUse, Slot};
 use spoor_vm::interp::Field::{self, A};
 use spoor_vm::interp::site_cache::Word;
-use spoor_vm::{Body, ClassFlags, Function, FunctionFlags, Modifiers, Passing, Tag, TagSet, closure_slot, layout};
+use spoor_vm::{Body, Function, FunctionFlags, Modifiers, Passing, Tag, TagSet, layout};
 
-use super::memory::{Cell, ENGINE, field};
+use super::memory::{ENGINE, field};
 use super::slots::{Owner, RESULT};
-use super::values::{Tagged, expected};
+use super::values::Tagged;
 use super::{Done, Translator};
 use crate::ir::{self, Condition, IntOp, NodeId, Odds, Type, Width};
 use crate::osr::InlinedFrame;
@@ -15,7 +15,7 @@ use crate::trace::observation::{Events, MOST_ALTERNATIVES};
 
 impl Translator<'_> {
     /// Ends an op that prepares a call. The callee is in the result's slot.
-    fn prepared(&mut self, context: Tagged, owner: Owner) -> Done {
+    pub(super) fn prepared(&mut self, context: Tagged, owner: Owner) -> Done {
         let dest = self.slot_of(self.op().dest)?;
         self.hold(super::slots::DISPLACED, context, owner);
         self.drop_inputs(self.index());
@@ -48,7 +48,15 @@ impl Translator<'_> {
     }
 
     pub(super) fn prepare_method(&mut self) -> Done {
-        let (facts, receiver) = (self.facts(), self.input(A)?);
+        let (facts, receiver) = (self.facts(), self.lazy_input(A)?);
+        let known = self
+            .sunk_class(receiver.value.payload)
+            .and_then(|class| self.vm.machine.recall::<&Function>(self.ip(), class));
+        if let Some(method) = known {
+            let method = self.function_pointer(method);
+            return self.prepared_function(method, receiver.value, receiver.lender);
+        }
+        let receiver = self.input(A)?;
         let object = receiver
             .value
             .payload_if(Tag::Object)
@@ -91,41 +99,13 @@ impl Translator<'_> {
             let class = if source == ClassSource::Operand { self.pointer(class) } else { self.static_class()? };
             (self.tagged(Tag::Class, class), Owner::Constant)
         } else {
-            let this = Some(self.slot_value(own)).filter(|this| this.is(Tag::Object))?;
+            let this = Some(self.peek_slot(own)).filter(|this| this.is(Tag::Object))?;
             let caller = self.frame().function;
             caller.scope.filter(|scope| scope.is_a(class) && !caller.is(FunctionFlags::CLOSURE))?;
             (this, self.lender(own))
         };
         let function = self.function_pointer(function);
         self.prepared_function(function, context, owner)
-    }
-
-    pub(super) fn prepare_closure(&mut self) -> Done {
-        let (facts, callee) = (self.facts(), self.input(A)?);
-        let &[class] = facts.classes.as_slice() else { return None };
-        let closure = callee.value.payload_if(Tag::Object).filter(|_| class.is(ClassFlags::CLOSURE))?;
-        self.guard_class(closure, class);
-        let possible = TagSet::of(&[Tag::Undefined, Tag::Class, Tag::Object]);
-        let context = self.load_value(
-            Cell::in_object(closure, closure_slot::CONTEXT),
-            possible,
-            expected(possible, facts.result),
-        );
-        self.hold(RESULT, callee.value, callee.lender);
-        self.prepared(context, Owner::Heap)
-    }
-
-    /// The function in a callee slot, which was seen with these tags.
-    fn callee_function(&mut self, slot: Slot, seen: TagSet) -> Option<NodeId> {
-        let wanted = expected(self.state.slot(slot).tags(), seen);
-        let callee =
-            wanted.is_within(TagSet::of(&[Tag::Function, Tag::Object])).then(|| self.read_slot(slot, wanted))?;
-        let is_closure = self.has_tag(callee, Tag::Object);
-        let of_closure = |translator: &mut Self| {
-            let cell = Cell::in_object(callee.payload, closure_slot::FUNCTION);
-            [translator.load_value(cell, TagSet::of(&[Tag::Function, Tag::String]), Tag::Function.into()).payload]
-        };
-        Some(self.choose(is_closure, Odds::Even, of_closure, |_| [callee.payload])[0])
     }
 
     /// Whether the prepared callee in one operand takes by reference the argument whose position is in another.
@@ -157,7 +137,7 @@ impl Translator<'_> {
             return self.finish(reference, self.lender(slot));
         }
         self.guard_not(by_reference);
-        let input = self.input(A)?;
+        let input = self.lazy_input(A)?;
         self.finish(input.value, input.lender)
     }
 
@@ -290,29 +270,6 @@ impl Translator<'_> {
         );
         self.assume_in_memory(base, if by_reference { TagSet::ALL } else { known.map_or(TagSet::MIXED, result_tags) });
         self.proceed();
-    }
-
-    pub(super) fn make_closure(&mut self) -> Done {
-        let (function, base) = (self.ip().remembered().as_function()?, self.frame().base);
-        let site = &self.frame().code.closures[self.op().number as usize];
-        let by_value = site.prototype.captures.iter().all(|capture| !capture.by_reference);
-        let context = Some(self.slot_value(base + CONTEXT_SLOT))
-            .filter(|context| !function.is_static() || !context.may_be(Tag::Object));
-        if !by_value
-            || !function.code()?.static_names.is_empty()
-            || site.captured.iter().any(|&slot| !self.state.slot(base + slot).tags().overlaps(TagSet::MIXED))
-        {
-            return None;
-        }
-        let mut slots = vec![self.constant(&function.into()), context?];
-        slots.extend(site.captured.iter().map(|&slot| self.read_slot(base + slot, TagSet::MIXED)));
-        let class = self.vm.builtin_class("Closure");
-        let closure = self.allocate(class, slots.len());
-        for (slot, value) in slots.into_iter().enumerate() {
-            self.retain(value);
-            self.store_value(Cell::in_object(closure.payload, slot), value, TagSet::ALL);
-        }
-        self.finish(closure, Owner::Itself)
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::mem::offset_of;
 
+use smallvec::{SmallVec, smallvec};
 use spoor_vm::bytecode::{CONTEXT_SLOT, ClassSource, Operand};
 use spoor_vm::class::LISTED_ANCESTORS;
 use spoor_vm::interp::Field::A;
@@ -19,7 +20,15 @@ use crate::trace::answers::{self, Entry, Question};
 
 impl Translator<'_> {
     pub(super) fn class_of(&mut self, object: NodeId) -> NodeId {
-        self.builder.load(object, OBJECT_CLASS)
+        match self.sunk_class(object) {
+            Some(class) => self.pointer(class),
+            None => self.builder.load(object, OBJECT_CLASS),
+        }
+    }
+
+    /// The classes to expect of an object at an op.
+    pub(super) fn classes_of(&self, index: u32, object: NodeId) -> SmallVec<[&'static Class; 2]> {
+        self.sunk_class(object).map_or_else(|| self.facts_at(index).classes.clone(), |class| smallvec![class])
     }
 
     /// The word that goes with an object's class. Any class that is not listed exits.
@@ -85,7 +94,7 @@ impl Translator<'_> {
         let (slot, function) = (self.frame().base + CONTEXT_SLOT, self.frame().function);
         let is_method = !function.is(FunctionFlags::CLOSURE | FunctionFlags::SCRIPT)
             && self.state.slot(slot).tags() == Tag::Object.into();
-        is_method && self.slot_value(slot).payload == object
+        is_method && self.peek_slot(slot).payload == object
     }
 
     /// Guards that a value is of a declared type, or makes a float of an int. The op at `index` has seen its classes.
@@ -110,7 +119,7 @@ impl Translator<'_> {
         if rejected.is_empty() {
             return Some(value);
         }
-        let classes = &self.facts_at(index).classes;
+        let classes = self.classes_of(index, value.payload);
         let are_accepted = classes.iter().all(|class| declared.always_accepts(self.vm, class, scope));
         let own_class = declared.flags.contains(TypeFlags::STATIC).then(|| self.static_class()).flatten();
         if rejected != Tag::Object.into() || !(are_accepted || own_class.is_some()) {
@@ -136,8 +145,8 @@ impl Translator<'_> {
     }
 
     pub(super) fn is_instance(&mut self, source: ClassSource) -> Done {
-        let (index, classes, scope) = (self.index(), &self.facts().classes, self.frame().function.scope);
-        let value = self.input(A)?.value;
+        let (index, scope, value) = (self.index(), self.frame().function.scope, self.lazy_input(A)?.value);
+        let classes = self.classes_of(index, value.payload);
         let target = match source {
             ClassSource::Operand => {
                 let name = self.frame().code.constant(self.op().b)?.as_string()?;
@@ -172,7 +181,7 @@ impl Translator<'_> {
 
     /// The class that `static` means.
     pub(super) fn static_class(&mut self) -> Option<NodeId> {
-        let context = self.slot_value(self.frame().base + CONTEXT_SLOT);
+        let context = self.peek_slot(self.frame().base + CONTEXT_SLOT);
         context.payload_if(Tag::Class).or_else(|| context.payload_if(Tag::Object).map(|this| self.class_of(this)))
     }
 

@@ -109,35 +109,41 @@ impl Translator<'_> {
         }
     }
 
+    fn condition(&mut self) -> Option<NodeId> {
+        let value = self.lazy_input(A)?.value;
+        Some(self.truth(value))
+    }
+
     pub(super) fn logical_not(&mut self) -> Done {
-        let value = self.input(A)?.value;
-        let truth = self.truth(value);
+        let truth = self.condition()?;
         let opposite = self.builder.not(truth);
         self.finish_scalar(Tag::Bool, opposite)
     }
 
     pub(super) fn is_set(&mut self) -> Done {
-        let value = self.input_at(self.index(), A, Fetch::Quiet)?.value;
+        let value = self.lazy_input_at(self.index(), A, Fetch::Quiet)?.value;
         let is_set = self.has_tag(value, TagSet::ALL - TagSet::NULLISH);
         self.finish_scalar(Tag::Bool, is_set)
     }
 
     pub(super) fn jump_if(&mut self, when: bool) -> Done {
-        let value = self.input(A)?.value;
-        let truth = self.truth(value);
+        let truth = self.condition()?;
         self.drop_inputs(self.index());
         self.branch(truth, when)
     }
 
     pub(super) fn compare_and_jump(&mut self, op: BinaryOp, when: bool) -> Done {
-        let (left, right) = (self.input(A)?.value, self.input(B)?.value);
+        let is_null_test = matches!(op, BinaryOp::Identical | BinaryOp::NotIdentical)
+            && self.frame().code.constant(self.op().b).is_some_and(|right| right.is_null());
+        let left = if is_null_test { self.lazy_input(A) } else { self.input(A) }?.value;
+        let right = self.input(B)?.value;
         let truth = self.relation(op, left, right)?;
         self.drop_inputs(self.index());
         self.branch(truth, when)
     }
 
     pub(super) fn jump_if_null(&mut self, fetch: Fetch) -> Done {
-        let (value, slot) = (self.input_at(self.index(), A, fetch)?.value, self.slot_of(self.op().a));
+        let (value, slot) = (self.lazy_input_at(self.index(), A, fetch)?.value, self.slot_of(self.op().a));
         let is_null = self.has_tag(value, Tag::Null);
         self.branch_with(is_null, |translator, is_null| {
             let tags = if is_null { TagSet::NULLISH | Tag::Reference } else { TagSet::ALL - TagSet::NULLISH };
@@ -147,7 +153,7 @@ impl Translator<'_> {
 
     pub(super) fn jump_if_passed(&mut self) -> Done {
         let slot = self.slot_of(self.op().a)?;
-        let value = self.slot_value(slot);
+        let value = self.peek_slot(slot);
         let (is_passed, undefined) = (self.has_tag(value, TagSet::ALL - Tag::Undefined), TagSet::from(Tag::Undefined));
         self.branch_with(is_passed, |translator, is_passed| {
             translator.assume_tags(slot, if is_passed { TagSet::ALL - undefined } else { undefined })
@@ -164,7 +170,7 @@ impl Translator<'_> {
     /// `??` and `?:`.
     pub(super) fn keep_and_jump(&mut self) -> Done {
         let (index, coalesces) = (self.index(), self.op().opcode == Opcode::Coalesce);
-        let input = self.input_at(index, A, if coalesces { Fetch::Quiet } else { Fetch::Read })?;
+        let input = self.lazy_input_at(index, A, if coalesces { Fetch::Quiet } else { Fetch::Read })?;
         let keeps =
             if coalesces { self.has_tag(input.value, TagSet::ALL - Tag::Null) } else { self.truth(input.value) };
         let slot = self.slot_of(self.op().a);

@@ -1,8 +1,9 @@
 //! Finding and reading the elements of arrays and strings.
 
+use spoor_vm::bytecode::Slot;
 use spoor_vm::interp::Field::{A, B};
 use spoor_vm::value::array::{Kind, canonical_int};
-use spoor_vm::{ClassFlags, Fetch, Probe, Str, Tag, TagSet, layout};
+use spoor_vm::{ClassFlags, Fetch, KeyRef, Probe, Str, Tag, TagSet, layout};
 
 use super::memory::*;
 use super::slots::Owner;
@@ -40,6 +41,9 @@ pub fn unboxed(kind: Kind) -> Option<(Tag, Access)> {
 
 impl Translator<'_> {
     pub(super) fn element_count(&mut self, array: NodeId) -> NodeId {
+        if let Some(count) = self.state.sunk_value(array).map(|sunk| sunk.fields.len()) {
+            return self.word(count);
+        }
         let [length, holes] = [ARRAY_LENGTH, ARRAY_HOLES].map(|access| self.builder.load(array, access));
         self.builder.binary(IntOp::Subtract, length, holes)
     }
@@ -236,8 +240,19 @@ impl Translator<'_> {
         Some(Variable { home: Home::Cell(cell), value: self.load_value(cell, TagSet::ALL, Tag::Array.into()) })
     }
 
+    /// The field that the current op reads, if its array is sunk and its key is a literal.
+    fn sunk_element(&self) -> Option<Slot> {
+        let sunk = self.state.sunk_in(self.slot_of(self.op().a)?)?;
+        sunk.element(KeyRef::plain(self.frame().code.constant(self.op().b)?)?)
+    }
+
     pub(super) fn read_element(&mut self, fetch: Fetch) -> Done {
         let (index, facts) = (self.index(), self.facts());
+        if let Some(field) = self.sunk_element()
+            && self.finish_with_field(field, facts.result).is_some()
+        {
+            return Some(());
+        }
         let container = self.input_at(index, A, fetch)?.value;
         let container = self.fixed_list(container, facts).map_or(container, |list| list.value);
         let warns = facts.events.contains(Events::MISSING) && fetch != Fetch::Quiet;

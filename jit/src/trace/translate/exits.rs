@@ -6,8 +6,17 @@ use spoor_vm::{Tag, TagSet, layout};
 use super::Translator;
 use super::memory::{ENGINE, FRAME, field};
 use super::slots::{Content, DISPLACED, Owner};
+use super::values::Tagged;
 use crate::ir::{Alias, NodeId, Op, Width};
-use crate::osr::{InlinedFrame, Reason, SavedSlot, Snapshot};
+use crate::osr::{InlinedFrame, Reason, SavedSlot, Snapshot, Source, SunkValue};
+
+/// The sunk values of a snapshot, their nodes, and the values of their fields.
+#[derive(Default)]
+struct Described {
+    list: Vec<SunkValue>,
+    nodes: Vec<NodeId>,
+    values: Vec<NodeId>,
+}
 
 impl Translator<'_> {
     fn unlinked_frames(&self) -> Vec<InlinedFrame> {
@@ -26,7 +35,7 @@ impl Translator<'_> {
     pub(super) fn take_snapshot(&mut self, reason: Reason, next: u32) -> NodeId {
         let (blamed, current) = (self.index(), self.snapshot);
         self.move_to(next);
-        let (mut slots, mut values) = (Vec::new(), Vec::new());
+        let (mut slots, mut values, mut sunk) = (Vec::new(), Vec::new(), Described::default());
         for slot in self.state.range().skip(DISPLACED as usize + 1) {
             let state = self.state.slot(slot);
             let Content::Held { mut value, mut owner, is_dirty: true } = state.content else { continue };
@@ -36,10 +45,9 @@ impl Translator<'_> {
                 }
                 (value, owner) = (self.bare(Tag::Undefined), Owner::Constant);
             }
-            slots.push(SavedSlot { slot, tag: value.tags.single(), is_borrowed: owner != Owner::Itself });
-            values.push(value.payload);
-            values.extend(value.tags.single().is_none().then_some(value.tag));
+            slots.push(SavedSlot { slot, source: self.describe(value, owner, &mut values, &mut sunk) });
         }
+        values.append(&mut sunk.values);
         self.move_to(blamed);
         self.snapshot = current;
         let frame = self.frame();
@@ -52,8 +60,26 @@ impl Translator<'_> {
             blamed,
             frames: self.unlinked_frames(),
             slots,
+            sunk: sunk.list,
         });
         self.builder.floating(Op::Snapshot(self.snapshots.len() as u32 - 1), &values)
+    }
+
+    fn describe(&self, value: Tagged, owner: Owner, values: &mut Vec<NodeId>, sunk: &mut Described) -> Source {
+        let Some(allocation) = self.state.sunk_value(value.payload).filter(|_| owner == Owner::Sunk) else {
+            values.push(value.payload);
+            values.extend(value.tags.single().is_none().then_some(value.tag));
+            return Source::Value { tag: value.tags.single(), is_borrowed: owner != Owner::Itself };
+        };
+        if !sunk.nodes.contains(&value.payload) {
+            let mut own_values = Vec::new();
+            let held = allocation.fields.iter().filter_map(|field| Some((field.value()?, field.owner())));
+            let fields = held.map(|(value, owner)| self.describe(value, owner, &mut own_values, sunk)).collect();
+            sunk.list.push(SunkValue { blueprint: allocation.blueprint, fields });
+            sunk.nodes.push(value.payload);
+            sunk.values.append(&mut own_values);
+        }
+        Source::Sunk(sunk.nodes.iter().take_while(|&&node| node != value.payload).count() as u32)
     }
 
     /// The snapshot that has the interpreter do the current op.

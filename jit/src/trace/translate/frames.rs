@@ -6,14 +6,14 @@ use spoor_vm::bytecode::{CALLEE_SLOT, CONTEXT_SLOT, FIRST_LOCAL, Opcode, Slot};
 use spoor_vm::interp::Field::A;
 use spoor_vm::interp::Ip;
 use spoor_vm::interp::frame::TO_HOST;
-use spoor_vm::{Function, FunctionFlags, Tag, TagSet, closure_slot, layout};
+use spoor_vm::{Function, FunctionFlags, Passing, Tag, TagSet, layout};
 
 use super::flow::Flow;
-use super::memory::{Cell, ENGINE, FRAME, field};
+use super::memory::{ENGINE, FRAME, field};
 use super::slots::{Owner, RESULT, SlotState};
 use super::{Activation, Done, Translator};
 use crate::ir::{Condition, IntOp, NodeId, Odds, Op, Width};
-use crate::osr::word;
+use crate::osr::{Blueprint, word};
 use crate::trace::outline::MOST_INLINED_OPS;
 
 /// The room above a region's frame that inlined ones may take. The VM stack always has this much to spare.
@@ -45,8 +45,8 @@ impl Translator<'_> {
         let (prototype, arguments) = (function.prototype, self.op().number as usize);
         let is_plain = !function
             .is(FunctionFlags::GENERATOR | FunctionFlags::RETURNS_REFERENCE | FunctionFlags::SCRIPT)
-            && prototype.variadic().is_none()
-            && (prototype.required_parameters..=prototype.parameters.len()).contains(&arguments);
+            && prototype.variadic().is_none_or(|variadic| variadic.passing == Passing::Value)
+            && arguments >= prototype.required_parameters;
         let Some(code) = function.code().filter(|_| is_plain && self.has_room_to_inline(function, base)) else {
             return false;
         };
@@ -96,14 +96,31 @@ impl Translator<'_> {
     pub(super) fn inline(&mut self, function: &'static Function, base: Slot) -> Done {
         let identity = self.callee_identity(function.runtime.entry.get());
         let callee = Activation::new(self.context, function, base, self.op().number, identity)?;
-        let locals = base + FIRST_LOCAL + callee.arguments..base + callee.code.first_temp();
+
         let flow = self.within_callee(callee, |translator| {
-            translator.clear_locals(locals);
+            translator.open_inlined_frame();
             translator.go_to(1);
             translator.translate_from(1);
         });
         self.merge(flow.returns);
         self.proceed()
+    }
+
+    /// As `Enter` does, it makes a list of the arguments that no parameter takes by itself.
+    fn open_inlined_frame(&mut self) {
+        let Activation { function, code, base, arguments, .. } = *self.frame();
+        let (first, fixed) = (base + FIRST_LOCAL, function.fixed_parameters());
+        let (extras, is_variadic) = (first + fixed..first + arguments, function.prototype.variadic().is_some());
+        if is_variadic {
+            self.gather(RESULT, Blueprint::List, &extras.collect::<Vec<_>>());
+        } else if !extras.is_empty() {
+            self.gather(RESULT, Blueprint::List, &[base + CALLEE_SLOT].into_iter().chain(extras).collect::<Vec<_>>());
+            self.move_slot(RESULT, base + CALLEE_SLOT);
+        }
+        self.clear_locals(first + arguments.min(fixed)..base + code.first_temp());
+        if is_variadic {
+            self.move_slot(RESULT, first + fixed);
+        }
     }
 
     fn clear_locals(&mut self, locals: std::ops::Range<Slot>) {
@@ -152,7 +169,7 @@ impl Translator<'_> {
                 self.builder.compare_with(Condition::BelowOrEqual, passed, position.into())
             };
             self.when(is_missing, Odds::Even, |translator| translator.store_value(cell, undefined, TagSet::ALL));
-            let possible = if function.prototype.passing(position as usize) == spoor_vm::Passing::Value {
+            let possible = if function.prototype.passing(position as usize) == Passing::Value {
                 TagSet::MIXED
             } else {
                 Tag::Reference.into()
@@ -167,25 +184,8 @@ impl Translator<'_> {
         self.proceed()
     }
 
-    pub(super) fn load_captures(&mut self) -> Done {
-        let (base, prototype) = (self.frame().base, self.frame().function.prototype);
-        let closure = self
-            .state
-            .slot(base + CALLEE_SLOT)
-            .tags()
-            .has(Tag::Object)
-            .then(|| self.read_slot(base + CALLEE_SLOT, Tag::Object.into()))?;
-        for (index, capture) in prototype.captures.iter().enumerate() {
-            let tags = if capture.by_reference { Tag::Reference.into() } else { TagSet::MIXED | Tag::Undefined };
-            let value =
-                self.load_value(Cell::in_object(closure.payload, closure_slot::FIRST_CAPTURE + index), tags, tags);
-            self.hold(base + FIRST_LOCAL + (prototype.parameters.len() + index) as Slot, value, Owner::Heap);
-        }
-        self.proceed()
-    }
-
     pub(super) fn check_this(&mut self) -> Done {
-        self.read_slot(self.frame().base + CONTEXT_SLOT, Tag::Object.into());
+        self.lazily(|translator| translator.read_slot(translator.frame().base + CONTEXT_SLOT, Tag::Object.into()));
         self.proceed()
     }
 
@@ -193,7 +193,7 @@ impl Translator<'_> {
         let (function, slot) = (self.frame().function, self.slot_of(self.op().a)?);
         let parameter =
             Some(&function.prototype.parameters[self.op().number as usize]).filter(|parameter| !parameter.variadic)?;
-        let value = self.input(A)?.value;
+        let value = self.lazy_input(A)?.value;
         let checked = self.check_type(self.index(), value, parameter.declared_type.as_ref()?, function.scope)?;
         if checked != value {
             self.state
@@ -206,7 +206,7 @@ impl Translator<'_> {
     }
 
     fn checked_result(&mut self, checked: bool) -> Option<super::operands::Input> {
-        let (function, mut result) = (self.frame().function, self.input(A)?);
+        let (function, mut result) = (self.frame().function, self.lazy_input(A)?);
         if let Some(declared) = function.prototype.return_type.as_ref().filter(|_| checked) {
             let is_this = result.value.is(Tag::Object)
                 && declared.flags.contains(spoor_vm::types::TypeFlags::STATIC)
@@ -230,9 +230,9 @@ impl Translator<'_> {
         let result = self.checked_result(checked).filter(|_| is_plain)?;
         self.hold(RESULT, result.value, result.lender);
         self.drop_inputs(self.index());
-        self.is_freeing_frame = true;
+        self.is_freeing_in_turn = true;
         (FIRST_LOCAL..first_temp).chain([CALLEE_SLOT, CONTEXT_SLOT]).for_each(|slot| self.drop_slot(base + slot));
-        self.is_freeing_frame = false;
+        self.is_freeing_in_turn = false;
         if self.frames.len() == 1 {
             return self.return_from_region();
         }

@@ -6,7 +6,7 @@
 //! An innermost loop has its first round peeled. That round does the guards and loads that turn out invariant, leaves the
 //! slots in their steady types, and shows which of them change.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use spoor_vm::bytecode::Slot;
 
 use super::Translator;
@@ -18,9 +18,13 @@ use crate::ir::NodeId;
 /// A longer loop is not peeled: it has too little to gain for the code that it would double.
 const MOST_PEELED_OPS: usize = 250;
 
-/// What earlier attempts have learnt, by activation, header and slot.
+/// What earlier attempts have learnt, by activation and header.
 #[derive(Default)]
-pub struct Lessons(HashMap<(u64, u32, Slot), Shape>);
+pub struct Lessons {
+    shapes: HashMap<(u64, u32, Slot), Shape>,
+    /// The loops in which a value that was sunk at the header was allocated.
+    escapes: HashSet<(u64, u32)>,
+}
 
 impl Translator<'_> {
     pub(super) fn translate_loop(&mut self, header: u32, end: u32) {
@@ -36,24 +40,31 @@ impl Translator<'_> {
         let resumes = |index: u32| !self.facts_at(index).resumptions.is_empty();
         // Each generator in a pipeline would double the code of those before it.
         let is_in_pipeline = self.frame().is_generator || (header..=end).any(resumes);
-        if is_innermost
+        let is_peeled = is_innermost
             && !is_in_pipeline
             && crate::Pass::Peel.is_on()
-            && (header..=end).filter(|&index| self.has_run(index)).count() <= MOST_PEELED_OPS
-        {
+            && (header..=end).filter(|&index| self.has_run(index)).count() <= MOST_PEELED_OPS;
+        if is_peeled {
             self.translate_round(header, end, 1);
         }
         if self.builder.control.is_none() {
             return;
         }
-        let shapes: Vec<Shape> =
-            self.state.range().map(|slot| self.header_shape(header, slot, before.slot(slot))).collect();
-        (0..).zip(&shapes).for_each(|(slot, &shape)| self.conform(slot, shape));
+        // Only a peeled round can have shown that a value does not escape in the body.
+        let keeps_sunk = is_peeled && !self.lessons.escapes.contains(&(self.frame().identity, header));
+        let must_allocate = |translator: &Self| {
+            let has_lesson =
+                |slot: Slot| translator.lessons.shapes.contains_key(&(translator.frame().identity, header, slot));
+            translator.state.sunk_holders().map(|(slot, _)| slot).find(|&slot| !keeps_sunk || has_lesson(slot))
+        };
+        while let Some(slot) = must_allocate(self) {
+            self.materialize(slot);
+        }
+        let shapes: Vec<(Slot, Shape)> =
+            self.state.all().map(|(slot, _)| (slot, self.header_shape(header, slot, before.slot(slot)))).collect();
+        shapes.iter().for_each(|&(slot, shape)| self.conform(slot, shape));
         let Some(node) = self.builder.open_loop() else { return };
-        (0..)
-            .zip(&shapes)
-            .filter(|(_, shape)| shape.form == Form::Phi)
-            .for_each(|(slot, _)| self.make_phis(node, slot));
+        shapes.iter().filter(|(_, shape)| shape.form == Form::Phi).for_each(|&(slot, _)| self.make_phis(node, slot));
         let at_header = self.state.clone();
         self.poll(header);
         self.translate_round(header, end, 2);
@@ -79,7 +90,7 @@ impl Translator<'_> {
             matches!(state.content, Content::Held { is_dirty: true, .. }) && !same_nodes(state, before_peeling);
         let is_constant = matches!(state.content, Content::Held { value, .. } if self.builder.graph.constant(value.payload).is_some());
         let shape = if has_changed && !is_constant { Shape::of(state).varying() } else { Shape::of(state) };
-        self.lessons.0.get(&(self.frame().identity, header, slot)).map_or(shape, |&lesson| shape.join(lesson))
+        self.lessons.shapes.get(&(self.frame().identity, header, slot)).map_or(shape, |&lesson| shape.join(lesson))
     }
 
     fn make_phis(&mut self, header: NodeId, slot: Slot) {
@@ -89,27 +100,36 @@ impl Translator<'_> {
         self.slot_mut(slot).content = Content::Held { value, owner, is_dirty };
     }
 
-    fn close_loop(&mut self, node: NodeId, header: u32, shapes: &[Shape], at_header: &State) {
+    fn close_loop(&mut self, node: NodeId, header: u32, shapes: &[(Slot, Shape)], at_header: &State) {
         if self.builder.control.is_none() {
             return;
         }
-        for (slot, &shape) in (0..).zip(shapes) {
+        self.state.rename_like(at_header);
+        while let Some(slot) = self.state.sunk_unlike(at_header) {
+            self.materialize(slot);
+        }
+        if at_header.sunk_unlike(&self.state).is_some() {
+            self.lessons.escapes.insert((self.frame().identity, header));
+            (self.must_restart, self.builder.control) = (true, None);
+            return;
+        }
+        for &(slot, shape) in shapes {
             let state = self.state.slot(slot);
             let is_loadable = shape.form == Form::Phi && state.tags().is_within(shape.tags);
             let varies =
                 if state.content == Content::Memory { is_loadable } else { !same_nodes(state, at_header.slot(slot)) };
             let needed = shape.join(if varies { Shape::of(state).varying() } else { Shape::of(state) });
             if needed != shape {
-                self.lessons.0.insert((self.frame().identity, header, slot), needed);
+                self.lessons.shapes.insert((self.frame().identity, header, slot), needed);
                 self.must_restart = true;
             }
         }
         if !self.must_restart {
-            (0..).zip(shapes).for_each(|(slot, &shape)| self.conform(slot, shape));
+            shapes.iter().for_each(|&(slot, shape)| self.conform(slot, shape));
         }
         let Some(control) = self.builder.control.take().filter(|_| !self.must_restart) else { return };
         self.builder.graph.append_input(node, control);
-        for (slot, _) in (0..).zip(shapes).filter(|(_, shape)| shape.form == Form::Phi) {
+        for &(slot, _) in shapes.iter().filter(|(_, shape)| shape.form == Form::Phi) {
             if let (Content::Held { value: phi, .. }, Content::Held { value, .. }) =
                 (at_header.slot(slot).content, self.state.slot(slot).content)
             {

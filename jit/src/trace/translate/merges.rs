@@ -60,8 +60,7 @@ impl Shape {
 }
 
 pub fn same_nodes(left: SlotState, right: SlotState) -> bool {
-    let nodes = |state: SlotState| if let Content::Held { value, .. } = state.content { Some(value) } else { None };
-    nodes(left) == nodes(right)
+    left.value() == right.value()
 }
 
 impl Translator<'_> {
@@ -74,7 +73,7 @@ impl Translator<'_> {
                 self.assume_in_memory(slot, shape.tags);
             }
             Form::Fixed | Form::Phi => {
-                let value = self.slot_value(slot);
+                let value = self.peek_slot(slot);
                 if shape.owner == Owner::Itself {
                     self.own(slot);
                 }
@@ -95,10 +94,12 @@ impl Translator<'_> {
             return edges.pop().into_iter().for_each(|edge| self.resume(edge));
         }
         edges = self.map_edges(edges, Self::forget_dead_locals);
+        self.agree_on_sunk(&mut edges);
         let slots = edges.iter().map(|edge| edge.state.slots.len() as Slot).max().unwrap_or(0);
+        let fields = edges[0].state.sunk.iter().flat_map(|sunk| sunk.field_slots());
         let differs = |&slot: &Slot| edges.iter().any(|edge| edge.state.slot(slot) != edges[0].state.slot(slot));
         let shapes: Vec<(Slot, Shape)> =
-            (0..slots).filter(differs).map(|slot| (slot, common_shape(&edges, slot))).collect();
+            (0..slots).chain(fields).filter(differs).map(|slot| (slot, common_shape(&edges, slot))).collect();
         edges = self
             .map_edges(edges, |translator| shapes.iter().for_each(|&(slot, shape)| translator.conform(slot, shape)));
 
@@ -107,10 +108,7 @@ impl Translator<'_> {
         self.state.linked_frames = edges.iter().map(|edge| edge.state.linked_frames).min().unwrap_or(0);
         self.state.needs_poll = edges.iter().any(|edge| edge.state.needs_poll);
         for (slot, Shape { owner, is_dirty, .. }) in shapes {
-            let held = |edge: &Edge| {
-                if let Content::Held { value, .. } = edge.state.slot(slot).content { Some(value) } else { None }
-            };
-            if let Some(values) = edges.iter().map(held).collect::<Option<Vec<_>>>() {
+            if let Some(values) = edges.iter().map(|edge| edge.state.slot(slot).value()).collect::<Option<Vec<_>>>() {
                 self.slot_mut(slot).content = Content::Held { value: self.value_phi(&values), owner, is_dirty };
             }
         }

@@ -5,12 +5,14 @@
 //! only then has effects. A fast path that does not apply says so by returning `None`, and the op becomes a call to its
 //! step (`fallback`), so nothing ends a region but what has never run.
 
+mod allocation;
 mod arithmetic;
 mod arrays;
 mod branching;
 mod builtins;
 mod calls;
 mod classes;
+mod closures;
 mod conditions;
 mod elements;
 mod exits;
@@ -22,10 +24,11 @@ mod iteration;
 mod loops;
 mod memory;
 mod merges;
-mod objects;
+
 mod operands;
 mod paths;
 mod properties;
+mod sinking;
 mod slots;
 mod splitting;
 mod strings;
@@ -84,14 +87,17 @@ pub fn translate(vm: &mut Vm, context: &Context<'_>, function: &'static Function
             functions: Default::default(),
             literals: Default::default(),
             assumed_class: None,
+            keeps_sunk: false,
+            fields_made: 0,
             destination: None,
-            is_freeing_frame: false,
+            is_freeing_in_turn: false,
             snapshot: None,
             snapshots: Vec::new(),
             inlined_calls: 0,
             trail: context.keeps_trail.then(Trail::default),
         };
         translator.region(function.index_of(anchor));
+        assert!(!(context.inspector.verifies() && translator.uses_stand_in()), "a sunk value has escaped unseen");
         let Translator { builder, must_restart, snapshots, inlined_calls, trail, .. } = translator;
         if !must_restart {
             return Some(Translation { graph: builder.graph, snapshots, inlined_calls, trail });
@@ -156,10 +162,14 @@ struct Translator<'a> {
     literals: foldhash::HashMap<NodeId, spoor_vm::Str>,
     /// The class that `static` means on this way through the current op.
     assumed_class: Option<&'static spoor_vm::Class>,
+    /// Whether reading a slot leaves a sunk value as it is.
+    keeps_sunk: bool,
+    /// Numbers the sunk values and their fields.
+    fields_made: Slot,
     /// The local that the current op assigns to, once that has been guarded.
     destination: Option<variables::Variable>,
     /// Releases must then take their turn, as by `release::drop_in_turn`.
-    is_freeing_frame: bool,
+    is_freeing_in_turn: bool,
     /// For the current op, while no slot has changed since it was taken.
     snapshot: Option<NodeId>,
     snapshots: Vec<Snapshot>,

@@ -30,6 +30,15 @@ impl Translator<'_> {
         self.input_at(self.index(), field, Fetch::Read)
     }
 
+    /// The same, for a caller that can deal with a sunk value, and that reads nothing after it.
+    pub(super) fn lazy_input(&mut self, field: Field) -> Option<Input> {
+        self.lazy_input_at(self.index(), field, Fetch::Read)
+    }
+
+    pub(super) fn lazy_input_at(&mut self, index: u32, field: Field, fetch: Fetch) -> Option<Input> {
+        self.lazily(|translator| translator.input_at(index, field, fetch))
+    }
+
     /// An operand of an op, guarded to have the tags that were seen. Only a quiet fetch takes an undefined one, as null.
     pub(super) fn input_at(&mut self, index: u32, field: Field, fetch: Fetch) -> Option<Input> {
         let (op, facts) = (self.op_at(index), self.facts_at(index));
@@ -122,11 +131,11 @@ impl Translator<'_> {
             } else if self.state.slot(slot).tags().is_within(TagSet::MIXED)
                 && self.facts().operands[Field::A as usize].single().is_none()
             {
-                let value = self.slot_value(slot);
+                let value = self.peek_slot(slot);
                 return self.finish(value, self.lender(slot));
             }
         }
-        let Input { value, lender } = self.input_at(self.index(), Field::A, fetch)?;
+        let Input { value, lender } = self.lazy_input_at(self.index(), Field::A, fetch)?;
         self.finish(value, lender)
     }
 

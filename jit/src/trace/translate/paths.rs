@@ -28,6 +28,12 @@ impl Translator<'_> {
         if (first..last).any(|step| self.facts_at(step).events.contains(Events::UNUSUAL)) || action == Action::Bind {
             return None;
         }
+        if op.number == 1
+            && self.op_at(first).opcode == Opcode::PropertyStep
+            && self.act_on_sunk_property(action).is_some()
+        {
+            return Some(());
+        }
         // An array that is stored in itself must be copied first, and nothing here would hold it meanwhile.
         let facts = self.facts_at(last);
         let may_be_container = value == op.a
@@ -229,6 +235,28 @@ impl Translator<'_> {
         }
     }
 
+    fn act_on_sunk_property(&mut self, action: Action) -> Done {
+        let (root, step, last) = (self.op().a, self.index() + 1, self.index() + 2);
+        let (field, plain) = self.sunk_property(step, root, self.op_at(step).a, PlainAccess::Write)?;
+        let (object, old) = (self.state.sunk_in(self.slot_of(root)?)?.node, self.peek_slot(field));
+        let source = self.slot_of(self.op_at(last).b).and_then(|slot| self.state.sunk_in(slot));
+        let is_allowed =
+            if old.is(Tag::Undefined) { plain.initializable } else { plain.usable && !old.may_be(Tag::Undefined) };
+        (is_allowed && source.is_none_or(|source| !self.state.is_part_of(object, source.node))).then_some(())?;
+        let variable = Variable { home: Home::Slot(field), value: old };
+        match action {
+            Action::Assign => {
+                let mut input = self.lazy_input_at(last, B, Fetch::Read)?;
+                input.value = self.check_property(step, object, input.value, plain)?;
+                self.assign_input(last, variable, input)
+            }
+            Action::Modify(_) | Action::Step(_) if super::arithmetic::is_number(old) && source.is_none() => {
+                self.act_on_variable(last, variable, plain.accepted())
+            }
+            _ => None,
+        }
+    }
+
     fn act_on_property(&mut self, object: NodeId, step: u32, action: Action) -> Done {
         let (last, (cell, plain)) = (step + 1, self.property_cell(step, A, object, PlainAccess::Write)?);
         let (facts, is_missing) = (self.facts_at(last), self.facts_at(step).events.contains(Events::MISSING));
@@ -265,7 +293,7 @@ impl Translator<'_> {
             return self.act_on_variable(last, variable, plain.accepted());
         }
         let mut input = self.assigned_value(last)?;
-        input.value = self.check_property(step, input.value, plain)?;
+        input.value = self.check_property(step, object, input.value, plain)?;
         self.guard_unconstrained(variable, input.value.tags);
         self.assign_input(last, variable, input)
     }

@@ -1,5 +1,6 @@
 //! Finding and reading the properties of objects.
 
+use spoor_vm::bytecode::{Opcode, Operand, Slot};
 use spoor_vm::interp::Field::{self, A, B};
 use spoor_vm::interp::site_cache::PlainSlot;
 use spoor_vm::{Class, ClassFlags, Fetch, Modifiers, PlainAccess, Probe, Property, Str, Tag, TagSet, layout};
@@ -53,7 +54,7 @@ impl Translator<'_> {
         if are_alike && classes.len() <= MOST_ALTERNATIVES {
             self.by_class(object, &classes.iter().map(|&class| (class, 0)).collect::<Vec<_>>());
             return found(plain);
-        } else if access == PlainAccess::Write || op.opcode == spoor_vm::bytecode::Opcode::PropertyStep {
+        } else if access == PlainAccess::Write || op.opcode == Opcode::PropertyStep {
             return None;
         }
         // The slot is the low half of the word. With no fixed offset, the load cannot be told apart from any store.
@@ -80,14 +81,26 @@ impl Translator<'_> {
         self.guard_not(has_hooks);
     }
 
+    /// The field that the op at `index` names, if its object is sunk.
+    pub(super) fn sunk_property(
+        &self,
+        index: u32,
+        object: Operand,
+        name: Operand,
+        access: PlainAccess,
+    ) -> Option<(Slot, PlainSlot)> {
+        let (object, name) =
+            (self.state.sunk_in(self.slot_of(object)?)?.node, self.frame().code.constant(name)?.as_string()?);
+        let plain =
+            self.sunk_class(object)?.plain_slot(name, self.frame().function.site_accessor(index as usize), access)?;
+        Some((self.sunk_field(object, plain.slot as usize)?, plain))
+    }
+
     /// The property that the current op reads.
     fn property_value(&mut self, fetch: Fetch, wanted: TagSet) -> Option<Tagged> {
         let (index, facts) = (self.index(), self.facts());
         let container = self.input_at(index, A, fetch)?.value;
-        if container.is(Tag::Null)
-            && fetch == Fetch::Quiet
-            && matches!(self.op().b, spoor_vm::bytecode::Operand::Constant(_))
-        {
+        if container.is(Tag::Null) && fetch == Fetch::Quiet && matches!(self.op().b, Operand::Constant(_)) {
             return Some(container);
         }
         let object = container.payload_if(Tag::Object)?;
@@ -102,7 +115,14 @@ impl Translator<'_> {
     }
 
     pub(super) fn read_property(&mut self, fetch: Fetch) -> Done {
-        let value = self.property_value(fetch, expected(TagSet::MIXED, self.facts().result))?;
+        let (op, wanted) = (self.op(), expected(TagSet::MIXED, self.facts().result));
+        if let Some((field, _)) = self.sunk_property(self.index(), op.a, op.b, PlainAccess::Read)
+            && !self.frame().function.is_in_constant_expression(self.ip())
+            && self.finish_with_field(field, wanted).is_some()
+        {
+            return Some(());
+        }
+        let value = self.property_value(fetch, wanted)?;
         self.finish(value, Owner::Heap)
     }
 
@@ -117,11 +137,17 @@ impl Translator<'_> {
     }
 
     /// Checks the type of a value on its way into the property of a path's last step.
-    pub(super) fn check_property(&mut self, step: u32, value: Tagged, plain: PlainSlot) -> Option<Tagged> {
+    pub(super) fn check_property(
+        &mut self,
+        step: u32,
+        object: NodeId,
+        value: Tagged,
+        plain: PlainSlot,
+    ) -> Option<Tagged> {
         if value.tags.is_within(plain.accepted()) {
             return Some(value);
         }
-        let classes = &self.facts_at(step).classes;
+        let classes = self.classes_of(step, object);
 
         let Property { declared_type, class: scope, first_class, .. } = property_in(classes.first()?, plain);
         let is_shared = classes.iter().all(|class| property_in(class, plain).first_class == *first_class);

@@ -4,11 +4,13 @@
 //! and may borrow its value from whatever is sure to outlive it. A borrower takes its count at the last moment: before its
 //! lender could die, or before a test for sharing that it must not slip past.
 
+use smallvec::SmallVec;
 use spoor_vm::bytecode::Slot;
 use spoor_vm::{Tag, TagSet};
 
 use super::Translator;
 use super::memory::Cell;
+use super::sinking::{FIRST_FIELD, Sunk};
 use super::values::{CONTAINERS, Tagged};
 
 /// The region's own link holds no values, so its slots can stand for those that an op has in hand.
@@ -18,6 +20,7 @@ pub const DISPLACED: Slot = 1;
 #[derive(Clone, Default)]
 pub struct State {
     pub slots: Vec<SlotState>,
+    pub sunk: Vec<Sunk>,
     /// How many of the inlined frames, from the outermost, have their links written.
     pub linked_frames: usize,
     /// Something may have been freed since the interrupt was last polled.
@@ -53,6 +56,8 @@ pub enum Owner {
     Slot(Slot),
     /// An element, a property or a reference.
     Heap,
+    /// Nobody: it has not been allocated.
+    Sunk,
 }
 
 impl Owner {
@@ -82,6 +87,10 @@ impl SlotState {
         }
     }
 
+    pub fn value(self) -> Option<Tagged> {
+        if let Content::Held { value, .. } = self.content { Some(value) } else { None }
+    }
+
     pub fn is_dirty(self) -> bool {
         matches!(self.content, Content::Held { is_dirty: true, .. })
     }
@@ -89,17 +98,25 @@ impl SlotState {
 
 impl State {
     pub fn slot(&self, slot: Slot) -> SlotState {
-        self.slots.get(slot as usize).copied().unwrap_or(SlotState::EMPTY)
+        self.slots.get(slot as usize).or_else(|| self.field(slot)).copied().unwrap_or(SlotState::EMPTY)
     }
 
     pub fn range(&self) -> std::ops::Range<Slot> {
         0..self.slots.len() as Slot
+    }
+
+    /// The slots of the frames, and the fields of what is sunk.
+    pub fn all(&self) -> impl Iterator<Item = (Slot, &SlotState)> {
+        (0..).zip(&self.slots).chain(self.sunk.iter().flat_map(|sunk| (sunk.first_field..).zip(&sunk.fields)))
     }
 }
 
 impl Translator<'_> {
     pub(super) fn slot_mut(&mut self, slot: Slot) -> &mut SlotState {
         self.snapshot = None;
+        if slot >= FIRST_FIELD {
+            return self.state.field_mut(slot);
+        }
         let slots = &mut self.state.slots;
         slots.resize(slots.len().max(slot as usize + 1), SlotState::EMPTY);
         &mut slots[slot as usize]
@@ -107,7 +124,10 @@ impl Translator<'_> {
 
     /// Fills a slot that holds nothing.
     pub(super) fn hold(&mut self, slot: Slot, value: Tagged, owner: Owner) {
-        self.slot_mut(slot).content = Content::Held { value, owner, is_dirty: true };
+        // An op may have read a value that a field lent, and then had that field's allocation made.
+        let has_moved = matches!(owner, Owner::Slot(lender @ FIRST_FIELD..) if self.state.field(lender).is_none());
+        self.slot_mut(slot).content =
+            Content::Held { value, owner: if has_moved { Owner::Heap } else { owner }, is_dirty: true };
     }
 
     /// Something else has left a value in a slot's memory.
@@ -117,6 +137,9 @@ impl Translator<'_> {
 
     /// A slot's value, guarded to have one of the wanted tags.
     pub(super) fn read_slot(&mut self, slot: Slot, wanted: TagSet) -> Tagged {
+        if !self.keeps_sunk {
+            self.materialize(slot);
+        }
         let SlotState { content, stored } = self.state.slot(slot);
         let (value, owner, is_dirty) = match content {
             Content::Held { value, .. } if value.tags.is_within(wanted) => return value,
@@ -138,6 +161,11 @@ impl Translator<'_> {
 
     pub(super) fn slot_value(&mut self, slot: Slot) -> Tagged {
         self.read_slot(slot, TagSet::ALL)
+    }
+
+    /// The same, for a caller that can deal with a sunk value.
+    pub(super) fn peek_slot(&mut self, slot: Slot) -> Tagged {
+        self.lazily(|translator| translator.slot_value(slot))
     }
 
     /// A branch has shown that a slot's value has one of these tags.
@@ -166,6 +194,7 @@ impl Translator<'_> {
 
     /// Has a slot take its count, if it has only borrowed.
     pub(super) fn own(&mut self, slot: Slot) {
+        self.materialize(slot);
         if let Content::Held { value, owner, .. } = self.state.slot(slot).content
             && (owner != Owner::Itself && value.tags.overlaps(TagSet::COUNTED))
         {
@@ -174,8 +203,9 @@ impl Translator<'_> {
         }
     }
 
-    fn borrowers(&self, lender: Owner) -> Vec<Slot> {
-        self.state.range().filter(|&slot| self.state.slot(slot).owner() == lender).collect()
+    fn borrowers(&self, lender: Owner) -> SmallVec<[Slot; 8]> {
+        let borrows = |state: &SlotState| matches!(state.content, Content::Held { owner, value, .. } if owner == lender && value.tags.overlaps(TagSet::COUNTED));
+        self.state.all().filter(|(_, state)| borrows(state)).map(|(slot, _)| slot).collect()
     }
 
     /// Has those that borrow values with these tags from a lender take their counts.
@@ -188,20 +218,23 @@ impl Translator<'_> {
         }
     }
 
-    fn change_lender(&mut self, old: Slot, new: Owner) {
+    pub(super) fn change_lender(&mut self, old: Slot, new: Owner) {
         self.borrowers(Owner::Slot(old)).into_iter().for_each(|slot| self.set_owner(slot, new));
     }
 
     /// Moves a value, with its loans, to a slot that holds nothing.
     pub(super) fn move_slot(&mut self, from: Slot, to: Slot) {
-        let (value, owner) = (self.slot_value(from), self.state.slot(from).owner());
+        let (value, owner) = (self.peek_slot(from), self.state.slot(from).owner());
         self.slot_mut(from).content = Content::Empty;
         self.hold(to, value, owner);
-        self.change_lender(from, Owner::Slot(to));
+        if owner == Owner::Itself {
+            self.change_lender(from, Owner::Slot(to));
+        }
     }
 
     /// Empties a slot whose value, with a count, is about to be put in the heap.
     pub(super) fn give_to_heap(&mut self, slot: Slot) -> Tagged {
+        self.materialize(slot);
         let value = self.slot_value(slot);
         self.own(slot);
         self.slot_mut(slot).content = Content::Empty;
@@ -214,6 +247,9 @@ impl Translator<'_> {
         let state = self.state.slot(slot);
         let value = (state.content != Content::Empty && state.owner() == Owner::Itself).then(|| self.slot_value(slot));
         self.slot_mut(slot).content = Content::Empty;
+        if let (Owner::Sunk, Some(sunk)) = (state.owner(), state.value()) {
+            return self.free_if_unheld(sunk.payload);
+        }
         let Some(value) = value else { return };
         if let Some(&heir) = self.borrowers(Owner::Slot(slot)).first() {
             self.set_owner(heir, Owner::Itself);
@@ -232,6 +268,7 @@ impl Translator<'_> {
 
     /// Moves a slot's value into a cell, and releases the one that was there.
     pub(super) fn overwrite(&mut self, cell: Cell, old: Tagged, source: Slot) {
+        self.materialize(source);
         if old.tags.overlaps(TagSet::COUNTED) {
             self.call_in_loans(Owner::Heap, if old.tags.overlaps(CONTAINERS) { TagSet::COUNTED } else { old.tags });
             self.call_in_loans(Owner::Slot(source), TagSet::COUNTED);
@@ -264,13 +301,20 @@ impl Translator<'_> {
 
     /// Whether nothing will see a slot's value again, not even by its being freed.
     pub(super) fn is_dead(&self, slot: Slot) -> bool {
-        let (state, frame) = (self.state.slot(slot), self.frames.iter().rfind(|frame| frame.base <= slot));
-        let is_inert = (state.owner() == Owner::Constant && !state.tags().has(Tag::Reference))
-            || (state.owner() != Owner::Itself && state.tags() == Tag::String.into());
-        is_inert
-            && frame.is_some_and(|frame| {
-                slot - frame.base < frame.code.first_temp() && frame.outline.is_dead(frame.index, slot - frame.base)
-            })
+        let frame = self.frames.iter().rfind(|frame| frame.base <= slot);
+        let is_unread = frame.is_some_and(|frame| {
+            slot - frame.base < frame.code.first_temp() && frame.outline.is_dead(frame.index, slot - frame.base)
+        });
+        is_unread && self.is_inert(self.state.slot(slot))
+    }
+
+    /// Whether nothing can tell when a slot lets go of its value, and that takes no work.
+    fn is_inert(&self, state: SlotState) -> bool {
+        match (state.owner(), state.value().and_then(|value| self.state.sunk_value(value.payload))) {
+            (Owner::Constant, _) => !state.tags().has(Tag::Reference),
+            (Owner::Sunk, Some(sunk)) => sunk.fields.iter().all(|&field| self.is_inert(field)),
+            (owner, _) => owner != Owner::Itself && state.tags() == Tag::String.into(),
+        }
     }
 
     /// Stops holding the values of dead locals. Their memory need only not look counted.
@@ -279,7 +323,9 @@ impl Translator<'_> {
             let SlotState { content: Content::Held { .. }, stored } = self.state.slot(slot) else { continue };
             if !self.is_dead(slot) {
                 continue;
-            } else if stored.overlaps(TagSet::COUNTED) {
+            }
+            self.drop_slot(slot);
+            if stored.overlaps(TagSet::COUNTED) {
                 let undefined = self.bare(Tag::Undefined);
                 self.hold(slot, undefined, Owner::Constant);
             } else {

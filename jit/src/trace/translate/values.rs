@@ -162,7 +162,7 @@ impl Translator<'_> {
     /// Gives up a count. The caller has seen to it that nothing borrowed depends on that.
     pub(super) fn release(&mut self, value: Tagged) {
         // After a container, an object may be waiting for its destructor.
-        let is_in_turn = self.is_freeing_frame && self.state.needs_poll && value.tags.overlaps(CONTAINERS);
+        let is_in_turn = self.is_freeing_in_turn && self.state.needs_poll && value.tags.overlaps(CONTAINERS);
         self.state.needs_poll |= value.tags.overlaps(CONTAINERS);
         self.when_counted(value, |translator| {
             let count = translator.change_count(value.payload, -1);

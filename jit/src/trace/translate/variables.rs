@@ -124,11 +124,8 @@ impl Translator<'_> {
         self.destination = None;
         if let Operand::Local(slot) = self.op().dest {
             let (facts, slot) = (self.facts(), self.frame().base + slot);
-            let variable = self.variable(
-                slot,
-                facts.references[Field::Dest as usize],
-                overwritable(facts.operands[Field::Dest as usize]),
-            )?;
+            let (reference, seen) = (facts.references[Field::Dest as usize], facts.operands[Field::Dest as usize]);
+            let variable = self.lazily(|translator| translator.variable(slot, reference, overwritable(seen)))?;
             self.guard_unconstrained(variable, TagSet::EMPTY);
             self.destination = Some(variable);
         }

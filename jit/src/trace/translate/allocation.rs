@@ -1,0 +1,100 @@
+//! Making objects and arrays: first sunk, and in memory where they must be.
+
+use spoor_vm::bytecode::{CALLEE_SLOT, CONTEXT_SLOT, ClassSource, Slot};
+use spoor_vm::value::array::Kind;
+use spoor_vm::{Class, Tag, TagSet};
+
+use super::elements::Storage;
+use super::memory::{ARRAY_LENGTH, ARRAY_SHAPE, COUNT, Cell, OBJECT_CLASS, helper};
+use super::slots::{Owner, RESULT};
+use super::values::Tagged;
+use super::{Done, Translator};
+use crate::ir::{Aliases, NodeId};
+use crate::osr::Blueprint;
+
+impl Translator<'_> {
+    pub(super) fn new_object(&mut self, source: ClassSource) -> Done {
+        let (class, dest) = (self.site_class(self.index(), source)?, self.slot_of(self.op().dest)?);
+        // The site has learnt the class once it has been allowed to call its constructor.
+        self.vm.machine.recall::<bool>(self.ip(), class)?;
+        let defaults = class.plain_defaults()?;
+        self.create(dest, Blueprint::Object(class), defaults.len(), |translator, number, field| {
+            let default = translator.constant(&defaults[number]);
+            translator.hold(field, default, Owner::Constant);
+        });
+        let constructor = class.members().magic.constructor;
+        let callee = self.constant(&constructor.into());
+        self.hold(dest + 1 + CALLEE_SLOT, callee, Owner::Constant);
+        let context = if constructor.is_some() { self.peek_slot(dest) } else { self.bare(Tag::Null) };
+        self.hold(dest + 1 + CONTEXT_SLOT, context, self.lender(dest));
+        self.proceed()
+    }
+
+    pub(super) fn new_list(&mut self) -> Done {
+        // Values that have always been alike are guarded to be, so that the list is unboxed.
+        let (first, seen) = (self.slot_of(self.op().a).unwrap_or_default(), self.facts().result);
+        let row = first..first + self.op().number;
+        if let Some(tag) = seen.single().filter(|&tag| row.clone().all(|slot| self.state.slot(slot).tags().has(tag))) {
+            self.lazily(|translator| row.for_each(|slot| _ = translator.read_slot(slot, tag.into())));
+        }
+        self.new_array(Blueprint::List)
+    }
+
+    pub(super) fn new_record(&mut self) -> Done {
+        let template = self.frame().code.constant(self.op().b)?.as_array()?;
+        (template.kind() == Kind::Hash && template.len() == template.end()).then_some(())?;
+        self.new_array(Blueprint::Record(template))
+    }
+
+    fn new_array(&mut self, blueprint: Blueprint) -> Done {
+        let (first, count) = (self.slot_of(self.op().a).unwrap_or_default(), self.op().number);
+        self.gather(RESULT, blueprint, &(first..first + count).collect::<Vec<_>>());
+        self.drop_inputs(self.index());
+        self.store_result(self.index());
+        self.proceed()
+    }
+
+    /// Moves the values of some slots into a new array, which goes in a slot that then holds nothing.
+    pub(super) fn gather(&mut self, slot: Slot, blueprint: Blueprint, sources: &[Slot]) {
+        self.create(slot, blueprint, sources.len(), |translator, number, field| {
+            translator.move_slot(sources[number], field)
+        });
+    }
+
+    /// A value with a count of one, which takes the counts of its fields.
+    pub(super) fn allocate(&mut self, blueprint: Blueprint, fields: &[Tagged]) -> NodeId {
+        let (array, kind) = match blueprint {
+            Blueprint::Object(class) => return self.allocate_object(class, fields),
+            Blueprint::Record(template) => {
+                (helper!(self, new_record(self.word(template.address())), Aliases::NONE), Kind::Hash)
+            }
+            Blueprint::List => {
+                let tags = fields.iter().fold(TagSet::EMPTY, |tags, value| tags | value.tags);
+                let kind = tags.single().map_or(Kind::Mixed, Kind::for_tag);
+                (helper!(self, new_list(self.int(kind as u8), self.word(fields.len())), Aliases::NONE), kind)
+            }
+        };
+        let storage = Storage { array, kind, base: self.int(0) };
+        // Storing what the helper has already set lets later loads be answered.
+        for (access, known) in [(COUNT, 1), (ARRAY_SHAPE, kind as usize), (ARRAY_LENGTH, fields.len())] {
+            let known = self.word(known);
+            self.builder.store(array, access, known);
+        }
+        for (position, &value) in fields.iter().enumerate() {
+            let position = self.word(position);
+            self.store_element(storage, position, value, TagSet::ALL);
+        }
+        array
+    }
+
+    fn allocate_object(&mut self, class: &'static Class, fields: &[Tagged]) -> NodeId {
+        let (class, one) = (self.pointer(class), self.int(1));
+        let object = helper!(self, new_object(class, self.word(fields.len())), Aliases::NONE);
+        self.builder.store(object, OBJECT_CLASS, class);
+        self.builder.store(object, COUNT, one);
+        for (slot, &value) in fields.iter().enumerate() {
+            self.store_value(Cell::in_object(object, slot), value, TagSet::ALL);
+        }
+        object
+    }
+}
