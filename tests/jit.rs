@@ -89,6 +89,25 @@ fn an_error_handler_sees_inlined_frames_and_changes_globals() {
 }
 
 #[test]
+fn generators_are_inlined_in_their_loops() {
+    expect_rebuilt_frames("inlined_generators", 4);
+}
+
+#[test]
+fn the_callbacks_of_builtins_are_inlined() {
+    expect_rebuilt_frames("callbacks", 2);
+}
+
+#[test]
+fn sunk_values_are_made_by_the_exits_that_need_them() {
+    expect_rebuilt_frames("sinking", 1);
+    let allocations =
+        |options: &[&str]| run("sinking", &[options, &["--jit-dump=asm:walk"]].concat()).matches("new_object").count();
+    assert_eq!(allocations(&[]), 1, "only the result is made");
+    assert!(allocations(&["--jit-no=sinking"]) > 4);
+}
+
+#[test]
 fn overflow_exits_and_gives_a_float() {
     let Statistics { entries, exits, rebuilt_frames, .. } = compiled("overflow");
     assert_eq!((entries, exits, rebuilt_frames), (1, 1, 1));

@@ -13,6 +13,7 @@ pub struct Options {
     pub leaf: bool,
     prefer_reference: bool,
     intrinsic: Option<Ident>,
+    twin: Option<syn::Expr>,
     /// In PHP.
     attributes: Option<String>,
 }
@@ -33,6 +34,7 @@ impl Options {
             "returns" => self.returns = Some(text(option)?),
             "leaf" => self.leaf = true,
             "prefer_reference" => self.prefer_reference = true,
+            "twin" => self.twin = Some(option.value()?.parse()?),
             "intrinsic" => self.intrinsic = Some(option.value()?.parse()?),
             "deprecated" => {
                 let mut arguments = Vec::new();
@@ -50,6 +52,7 @@ impl Options {
     /// The `Builtin` for one of the function's names.
     pub fn describe(&self, name: &str, signature: &str) -> TokenStream {
         let (leaf, prefer_reference) = (optional(self.leaf.then(|| quote!(leaf))), self.prefer_reference);
+        let twin = optional(self.twin.as_ref().map(|twin| quote!(&#twin)));
         let intrinsic = optional(self.intrinsic.as_ref().map(|name| quote!(::spoor_vm::builtin::Intrinsic::#name)));
         let attributes = optional(self.attributes.as_ref().map(|attributes| quote!(#attributes)));
         quote! {
@@ -59,6 +62,7 @@ impl Options {
                 entry,
                 leaf: #leaf,
                 intrinsic: #intrinsic,
+                twin: #twin,
                 prefers_reference: #prefer_reference,
                 attributes: #attributes,
                 origin: support::Origin::new(#name, module_path!()),

@@ -91,6 +91,10 @@ pub extern "C" fn place_generator(generator: &Generator, frame: Frame, caller: F
     generator.place(frame, caller, caller_ip, generator.header_and_locals());
 }
 
+pub extern "C" fn twin_takes(twin: &spoor_vm::builtin::Twin, array: Lent<Array>) -> usize {
+    twin.takes_array(&array).into()
+}
+
 pub extern "C" fn echo(vm: &mut Vm, text: Lent<Str>) -> usize {
     vm.echo_quietly(&text).into()
 }

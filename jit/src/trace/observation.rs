@@ -39,6 +39,8 @@ pub struct Facts {
     pub position: Sample<u32>,
     pub classes: SmallVec<[&'static Class; 2]>,
     pub callees: SmallVec<[&'static Function; 2]>,
+    /// Those that the twin of a builtin was run for.
+    pub callbacks: SmallVec<[&'static Function; 1]>,
     /// The `yield`s that a loop over generators has gone on from.
     pub resumptions: SmallVec<[(&'static Function, Ip); 1]>,
 }

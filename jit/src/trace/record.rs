@@ -148,6 +148,12 @@ fn note_call(facts: &mut Facts, frame: Frame, op: &Op, base: u32) {
     facts.operands[A as usize] |= callee.tag();
     if let Some(function) = (Callable { callee, context: Value::UNDEFINED }).target() {
         note_alternative(&mut facts.callees, function);
+        if let Some(twin) = function.prototype.twin().filter(|_| matches!(op.opcode, Opcode::Call(_))) {
+            match twin.callback_in(frame.inner(base), op.number) {
+                Some(callback) => note_alternative(&mut facts.callbacks, callback),
+                None => facts.events |= Events::UNUSUAL,
+            }
+        }
     }
     // The tags of the first arguments, which a builtin may be expanded for.
     let arguments = op.consumed().filter(|&slot| slot >= base + spoor_vm::bytecode::FIRST_LOCAL);

@@ -1,13 +1,17 @@
 //! Mapping, filtering, reducing and searching with a callback.
 
 use smallvec::SmallVec;
+use spoor_vm::builtin::Twin;
 use spoor_vm::prelude::*;
 
 use super::{arrays_in, retain};
 
 constants! { ARRAY_FILTER_USE_BOTH = 1, ARRAY_FILTER_USE_KEY = 2 }
 
-#[builtin]
+const TWIN: Twin =
+    Twin { text: include_str!("callbacks.php"), array: 0, callback: 1, most_arguments: 2, refuses_references: false };
+
+#[builtin(twin = Twin { callback: 0, array: 1, ..TWIN })]
 fn array_map(
     vm: &mut Vm,
     callback: Option<&Callable>,
@@ -44,7 +48,7 @@ fn map_together<'a>(
     Ok(mapped)
 }
 
-#[builtin]
+#[builtin(twin = Twin { refuses_references: true, ..TWIN })]
 fn array_filter(vm: &mut Vm, array: &Array, callback: Option<&Callable>, #[default(0)] mode: i64) -> Result<Array> {
     retain(array, |position| {
         let (key, value) = (array.key_at(position), array.element_at(position));
@@ -58,7 +62,7 @@ fn array_filter(vm: &mut Vm, array: &Array, callback: Option<&Callable>, #[defau
     })
 }
 
-#[builtin]
+#[builtin(twin = Twin { most_arguments: 3, ..TWIN })]
 fn array_reduce(vm: &mut Vm, array: &Array, callback: &Callable, #[default(null)] initial: &Value) -> Result<Value> {
     // The callback gets the only handle of what is carried, so that appending to it does not copy it.
     super::elements(array).try_fold(initial.clone(), |carried, value| vm.call_taking(callback, [carried, value]))
@@ -75,7 +79,7 @@ fn find(vm: &mut Vm, array: &Array, callback: &Callable, wanted: bool) -> Result
     Ok(None)
 }
 
-#[builtin]
+#[builtin(twin = TWIN)]
 fn array_find(vm: &mut Vm, array: &Array, callback: &Callable) -> Result<Value> {
     Ok(find(vm, array, callback, true)?.map(|position| array.value_at(position)).into())
 }
@@ -85,12 +89,12 @@ fn array_find_key(vm: &mut Vm, array: &Array, callback: &Callable) -> Result<Val
     Ok(find(vm, array, callback, true)?.map(|position| array.key_at(position)).into())
 }
 
-#[builtin]
+#[builtin(twin = TWIN)]
 fn array_any(vm: &mut Vm, array: &Array, callback: &Callable) -> Result<bool> {
     Ok(find(vm, array, callback, true)?.is_some())
 }
 
-#[builtin]
+#[builtin(twin = TWIN)]
 fn array_all(vm: &mut Vm, array: &Array, callback: &Callable) -> Result<bool> {
     Ok(find(vm, array, callback, false)?.is_none())
 }

@@ -40,7 +40,8 @@
 //! The result is anything that converts into a [`Value`], perhaps in a [`Result`]. `Option<T>` is `?T`, and
 //! [`OrFalse<T>`] is `T|false`.
 //!
-//! The attribute's options are `leaf` and `intrinsic = Name` (see [`Builtin`]), `name = ".."`, `alias = ".."` (any
+//! The attribute's options are `leaf` and `intrinsic = Name` (see [`Builtin`]), `twin = ..` (see [`Twin`]),
+//! `name = ".."`, `alias = ".."` (any
 //! number), `returns = "type"`, `deprecated(since = "8.2", message = "..")`, and `prefer_reference`, with which a
 //! `#[reference] x: &Value` gets a reference only if the argument is a variable.
 //!
@@ -60,12 +61,14 @@ mod leaf;
 mod registry;
 #[cfg(test)]
 mod tests;
+mod twin;
 
 pub use crate::Number;
 pub use argument::OrFalse;
 pub use constant::{Constant, ConstantValue};
 pub use leaf::LeafEntry;
 pub use registry::*;
+pub use twin::Twin;
 
 use crate::{Result, Value, Vm};
 
@@ -105,6 +108,7 @@ pub struct Builtin {
     pub leaf: Option<LeafEntry>,
     /// What compiled code may do in place of a call.
     pub intrinsic: Option<Intrinsic>,
+    pub twin: Option<&'static Twin>,
     /// Its by-reference parameters are `Passing::PreferReference`.
     pub prefers_reference: bool,
     /// In PHP, as `#[\Deprecated(since: "8.2")]`.
@@ -122,6 +126,7 @@ impl Builtin {
             entry,
             leaf: None,
             intrinsic: None,
+            twin: None,
             prefers_reference: false,
             attributes: None,
             origin,

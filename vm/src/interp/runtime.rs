@@ -12,7 +12,7 @@ pub struct Runtime {
     pub compiled: Cell<usize>,
     /// A bit for each position that is passed by reference. The last bit stands for all the rest.
     pub by_reference: u64,
-    /// A call has more to do than enter it: check references, or warn.
+    /// A call has more to do than enter it: check references, warn, or choose a twin.
     pub needs_care: bool,
     pub frame_slots: u32,
     statics: OnceCell<Box<[OnceCell<Reference>]>>,
@@ -32,7 +32,9 @@ impl Runtime {
             entry: Cell::new(if let Body::Native(_) = prototype.body { Ip::NATIVE } else { Ip::LINK }),
             compiled: Cell::new(0),
             by_reference,
-            needs_care: by_reference != 0 || prototype.is(FunctionFlags::DEPRECATED | FunctionFlags::NO_DISCARD),
+            needs_care: by_reference != 0
+                || prototype.twin().is_some()
+                || prototype.is(FunctionFlags::DEPRECATED | FunctionFlags::NO_DISCARD),
             frame_slots: if let Body::Code(code) = &prototype.body { code.frame_slots } else { 0 },
             statics: OnceCell::new(),
         }

@@ -64,23 +64,30 @@ const VALID: &str = "the engine's own PHP is valid";
 
 impl Vm {
     pub(super) fn embedded_class(&mut self, source: &Source) -> Option<&'static Class> {
-        let (namespace, StmtKind::Class(class)) = self.embedded_declaration(source)? else { return None };
+        let (namespace, StmtKind::Class(class)) = self.embedded_declaration(source.name.as_bytes(), source.text)?
+        else {
+            return None;
+        };
         let declaration = Unit::internal(self, namespace).named_class_declaration(class).ok()?;
         self.declare_class(declaration).ok()
     }
 
-    pub(super) fn embedded_function(&mut self, source: &Source) -> Option<&'static Prototype> {
-        let (namespace, StmtKind::Function(function)) = self.embedded_declaration(source)? else { return None };
+    pub(crate) fn embedded_function(&mut self, name: &[u8], text: &'static str) -> Option<&'static Prototype> {
+        let (namespace, StmtKind::Function(function)) = self.embedded_declaration(name, text)? else { return None };
         Unit::internal(self, namespace).named_function(function).ok()
     }
 
-    /// The declaration that a source names, and its namespace.
-    fn embedded_declaration(&mut self, source: &Source) -> Option<(&'static [u8], StmtKind<'static>)> {
-        let statements = *self.symbols.embedded_files.entry(source.text.as_ptr()).or_insert_with(|| {
+    /// The declaration of a name in a file, and its namespace.
+    fn embedded_declaration(
+        &mut self,
+        full_name: &[u8],
+        text: &'static str,
+    ) -> Option<(&'static [u8], StmtKind<'static>)> {
+        let statements = *self.symbols.embedded_files.entry(text.as_ptr()).or_insert_with(|| {
             let arena = Box::leak(Box::new(Bump::new()));
-            spoor_syntax::parse(arena, source.text.as_bytes(), Start::Html).expect(VALID).statements
+            spoor_syntax::parse(arena, text.as_bytes(), Start::Html).expect(VALID).statements
         });
-        let (full_name, mut namespace) = (source.name.as_bytes(), &b""[..]);
+        let mut namespace = &b""[..];
         statements.iter().find_map(|statement| {
             match statement.kind {
                 StmtKind::Namespace { name, .. } => namespace = name.unwrap_or_default(),

@@ -88,7 +88,10 @@ impl Vm {
         }
         let prototype = match native_function(&key) {
             Some(builtin) => lasting(self.native_prototype(builtin, builtin.name.as_bytes())),
-            None => self.embedded_function(crate::builtin::find_function_source(&key)?)?,
+            None => {
+                let source = crate::builtin::find_function_source(&key)?;
+                self.embedded_function(source.name.as_bytes(), source.text)?
+            }
         };
         let function = Function::new(prototype, None);
         self.symbols.functions.insert(Str::new(&key), function);

@@ -124,7 +124,7 @@ impl Translator<'_> {
     }
 
     /// The function that a node is the constant address of.
-    fn known_function(&self, function: NodeId) -> Option<&'static Function> {
+    pub(super) fn known_function(&self, function: NodeId) -> Option<&'static Function> {
         self.functions.get(&self.builder.graph.constant(function)?).copied()
     }
 
@@ -209,7 +209,8 @@ impl Translator<'_> {
             self.state.slot(slot).tags().has(Tag::Reference).then(|| self.read_slot(slot, Tag::Reference.into()))?;
         }
         if let Body::Native(builtin) = function.prototype.body {
-            if self.call_builtin(function, builtin, arguments).is_some() {
+            let called = builtin.twin.and_then(|twin| self.call_twin(function, twin, base));
+            if called.or_else(|| self.call_builtin(function, builtin, arguments)).is_some() {
                 return Some(());
             }
         } else {
@@ -220,9 +221,11 @@ impl Translator<'_> {
             self.hold(base + CALLEE_SLOT, callee, Owner::Constant);
             self.hold(base + CONTEXT_SLOT, context, Owner::Constant);
         }
-        if function.code().is_none() {
-            return self.call_with_frame(base);
-        } else if self.is_worth_inlining(function, base) {
+        if function.code().is_none() { self.call_with_frame(base) } else { self.call_user_function(function, base) }
+    }
+
+    pub(super) fn call_user_function(&mut self, function: &'static Function, base: Slot) -> Done {
+        if self.is_worth_inlining(function, base) {
             return self.inline(function, base);
         }
         let address = self.pointer(function);

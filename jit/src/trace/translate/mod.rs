@@ -33,6 +33,7 @@ mod slots;
 mod splitting;
 mod strings;
 mod switches;
+mod twins;
 mod values;
 mod variables;
 

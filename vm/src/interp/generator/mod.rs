@@ -344,7 +344,7 @@ impl Generator {
             Stop::Suspended => Ok(self.suspend(vm, frame)),
             _ => {
                 self.finish((stop == Stop::Returned).then(|| frame.take(0).into_dereferenced()));
-                if stop == Stop::Returned { Ok(false) } else { Err(Throw(())) }
+                if stop == Stop::Returned { vm.poll().map(|()| false) } else { Err(Throw(())) }
             }
         }
     }

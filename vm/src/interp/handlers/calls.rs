@@ -137,7 +137,8 @@ handler! {
         let entry = function.runtime.entry.get();
         if function.runtime.needs_care {
             require(count < 63 && !function.is(FunctionFlags::DEPRECATED | FunctionFlags::NO_DISCARD))?;
-            let mut references = function.runtime.by_reference & !(u64::MAX << count);
+            require(function.runtime.by_reference != 0)?;
+let mut references = function.runtime.by_reference & !(u64::MAX << count);
             while references != 0 {
                 require(frame.tag(FIRST_LOCAL + references.trailing_zeros()) == Tag::Reference)?;
                 references &= references - 1;

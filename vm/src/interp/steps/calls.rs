@@ -5,7 +5,7 @@ use super::preparation::function_of;
 use super::{A, B, C, Step};
 use crate::bytecode::{CALLEE_SLOT, CONTEXT_SLOT, FIRST_LOCAL, Opcode, Operand, ReferenceUse, ResultUse};
 use crate::heap::HEAP;
-use crate::interp::frame::{Link, TO_HOST, TO_INTERPRETER};
+use crate::interp::frame::{Link, NAMED_ARGUMENTS, TO_HOST, TO_INTERPRETER};
 use crate::interp::{Frame, Ip};
 use crate::{Array, Callable, Function, FunctionFlags, Passing, Reference, Result, Tag, Value, Vm};
 
@@ -94,8 +94,15 @@ impl Step<'_> {
     }
 
     #[inline(always)]
-    fn enter_frame(&mut self, callable: Callable, function: &'static Function, arguments: u64) -> Ip {
+    fn enter_frame(&mut self, mut callable: Callable, mut function: &'static Function, arguments: u64) -> Ip {
         let frame = self.frame.inner(self.ip.slot(A));
+        if let Some(twin) =
+            function.prototype.twin().filter(|_| self.vm.machine.jit.is_some() && arguments < NAMED_ARGUMENTS)
+            && let Some(twin) =
+                twin.callback_in(frame, arguments as u32).and_then(|callback| self.vm.twin_for(function, callback))
+        {
+            (callable, function) = (Callable::function(twin), twin);
+        }
         frame.put(CALLEE_SLOT, callable.callee);
         frame.put(CONTEXT_SLOT, callable.context);
         frame.set_link(Link { caller: Some(self.frame), caller_ip: self.ip, return_to: TO_INTERPRETER, arguments });

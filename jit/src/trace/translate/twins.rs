@@ -1,0 +1,80 @@
+//! Calling a builtin's twin in its place, so that the loop and its callback can be inlined.
+
+use spoor_vm::builtin::Twin;
+use spoor_vm::bytecode::{CALLEE_SLOT, CONTEXT_SLOT, FIRST_LOCAL, Slot};
+use spoor_vm::interp::site_cache::Word;
+use spoor_vm::{Function, Tag};
+
+use super::memory::helper;
+use super::slots::Owner;
+use super::{Done, Translator};
+use crate::ir::{Aliases, Condition, NodeId, Odds};
+use crate::trace::observation::{Events, MOST_ALTERNATIVES};
+
+impl Translator<'_> {
+    pub(super) fn call_twin(&mut self, builtin: &'static Function, twin: &'static Twin, base: Slot) -> Done {
+        let (facts, [callback, array]) =
+            (self.facts(), [twin.callback, twin.array].map(|position| base + FIRST_LOCAL + position));
+        if facts.callbacks.is_empty() || !twin.takes_count(self.op().number) {
+            return None;
+        }
+        let has_tag = |slot: Slot, tag: Tag| self.state.slot(slot).tags().has(tag);
+        let is_callee_plain = !self.state.slot(base + CALLEE_SLOT).tags().has(Tag::Object)
+            || self.op().b != spoor_vm::bytecode::Operand::None;
+        if facts.events.contains(Events::UNUSUAL)
+            || !(is_callee_plain && has_tag(array, Tag::Array) && has_tag(callback, Tag::Object))
+        {
+            self.call_by_step();
+            return Some(());
+        }
+        let array = self.read_slot(array, Tag::Array.into()).payload;
+        if twin.refuses_references {
+            let is_taken = helper!(self, twin_takes(self.pointer(twin), array), Aliases::NONE);
+            self.guard(is_taken);
+        }
+        let (closure, class) = (
+            self.lazily(|translator| translator.read_slot(callback, Tag::Object.into())),
+            self.vm.builtin_class("Closure"),
+        );
+        if self.sunk_class(closure.payload).is_some_and(|sunk| sunk != class) {
+            return None;
+        }
+        self.guard_class(closure.payload, class);
+        let function = self.closure_function(closure.payload);
+        match self.known_function(function) {
+            Some(known) => self.call_twin_for(builtin, known, base),
+            None if facts.callbacks.len() > MOST_ALTERNATIVES => self.call_by_step(),
+            None => self.call_twin_for_one_of(builtin, function, &facts.callbacks, base),
+        }
+        Some(())
+    }
+
+    fn call_twin_for_one_of(
+        &mut self,
+        builtin: &'static Function,
+        function: NodeId,
+        callbacks: &[&'static Function],
+        base: Slot,
+    ) {
+        let Some((&callback, others)) = callbacks.split_first() else { return };
+        let is_same = self.builder.compare_with(Condition::Equal, function, callback.pack() as i64);
+        let call = |translator: &mut Self| translator.call_twin_for(builtin, callback, base);
+        if others.is_empty() {
+            self.guard(is_same);
+            return call(self);
+        }
+        self.fork(is_same, Odds::Even, call, |translator| {
+            translator.call_twin_for_one_of(builtin, function, others, base)
+        });
+    }
+
+    fn call_twin_for(&mut self, builtin: &'static Function, callback: &'static Function, base: Slot) {
+        let Some(twin) = Twin::takes_callback(callback).then(|| self.vm.twin_for(builtin, callback)).flatten() else {
+            return self.call_by_step();
+        };
+        let (callee, context) = (self.constant(&twin.into()), self.bare(Tag::Undefined));
+        self.hold(base + CALLEE_SLOT, callee, Owner::Constant);
+        self.hold(base + CONTEXT_SLOT, context, Owner::Constant);
+        self.call_user_function(twin, base);
+    }
+}
