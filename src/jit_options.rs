@@ -8,11 +8,14 @@ use lexopt::prelude::*;
 use lexopt::{Error, Parser};
 use spoor_jit::{Mode, Pass, Settings, Stage};
 
+use crate::profile::ProfilePath;
+
 #[derive(Default)]
 pub struct JitOptions {
     pub mode: Option<JitMode>,
     pub stats: bool,
     pub bisects: bool,
+    pub profile: Option<ProfilePath>,
     /// The switches of the command line, each as one word.
     pub typed: Vec<String>,
     pub settings: Settings,
@@ -71,6 +74,18 @@ const FOR_USERS: &[Switch] = &[
             parse_count(text).map(|size| options.settings.code_megabytes = Some(size))
         }),
         help: "Keep compiled code within so many megabytes (128)",
+    },
+    Switch {
+        name: "jit-report",
+        takes: Takes::Nothing(|options| &mut options.settings.reports),
+        help: "Say what was compiled and what slowed it down, on exit",
+    },
+    Switch {
+        name: "profile",
+        takes: Takes::Text("FILE.svg", |options, text| {
+            ProfilePath::parse(text).map(|path| options.profile = Some(path))
+        }),
+        help: "Write a flame graph; or to FILE.folded, folded stacks",
     },
     Switch {
         name: "jit-stats",
@@ -175,7 +190,7 @@ PATTERN   a list of [Namespace\\][Class::]name[(parameter count)], with * for an
 WHAT      {}
 PASS      {}
 
-All that these print goes to standard error. SPOOR_JIT_HOT=5 in the environment is --jit-hot=5,
+All that the switches print goes to standard error. SPOOR_JIT_HOT=5 in the environment is --jit-hot=5,
 SPOOR_JIT_STATS=1 is --jit-stats, and so on.
 Without --jit, the setting opcache.jit chooses the mode.
 ",

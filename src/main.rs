@@ -5,6 +5,7 @@
 mod bisect;
 mod jit_options;
 mod options;
+mod profile;
 mod repl;
 
 use std::ffi::OsString;
@@ -13,7 +14,7 @@ use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::Path;
 use std::{fs, iter};
 
-use spoor_jit::{Mode, Settings, Tracer};
+use spoor_jit::{Mode, Profiler, Settings, Tracer};
 use spoor_vm::heap::audit;
 use spoor_vm::lifecycle::{Origin, Program};
 use spoor_vm::output::{flush_stdout, write_stderr, write_stdout};
@@ -21,6 +22,7 @@ use spoor_vm::{ClassFlags, FunctionFlags, Str, Value, Vm};
 
 use jit_options::{JitMode, JitOptions};
 use options::{Action, Options, Script, USAGE};
+use profile::ProfilePath;
 
 /// What PHP calls a script that is not in a file.
 const UNNAMED: &str = "Standard input code";
@@ -32,33 +34,42 @@ fn main() {
     }
     let mut vm = Vm::new();
     let status = match Options::parse(lexopt::Parser::from_env()) {
-        Ok(options) => vm.on_large_stack(|vm| act(vm, options)),
+        Ok(options) => vm.on_large_stack(|vm| {
+            act(vm, options).unwrap_or_else(|error| complain(format!("spoor: {error}").as_bytes()))
+        }),
         Err(error) => complain(format!("spoor: {error}\nTry 'spoor --help'.").as_bytes()),
     };
     flush_stdout();
     audit::conclude(vm, status);
 }
 
-fn act(vm: &mut Vm, mut options: Options) -> i32 {
+fn act(vm: &mut Vm, mut options: Options) -> Result<i32, String> {
     if options.action == Action::Run && options.script == Script::StandardInput && io::stdin().is_terminal() {
         options.action = Action::Shell;
     }
-    let jit = match configure(vm, &options).and_then(|()| choose_mode(vm, &options.jit)) {
-        Ok(mode) if options.action == Action::Shell => {
-            repl::install_jit(vm, mode, &options.jit.settings).ok_or(NO_BACK_END)
-        }
-        Ok(JitMode::Off) => Err("the JIT is off"),
-        Ok(JitMode::On(mode)) => {
-            spoor_jit::install(vm, Settings { mode, ..options.jit.settings.clone() }).ok_or(NO_BACK_END)
-        }
-        Err(error) => return complain(format!("spoor: {error}").as_bytes()),
+    configure(vm, &options)?;
+    let (mode, profile) =
+        (choose_mode(vm, &options.jit)?, options.jit.profile.as_ref().map(ProfilePath::create).transpose()?);
+    let profiler = (profile.is_some() || options.jit.settings.reports).then(|| Profiler::start(vm)).transpose();
+    let profiler = profiler.map_err(|error| format!("cannot start the profiler: {error}"))?;
+    let settings = Settings { profiler, ..options.jit.settings.clone() };
+    let jit = match mode {
+        mode if options.action == Action::Shell => repl::install_jit(vm, mode, &settings).ok_or(NO_BACK_END),
+        JitMode::Off => Err("the JIT is off"),
+        JitMode::On(mode) => spoor_jit::install(vm, Settings { mode, ..settings }).ok_or(NO_BACK_END),
     };
     let status = perform(vm, &options, jit.ok());
-    if options.jit.stats {
-        let report = jit.map_or_else(|reason| format!("not compiled: {reason}\n"), |jit| jit.statistics().to_string());
-        write_stderr(report.as_bytes());
+    let tell = |is_wanted: bool, text: fn(&Tracer) -> String| {
+        if is_wanted {
+            write_stderr(jit.map_or_else(|reason| format!("not compiled: {reason}\n"), text).as_bytes());
+        }
+    };
+    tell(options.jit.stats, |jit| jit.statistics().to_string());
+    tell(options.jit.settings.reports, |jit| jit.report().unwrap_or_default());
+    if let Some((file, profiler)) = profile.zip(profiler) {
+        file.write(profiler, &String::from_utf8_lossy(typed_name(&options.script)))?;
     }
-    status
+    Ok(status)
 }
 
 fn configure(vm: &mut Vm, options: &Options) -> Result<(), String> {

@@ -134,16 +134,3 @@ fn nested_loops_stay_in_compiled_code() {
     let statistics = compiled("nested_loops");
     assert!(statistics.entries < 1000, "{statistics:?}");
 }
-
-#[test]
-fn dumps_only_the_stages_that_are_asked_for() {
-    let stages = [("trace", "Binary(Add) $left $right"), ("ir", "guard"), ("asm", "cmp")];
-    for (stage, sample) in stages {
-        let dump = run("overflow", &[&format!("--jit-dump={stage}")]);
-        assert!(dump.contains(sample), "{dump}");
-        for (other, _) in stages {
-            assert_eq!(dump.contains(&format!("-- {other} of {{main}}, line 6")), other == stage, "{dump}");
-        }
-    }
-    assert_eq!(run("overflow", &["--jit=off", "--jit-dump=trace,ir,asm"]), "");
-}

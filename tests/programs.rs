@@ -6,7 +6,8 @@ use std::{fs, io};
 
 use libtest_mimic::{Arguments, Failed, Trial};
 
-const MODES: [(&str, &[&str]); 3] = [("interpreted", &["--jit=off"]), ("default", &[]), ("eager", &["--jit-hot=1"])];
+const MODES: [(&str, &[&str]); 3] =
+    [("interpreted", &["--jit=off"]), ("default", &[]), ("eager", &["--jit-hot=1", "--jit-verify"])];
 
 fn main() -> io::Result<ExitCode> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/php");

@@ -18,7 +18,7 @@ mod trace;
 use spoor_vm::Vm;
 use spoor_vm::heap::lasting;
 
-pub use inspect::Pattern;
+pub use inspect::{Pattern, Profiler};
 pub use pass::Pass;
 pub use settings::{DEFAULT_CODE_BYTES, Dump, Mode, RegionNumbers, Settings, Stage};
 pub use statistics::Statistics;

@@ -6,7 +6,7 @@ use std::str::FromStr;
 use strum::{EnumIter, IntoEnumIterator, IntoStaticStr};
 
 use crate::inspect::RegionName;
-use crate::{Pass, Pattern};
+use crate::{Pass, Pattern, Profiler};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Mode {
@@ -39,6 +39,9 @@ pub struct Settings {
     pub break_before: Pattern,
     pub tells_gdb: bool,
     pub tells_perf: bool,
+    pub profiler: Option<&'static Profiler>,
+    /// It needs the profiler.
+    pub reports: bool,
 }
 
 impl Settings {

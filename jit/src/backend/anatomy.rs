@@ -20,6 +20,8 @@ pub struct Anatomy {
     pub frame_bytes: i32,
     /// The DWARF columns that the trampoline saves, the return address among them, each with its offset from there.
     pub saved: &'static [(u16, i32)],
+    /// The address that a signal has interrupted, and the frame register then.
+    pub interrupted_at: fn(&libc::ucontext_t) -> (usize, usize),
 }
 
 /// What the machine code from an offset up to the next mark is for.

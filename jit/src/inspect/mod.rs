@@ -16,7 +16,9 @@ mod pattern;
 #[allow(unsafe_code)]
 mod perf;
 mod probe;
+mod profiler;
 mod region;
+mod report;
 mod source;
 mod steps;
 mod stress;
@@ -33,19 +35,23 @@ use names::Names;
 pub use pattern::Pattern;
 use perf::Perf;
 pub use probe::Probe;
+pub use profiler::Profiler;
 pub use region::RegionName;
+use report::{Ledger, Refusal};
 use spoor_vm::output::{flush_stdout, write_stderr};
 use spoor_vm::{Function, Vm};
 use stress::Stress;
 pub use trail::{Position, Trail};
 
 use crate::backend::{Cpu, Debugging};
-use crate::osr::Snapshot;
+use crate::osr::{Reason, Snapshot};
+use crate::trace::Observations;
 use crate::{Pass, Settings, Stage};
 
 pub struct Inspector {
     settings: Settings,
     stress: Option<Stress>,
+    ledger: Option<RefCell<Ledger>>,
     perf: RefCell<Option<Perf>>,
     /// By the number of their first exit.
     registrations: RefCell<HashMap<usize, gdb::Registration>>,
@@ -63,7 +69,13 @@ impl Inspector {
     pub fn new(cpu: &'static dyn Cpu, settings: Settings) -> Inspector {
         let perf = settings.tells_perf.then(|| Perf::start(cpu.anatomy().elf_machine).map_err(give_up_perf).ok());
         let stress = settings.stress.map(Stress::new);
-        Inspector { settings, stress, perf: perf.flatten().into(), registrations: RefCell::default() }
+        Inspector {
+            ledger: settings.reports.then(RefCell::default),
+            settings,
+            stress,
+            perf: perf.flatten().into(),
+            registrations: RefCell::default(),
+        }
     }
 
     /// Whether the filters let a region be compiled. If so, its compilation is about to start.
@@ -75,6 +87,8 @@ impl Inspector {
                 flush_stdout();
                 _ = signal_hook::low_level::raise(libc::SIGTRAP);
             }
+        } else {
+            self.note(|ledger| ledger.refused(region, Refusal::Filtered));
         }
         is_admitted
     }
@@ -89,12 +103,18 @@ impl Inspector {
 
     /// Whether any tool needs the translator to keep a [`Trail`].
     pub fn wants_trail(&self) -> bool {
-        let Settings { dumps, stress, verifies, tells_gdb, tells_perf, .. } = &self.settings;
-        !dumps.is_empty() || stress.is_some() || *verifies || *tells_gdb || *tells_perf
+        let Settings { dumps, stress, verifies, tells_gdb, tells_perf, profiler, .. } = &self.settings;
+        !dumps.is_empty() || stress.is_some() || *verifies || *tells_gdb || *tells_perf || profiler.is_some()
     }
 
     /// Takes note of a translation, and returns what is to go along with its graph.
-    pub fn translated(&self, region: RegionName, trail: Option<&Trail>, snapshots: &[Snapshot]) -> Probe {
+    pub fn translated(
+        &self,
+        region: RegionName,
+        trail: Option<&Trail>,
+        snapshots: &[Snapshot],
+        observations: &Observations,
+    ) -> Probe {
         if let Some(trail) = trail {
             self.dump(region, Stage::Bytecode, "bytecode", || dumps::bytecode(trail));
             self.dump(region, Stage::Trace, "trace", || dumps::trace(trail));
@@ -109,11 +129,21 @@ impl Inspector {
             },
             phases: self.dumps(region, Stage::Passes).then(Vec::new),
             twins: self.stress.as_ref().map(|stress| stress.twins(snapshots)),
+            counters: trail
+                .and_then(|trail| self.note(|ledger| ledger.translated(region, trail, snapshots, observations))),
+            marks_helper_calls: settings.profiler.is_some(),
             padding: if settings.tells_perf { perf::UNWIND_ROOM } else { 0 },
         }
     }
 
-    pub fn installed(&self, vm: &Vm, compilation: Compilation<'_>, probe: &Probe, address: usize) {
+    pub fn installed(
+        &self,
+        vm: &Vm,
+        compilation: Compilation<'_>,
+        probe: &Probe,
+        address: usize,
+        observations: &Observations,
+    ) {
         let (region, info) = (compilation.region, LazyCell::new(|| DebugInfo::new(compilation)));
         let names = LazyCell::new(|| Names::new(vm, compilation));
         for (phase, graph) in probe.phases.iter().flatten() {
@@ -122,6 +152,8 @@ impl Inspector {
         for stage in Stage::all().filter(|&stage| stage > Stage::Passes) {
             self.dump(region, stage, stage.into(), || Printer { info: &info, names: &names }.print(stage));
         }
+        self.note(|ledger| ledger.installed(region));
+        self.settings.profiler.inspect(|profiler| profiler.installed(compilation, address, observations));
         if self.settings.verifies {
             assert_eq!(info.check(), Ok(()), "in the debug info of {region}");
         }
@@ -132,19 +164,34 @@ impl Inspector {
         self.perf.borrow_mut().take_if(|perf| perf.announce(&info, address).map_err(give_up_perf).is_err());
     }
 
+    pub fn failed(&self, region: RegionName, error: &std::io::Error) {
+        self.note(|ledger| ledger.refused(region, Refusal::Failed(error.kind())));
+    }
+
     /// The code whose exits start at this number is gone.
     pub fn freed(&self, first_exit: usize) {
         self.registrations.borrow_mut().remove(&first_exit);
+        self.settings.profiler.inspect(|profiler| profiler.freed(first_exit));
     }
 
     /// `earlier` counts the times that this site has been taken.
     pub fn exited(&self, region: impl FnOnce() -> RegionName, snapshot: &Snapshot, earlier: u32) -> ExitKind {
         if let Some(stress) = self.stress.as_ref().filter(|stress| stress.has_exited()) {
             return ExitKind::Forced { discards_code: stress.is_time_to_discard() };
-        } else if !self.settings.dumps.is_empty() && earlier == 0 && snapshot.reason != crate::osr::Reason::Interrupt {
+        } else if !self.settings.dumps.is_empty() && earlier == 0 && snapshot.reason != Reason::Interrupt {
             self.dump(region(), Stage::Exits, "first use of an exit", || dumps::destination(snapshot) + "\n");
         }
+        self.note(|ledger| ledger.exited(snapshot));
         ExitKind::Real
+    }
+
+    pub fn report(&self, observations: &Observations) -> Option<String> {
+        let shares = self.settings.profiler?.shares();
+        self.note(|ledger| report::write(ledger, observations, &shares))
+    }
+
+    fn note<Outcome>(&self, action: impl FnOnce(&mut Ledger) -> Outcome) -> Option<Outcome> {
+        self.ledger.as_ref().map(|ledger| action(&mut ledger.borrow_mut()))
     }
 
     fn dumps(&self, region: RegionName, stage: Stage) -> bool {

@@ -14,6 +14,7 @@ use memmap2::{Mmap, MmapOptions};
 
 use super::debug_info::DebugInfo;
 use super::dwarf;
+use super::profiler::read_clock;
 use super::region::function_name;
 use super::source::printable;
 
@@ -42,10 +43,7 @@ fn create(path: &Path) -> io::Result<File> {
 
 /// By the clock of `perf record -k mono`.
 fn timestamp() -> u64 {
-    let mut now = libc::timespec { tv_sec: 0, tv_nsec: 0 };
-    // SAFETY: it writes only there.
-    unsafe { libc::clock_gettime(libc::CLOCK_MONOTONIC, &mut now) };
-    now.tv_sec as u64 * 1_000_000_000 + now.tv_nsec as u64
+    read_clock(libc::CLOCK_MONOTONIC).as_nanos() as u64
 }
 
 fn words(words: &[u32]) -> Vec<u8> {

@@ -1,14 +1,16 @@
 //! What tools call a region.
 
 use std::fmt;
+use std::hash::{Hash, Hasher};
 
 use spoor_vm::Function;
+use spoor_vm::bytecode::Op;
 use spoor_vm::interp::Ip;
 
 /// Enough that two regions of a program seldom share a number.
 const NUMBERS: u32 = 100_000;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct RegionName {
     pub function: &'static Function,
     /// The op of its anchor.
@@ -20,8 +22,12 @@ impl RegionName {
         RegionName { function, index: function.index_of(anchor) }
     }
 
+    pub fn op(self) -> &'static Op {
+        &self.function.code().expect("it has run").ops[self.index as usize]
+    }
+
     pub fn line(self) -> u32 {
-        self.function.code().map_or(0, |code| code.ops[self.index as usize].line)
+        self.op().line
     }
 
     /// A hash that is the same in every run, whatever else is compiled and wherever the program's folder is.
@@ -31,6 +37,14 @@ impl RegionName {
         let [line, index] = [self.function.prototype.start_line, self.index].map(u32::to_le_bytes);
         [file, function_name(self.function).as_bytes(), &line, &index].into_iter().for_each(|part| hasher.update(part));
         hasher.finalize() % NUMBERS
+    }
+}
+
+impl Eq for RegionName {}
+
+impl Hash for RegionName {
+    fn hash<State: Hasher>(&self, state: &mut State) {
+        (std::ptr::from_ref(self.function), self.index).hash(state);
     }
 }
 

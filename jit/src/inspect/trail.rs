@@ -5,6 +5,7 @@ use std::hash::{Hash, Hasher};
 use foldhash::{HashMap, HashSet};
 use spoor_vm::Function;
 use spoor_vm::bytecode::{CONTEXT_SLOT, Op, Slot};
+use spoor_vm::interp::Ip;
 
 use super::source::printable;
 use crate::ir::Origin;
@@ -19,6 +20,10 @@ pub struct Position {
 }
 
 impl Position {
+    pub fn ip(self) -> Ip {
+        self.function.runtime.entry.get().skip(self.index)
+    }
+
     pub fn op(self) -> &'static Op {
         &self.function.code().expect("it was translated").ops[self.index as usize]
     }
@@ -57,6 +62,10 @@ impl Trail {
 
     pub fn is_generic(&self, origin: Origin) -> bool {
         self.generic.contains(&origin)
+    }
+
+    pub fn has(&self, origin: Origin) -> bool {
+        (origin.0 as usize) < self.positions.len()
     }
 
     pub fn position(&self, origin: Origin) -> Position {

@@ -11,22 +11,26 @@ use crate::backend::Compiled;
 use crate::inspect::{self, Compilation, Probe, RegionName};
 use crate::ir::Graph;
 
-impl Tracer {
-    pub(super) fn announce(
-        &self,
-        vm: &Vm,
-        cache: &mut CodeCache,
+impl CodeCache {
+    /// Does nothing unless a tool has had the translator keep its trail.
+    pub(super) fn with_compilation(
+        &mut self,
         id: PieceId,
         graph: &Graph,
-        probe: &Probe,
         compiled: &Compiled,
+        action: impl FnOnce(Compilation<'_>),
     ) {
-        let (Some(trail), Some(plan)) = (&cache[id].trail.take(), &compiled.plan) else { return };
-        let (piece, assembler, code) = (&cache[id], cache.backend.assembler, &compiled.code);
+        let (Some(trail), Some(plan)) = (&self[id].trail.take(), &compiled.plan) else { return };
+        let (piece, assembler, code) = (&self[id], self.backend.assembler, &compiled.code);
         let (region, snapshots) = (RegionName::new(piece.function, piece.anchor), &piece.snapshots);
-        let compilation =
-            Compilation { region, trail, snapshots, graph, assembler, plan, code, first_exit: id.first_exit() };
-        self.inspector.installed(vm, compilation, probe, compiled.call_entry);
+        action(Compilation { region, trail, snapshots, graph, assembler, plan, code, first_exit: id.first_exit() });
+    }
+}
+
+impl Tracer {
+    /// There is one if the settings asked for it.
+    pub fn report(&self) -> Option<String> {
+        self.inspector.report(&self.state.borrow().observations)
     }
 
     /// Compiles a whole function from what has been recorded of it, only to show a stage of that.

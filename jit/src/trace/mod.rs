@@ -27,7 +27,7 @@ use std::cell::{Cell, RefCell};
 
 use code_cache::PieceId;
 use foldhash::HashMap;
-use observation::Observations;
+pub(crate) use observation::{Events, Facts, Observations};
 use pipeline::Pipeline;
 use region::Region;
 use spoor_vm::bytecode::Opcode;

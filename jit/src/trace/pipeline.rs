@@ -68,7 +68,8 @@ impl Tracer {
             .filter(|_| cache.has_free_id())
             .ok_or(io::ErrorKind::OutOfMemory)?;
         let (function, snapshots, trail) = (region.function, translation.snapshots, translation.trail);
-        let probe = self.inspector.translated(RegionName::new(function, anchor), trail.as_ref(), &snapshots);
+        let probe =
+            self.inspector.translated(RegionName::new(function, anchor), trail.as_ref(), &snapshots, observations);
         let id = cache.add(Piece { function, anchor, snapshots, trail, addresses: 0..0, exits: Vec::new() });
         region.coming = Some(id);
         if region.installed.is_none() {
@@ -122,7 +123,9 @@ impl Tracer {
             )
             .and_then(|code| cache.backend.install(code))
             .inspect_err(|_| _ = cache.remove(id))?;
-        self.announce(vm, cache, id, &graph, &probe, &compiled);
+        cache.with_compilation(id, &graph, &compiled, |compilation| {
+            self.inspector.installed(vm, compilation, &probe, compiled.call_entry, &state.observations)
+        });
         cache[id].addresses = compiled.call_entry..compiled.call_entry + compiled.code.len();
         cache[id].exits = compiled.exits.into_iter().map(|site| Exit { site, taken: 0 }).collect();
         region.set_code(anchor, id, compiled.entry, compiled.call_entry);
@@ -135,6 +138,10 @@ impl Tracer {
     fn note_failure(&self, state: &mut State, anchor: Ip, error: &io::Error) {
         state.statistics.last_failure = Some(error.kind());
         state.statistics.failures += 1;
+        state
+            .regions
+            .get(&anchor)
+            .inspect(|region| self.inspector.failed(RegionName::new(region.function, anchor), error));
         state.regions.entry(anchor).and_modify(|region| region.back_off(anchor));
     }
 

@@ -17,6 +17,7 @@ impl Vm {
             return Err(Throw(()));
         }
         HEAP.clear_interrupt();
+        self.sample_last_instruction();
         if let Some(bytes) = HEAP.take_excess().filter(|_| HEAP.used() > HEAP.limit()) {
             return self.exhaust_memory(bytes);
         }

@@ -16,6 +16,7 @@ mod host;
 pub mod instruction;
 mod interrupts;
 mod runtime;
+mod sampling;
 #[allow(unsafe_code)]
 pub mod site_cache;
 #[allow(unsafe_code)]
@@ -30,6 +31,7 @@ pub use frame::Frame;
 pub use generator::Generator;
 pub use instruction::{Field, Ip};
 pub use runtime::Runtime;
+pub use sampling::Sampler;
 pub use stack::{SPARE_SLOTS, Stack};
 pub use steps::{run_builtin, step};
 pub use variables::Variables;
@@ -70,6 +72,7 @@ pub struct Machine {
     /// The caller of the leaf that is being tried lacks `strict_types`.
     pub(crate) leaf_coerces: bool,
     pub jit: Option<&'static dyn Jit>,
+    pub sampler: Option<&'static dyn Sampler>,
     /// The compiled code that [`Ip::RESUME_COMPILED`] goes on with, and the frame that has returned to it.
     resumption: Option<(usize, Frame)>,
     site_cache: site_cache::SiteCache,
@@ -91,6 +94,7 @@ impl Machine {
             speculating: false,
             leaf_coerces: false,
             jit: None,
+            sampler: None,
             resumption: None,
             site_cache: site_cache::SiteCache::new(),
             stack,

@@ -19,7 +19,19 @@ pub const ANATOMY: Anatomy = Anatomy {
     return_address: RETURN_ADDRESS,
     frame_bytes: FRAME_BYTES + 8 * (PRESERVED.len() as i32 + 1),
     saved: &[(RETURN_ADDRESS, -8), pushed(0), pushed(1), pushed(2), pushed(3), pushed(4), pushed(5)],
+    interrupted_at,
 };
+
+#[cfg(target_arch = "x86_64")]
+fn interrupted_at(context: &libc::ucontext_t) -> (usize, usize) {
+    [libc::REG_RIP, libc::REG_R14].map(|register| context.uc_mcontext.gregs[register as usize] as usize).into()
+}
+
+/// Its code does not run here.
+#[cfg(not(target_arch = "x86_64"))]
+fn interrupted_at(_context: &libc::ucontext_t) -> (usize, usize) {
+    (0, 0)
+}
 
 const fn pushed(index: usize) -> (u16, i32) {
     (dwarf_number(Register(PRESERVED[index])), -16 - 8 * index as i32)

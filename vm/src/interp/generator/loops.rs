@@ -103,6 +103,7 @@ impl Vm {
     /// The VM is at a `yield` or a `yield from`, in a frame that a loop has resumed.
     #[inline(never)]
     pub(in crate::interp) fn suspend_to_loop(&mut self, frame: Frame) -> Ip {
+        self.offer_sample(|| Some(frame));
         let resumer = Loop::of(frame.link());
         if !resumer.with_generators(|_, leaf| leaf.suspend(self, frame)) {
             resumer.set_position(position::NEXT);

@@ -394,6 +394,7 @@ impl Generator {
     /// Says whether a value is now current.
     #[inline(always)]
     fn suspend(&self, vm: &mut Vm, frame: Frame) -> bool {
+        vm.offer_sample(|| Some(frame));
         let (value, key) = self.take_off_stack(vm, frame);
         if self.ip.get().opcode == Opcode::YieldFrom {
             return self.delegate_to(value);

@@ -55,6 +55,7 @@ unsafe fn try_leaf(ip: Ip, frame: Frame, vm: &mut Vm) -> Raw {
 
 handler! {
     fn call_leaf(ip, frame, vm) or slow {
+        require(!HEAP.is_interrupted())?;
         let destination = destination(ip, frame, ANY)?;
         let result = Some(try_leaf(ip, frame, vm)).filter(|result| result.tag != Tag::Undefined)?;
         deliver(ip, destination, ANY, result).map(Next::polled)

@@ -252,7 +252,7 @@ handler! {
         let (result, link) = (*ip.locate(A, SOURCE, frame), frame.link());
         // All the counted tags have one bit in common.
         let tags = (FIRST_LOCAL..FIRST_LOCAL + LOCALS).fold(frame.tag(CALLEE_SLOT) as u8, |tags, slot| tags | frame.tag(slot) as u8);
-        require(tags & Tag::FIRST_COUNTED == 0 && link.return_to == TO_INTERPRETER)?;
+        require(tags & Tag::FIRST_COUNTED == 0 && link.return_to == TO_INTERPRETER && !HEAP.is_interrupted())?;
         require(accepts_at_once(ip, &result.borrow()) && (SOURCE == TEMP || !result.tag.is_counted()))?;
         let_go_quietly(frame.pointer(CONTEXT_SLOT))?;
         let (next, caller) = (link.caller_ip.next(), link.caller.unwrap_unchecked());
@@ -277,7 +277,7 @@ unsafe fn let_go_quietly(slot: *mut Raw) -> Option<()> {
 #[inline(never)]
 unsafe fn leave<const SOURCE: u8>(ip: Ip, frame: Frame, vm: &mut Vm) -> Stop {
     let result = input(ip, frame, A, SOURCE);
-    if !is_accepted(ip, vm, result) {
+    if !is_accepted(ip, vm, result) || HEAP.is_interrupted() {
         return slow(ip, frame, vm);
     }
     let result = acquire(ip, A, SOURCE, Raw::of(result));

@@ -162,6 +162,7 @@ impl Step<'_> {
     }
 
     fn leave(&mut self, result: Value) -> Ip {
+        self.vm.offer_sample(|| Some(self.frame));
         let link = self.vm.pop_frame(self.frame, self.code().first_temp());
         if link.is_from_loop() {
             return self.vm.return_to_loop(link, result.into_dereferenced());

@@ -18,7 +18,9 @@ pub fn run_builtin(vm: &mut Vm, frame: Frame) -> Result<Ip> {
     let Body::Native(builtin) = function.prototype.body else {
         return throw!(vm, Error, "Cannot call abstract method {}()", function.qualified_name());
     };
+    vm.offer_sample(|| frame.link().caller);
     let result = frame.with_row(FIRST_LOCAL, frame.argument_count(), |arguments| (builtin.entry)(vm, arguments))?;
+    vm.offer_sample(|| Some(frame));
     if frame.link().arguments & NAMED_ARGUMENTS != 0 && vm.take_named_arguments().is_some() {
         return throw!(
             vm,

@@ -1,0 +1,114 @@
+//! What the JIT has done with each part of the program, kept for the report.
+
+use std::cell::Cell;
+use std::io;
+
+use foldhash::HashMap;
+use spoor_vm::Function;
+use spoor_vm::bytecode::Opcode;
+
+use crate::inspect::{RegionName, Trail};
+use crate::ir::{Access, Alias, Aliases, Graph, IntOp, Op, Origin, Side, Type, Width};
+use crate::osr::{Reason, Snapshot};
+use crate::trace::{Facts, Observations};
+
+/// An op, named as a region that started there would be.
+pub type Site = RegionName;
+
+#[derive(Default)]
+pub struct Ledger {
+    pub regions: HashMap<RegionName, Record>,
+    pub exits: HashMap<Site, Exits>,
+    /// The runs of each op that has no fast path. Compiled code has the counters' addresses.
+    pub generic: HashMap<Site, Box<Cell<u64>>>,
+}
+
+#[derive(Default)]
+pub struct Record {
+    pub compilations: u32,
+    pub inlined: Vec<&'static Function>,
+    /// Why it was last not compiled.
+    pub refusal: Option<Refusal>,
+}
+
+pub enum Refusal {
+    Filtered,
+    Failed(io::ErrorKind),
+}
+
+#[derive(Default)]
+pub struct Exits {
+    pub by_guards: u64,
+    pub by_new_paths: u64,
+    /// What the code whose guard failed first was compiled for.
+    pub expected: Vec<Facts>,
+}
+
+/// Those of an op and, if it is a path, of the ops that run with it.
+pub fn facts_at(site: Site, observations: &Observations) -> Vec<Facts> {
+    let last = site.index + if site.op().opcode == Opcode::Path { site.op().number + 1 } else { 0 };
+    let entry = site.function.runtime.entry.get();
+    (site.index..=last).map(|index| observations.of(entry.skip(index)).facts.clone()).collect()
+}
+
+impl Ledger {
+    pub fn translated(
+        &mut self,
+        region: RegionName,
+        trail: &Trail,
+        snapshots: &[Snapshot],
+        observations: &Observations,
+    ) -> Counters {
+        for snapshot in snapshots.iter().filter(|snapshot| matches!(snapshot.reason, Reason::Guard { .. })) {
+            let site = Site::new(snapshot.function, snapshot.next);
+            let exits = self.exits.entry(site).or_default();
+            if exits.by_guards == 0 {
+                exits.expected = facts_at(site, observations);
+            }
+        }
+        self.regions.entry(region).or_default().inlined = trail.functions().skip(1).collect();
+        let counter = |&origin: &Origin| {
+            let position = trail.position(origin);
+            (origin, self.generic.entry(Site::new(position.function, position.ip())).or_default().as_ptr() as usize)
+        };
+        Counters(trail.ops.iter().filter(|&&origin| trail.is_generic(origin)).map(counter).collect())
+    }
+
+    pub fn installed(&mut self, region: RegionName) {
+        let record = self.regions.entry(region).or_default();
+        (record.compilations, record.refusal) = (record.compilations + 1, None);
+    }
+
+    pub fn refused(&mut self, region: RegionName, refusal: Refusal) {
+        self.regions.entry(region).or_default().refusal = Some(refusal);
+    }
+
+    pub fn exited(&mut self, snapshot: &Snapshot) {
+        let exits = self.exits.entry(Site::new(snapshot.function, snapshot.next)).or_default();
+        match snapshot.reason {
+            Reason::Guard { .. } => exits.by_guards += 1,
+            Reason::Unseen => exits.by_new_paths += 1,
+            _ => {}
+        }
+    }
+}
+
+/// The address of the counter for each origin that has one.
+pub struct Counters(HashMap<Origin, usize>);
+
+impl Counters {
+    /// An op with no fast path either calls its step or leaves it to the interpreter.
+    pub fn add_to(&self, graph: &Graph) -> Graph {
+        let access = Access { offset: 0, width: Width::Int, alias: Alias::VOLATILE };
+        graph.spliced(|splice, side, op, _| {
+            let counter = self.0.get(&splice.graph.current_origin);
+            let (Some(&address), Side::Before, Op::Call(Aliases::ALL) | Op::Leave) = (counter, side, op) else {
+                return;
+            };
+            let [address, one] = [address as i64, 1].map(|int| splice.int(int));
+            let before = splice.add(Op::Load(access), Type::Int, &[address]);
+            let after = splice.add(Op::Int(IntOp::Add), Type::Int, &[before, one]);
+            splice.add(Op::Store(access), Type::None, &[address, after]);
+        })
+    }
+}
