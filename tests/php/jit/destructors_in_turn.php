@@ -24,7 +24,7 @@ function suspended(): Generator {
 }
 function inner(): Generator {
     $local = new class {
-        public function __destruct() { echo in_array('next', array_column(debug_backtrace(), 'function')) ? 'in next' : 'gone'; }
+        public function __destruct() { echo 'gone ', ...array_intersect(['next', 'throw'], array_column(debug_backtrace(), 'function')); }
     };
     yield;
 }
@@ -45,5 +45,6 @@ for ($round = 0; $round < 8; $round++) {
     echo ' ';
     foreach (outer() as $nothing) echo '.';
     inner()->next();
+    try { inner()->throw(new Exception()); } catch (Exception) { echo '!'; }
     echo "\n";
 }
