@@ -61,6 +61,7 @@ pub struct InlinedFrame {
     pub arguments: Option<u32>,
 }
 
+#[derive(Clone)]
 pub struct SavedSlot {
     pub slot: Slot,
     pub source: Source,

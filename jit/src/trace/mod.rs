@@ -140,7 +140,7 @@ impl Tracer {
             return next;
         }
         exit.taken += 1;
-        if exit.taken < 8 || exit.taken.is_multiple_of(8) {
+        if exit.taken < 8 || exit.taken.is_multiple_of(exit.taken.next_power_of_two() / 4) {
             state.observations.start_trace(next);
         }
         if exit.taken > region.patience {

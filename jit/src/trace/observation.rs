@@ -7,8 +7,8 @@ use spoor_vm::value::array::Kind;
 use spoor_vm::{Class, Function, TagSet};
 
 /// Runs of an instruction that are recorded when its function is first watched.
-const SAMPLES: u32 = 24;
-const LONGEST_TRACE: u32 = 200;
+const SAMPLES: u32 = 16;
+const LONGEST_TRACE: u32 = 100;
 /// More classes or callees than this are not told apart.
 pub const MOST_ALTERNATIVES: usize = 4;
 
@@ -25,7 +25,7 @@ pub struct Observation {
 }
 
 /// For a step of a path, the container counts as operand `b`. For an action, the place counts as `dest`.
-#[derive(Clone, Default, PartialEq)]
+#[derive(Clone, Default)]
 pub struct Facts {
     /// By `Field`, and through any reference. For `dest`, the value that was overwritten.
     pub operands: [TagSet; 4],
@@ -43,6 +43,15 @@ pub struct Facts {
     pub callbacks: SmallVec<[&'static Function; 1]>,
     /// The `yield`s that a loop over generators has gone on from.
     pub resumptions: SmallVec<[(&'static Function, Ip); 1]>,
+}
+
+impl Facts {
+    /// Changes whenever they do, since the lists only grow.
+    pub fn summary(&self) -> impl PartialEq + use<> {
+        let listed =
+            self.kinds.len() + self.classes.len() + self.callees.len() + self.callbacks.len() + self.resumptions.len();
+        (self.operands, self.references, self.result, self.events, self.base, self.position, listed)
+    }
 }
 
 bitflags::bitflags! {

@@ -15,8 +15,8 @@ pub struct Outline {
     loop_ends: HashMap<u32, u32>,
     /// Empty if any local may be read at any time.
     read_locals: Vec<SlotSet>,
-    /// Back traces show the locals below this.
-    first_plain_local: Slot,
+    /// The locals but for those that back traces show.
+    plain_locals: std::ops::Range<Slot>,
     /// Whether code elsewhere can reach the locals by name.
     pub is_open: bool,
 }
@@ -56,7 +56,7 @@ impl Outline {
         Outline {
             loop_ends,
             read_locals,
-            first_plain_local: FIRST_LOCAL + function.prototype.parameters.len() as Slot,
+            plain_locals: FIRST_LOCAL + function.prototype.parameters.len() as Slot..code.first_temp(),
             is_open,
         }
     }
@@ -79,7 +79,7 @@ impl Outline {
 
     /// Whether nothing will read a local from this op on, before it is assigned.
     pub fn is_dead(&self, index: u32, local: Slot) -> bool {
-        local >= self.first_plain_local
+        self.plain_locals.contains(&local)
             && self.read_locals.get(index as usize).is_some_and(|read| !read.contains(local))
     }
 }

@@ -12,9 +12,9 @@ use super::outline::MOST_INLINED_OPS;
 /// Changes an instruction's facts, and the version of the one that it runs as part of.
 fn update(observations: &mut Observations, head: Ip, ip: Ip, change: impl FnOnce(&mut Facts)) {
     let facts = &mut observations.of_mut(ip).facts;
-    let before = facts.clone();
+    let before = facts.summary();
     change(facts);
-    let has_changed = *facts != before;
+    let has_changed = facts.summary() != before;
     observations.of_mut(head).version += u32::from(has_changed);
 }
 

@@ -1,5 +1,6 @@
 //! Ways out of compiled code: guards with their snapshots, and planned leaves.
 
+use smallvec::SmallVec;
 use spoor_vm::interp::frame::TO_INTERPRETER;
 use spoor_vm::{Tag, TagSet, layout};
 
@@ -10,12 +11,14 @@ use super::values::Tagged;
 use crate::ir::{Alias, NodeId, Op, Width};
 use crate::osr::{InlinedFrame, Reason, SavedSlot, Snapshot, Source, SunkValue};
 
+type Values = SmallVec<[NodeId; 64]>;
+
 /// The sunk values of a snapshot, their nodes, and the values of their fields.
 #[derive(Default)]
 struct Described {
     list: Vec<SunkValue>,
     nodes: Vec<NodeId>,
-    values: Vec<NodeId>,
+    values: Values,
 }
 
 impl Translator<'_> {
@@ -35,19 +38,19 @@ impl Translator<'_> {
     pub(super) fn take_snapshot(&mut self, reason: Reason, next: u32) -> NodeId {
         let (blamed, current) = (self.index(), self.snapshot);
         self.move_to(next);
-        let (mut slots, mut values, mut sunk) = (Vec::new(), Vec::new(), Described::default());
-        for slot in self.state.range().skip(DISPLACED as usize + 1) {
-            let state = self.state.slot(slot);
+        let (mut slots, mut values, mut sunk) = (SmallVec::<[_; 32]>::new(), Values::new(), Described::default());
+        let undefined = self.bare(Tag::Undefined);
+        for (slot, state) in (0..).zip(&self.state.slots).skip(DISPLACED as usize + 1) {
             let Content::Held { mut value, mut owner, is_dirty: true } = state.content else { continue };
             if self.is_dead(slot) {
                 if !state.stored.overlaps(TagSet::COUNTED) {
                     continue;
                 }
-                (value, owner) = (self.bare(Tag::Undefined), Owner::Constant);
+                (value, owner) = (undefined, Owner::Constant);
             }
             slots.push(SavedSlot { slot, source: self.describe(value, owner, &mut values, &mut sunk) });
         }
-        values.append(&mut sunk.values);
+        values.extend_from_slice(&sunk.values);
         self.move_to(blamed);
         self.snapshot = current;
         let frame = self.frame();
@@ -59,25 +62,25 @@ impl Translator<'_> {
             next,
             blamed,
             frames: self.unlinked_frames(),
-            slots,
+            slots: slots.to_vec(),
             sunk: sunk.list,
         });
         self.builder.floating(Op::Snapshot(self.snapshots.len() as u32 - 1), &values)
     }
 
-    fn describe(&self, value: Tagged, owner: Owner, values: &mut Vec<NodeId>, sunk: &mut Described) -> Source {
-        let Some(allocation) = self.state.sunk_value(value.payload).filter(|_| owner == Owner::Sunk) else {
+    fn describe(&self, value: Tagged, owner: Owner, values: &mut Values, sunk: &mut Described) -> Source {
+        let Some(allocation) = (owner == Owner::Sunk).then(|| self.state.sunk_value(value.payload)).flatten() else {
             values.push(value.payload);
             values.extend(value.tags.single().is_none().then_some(value.tag));
             return Source::Value { tag: value.tags.single(), is_borrowed: owner != Owner::Itself };
         };
         if !sunk.nodes.contains(&value.payload) {
-            let mut own_values = Vec::new();
+            let mut own_values = Values::new();
             let held = allocation.fields.iter().filter_map(|field| Some((field.value()?, field.owner())));
             let fields = held.map(|(value, owner)| self.describe(value, owner, &mut own_values, sunk)).collect();
             sunk.list.push(SunkValue { blueprint: allocation.blueprint, fields });
             sunk.nodes.push(value.payload);
-            sunk.values.append(&mut own_values);
+            sunk.values.extend_from_slice(&own_values);
         }
         Source::Sunk(sunk.nodes.iter().take_while(|&&node| node != value.payload).count() as u32)
     }

@@ -302,9 +302,7 @@ impl Translator<'_> {
     /// Whether nothing will see a slot's value again, not even by its being freed.
     pub(super) fn is_dead(&self, slot: Slot) -> bool {
         let frame = self.frames.iter().rfind(|frame| frame.base <= slot);
-        let is_unread = frame.is_some_and(|frame| {
-            slot - frame.base < frame.code.first_temp() && frame.outline.is_dead(frame.index, slot - frame.base)
-        });
+        let is_unread = frame.is_some_and(|frame| frame.outline.is_dead(frame.index, slot - frame.base));
         is_unread && self.is_inert(self.state.slot(slot))
     }
 

@@ -10,7 +10,7 @@ use std::ptr::NonNull;
 
 use super::KeyRef;
 use crate::Str;
-use crate::heap::HEAP;
+use crate::heap::{HEAP, lasting};
 use crate::value::string::STRING_HASH_BIT;
 
 /// The buckets lie before it and the entries after.
@@ -31,6 +31,8 @@ pub struct Entry {
 }
 
 const END: u32 = u32::MAX;
+const RECENT_TABLES: usize = 256;
+const RECORD_KEYS: usize = 8;
 
 #[repr(transparent)]
 pub struct KeyTable(NonNull<Header>);
@@ -69,6 +71,22 @@ impl KeyTable {
             header.write(Header { count: Cell::new(1), length: Cell::new(0), capacity: capacity as u32, mask });
             KeyTable(header)
         }
+    }
+
+    /// A table whose first key this is. Records that are built key by key share one too, if they start alike.
+    pub(super) fn starting_with(key: &Str) -> KeyTable {
+        thread_local! {
+            static RECENT: &'static [Cell<Option<KeyTable>>] = lasting([const { Cell::new(None) }; RECENT_TABLES]);
+        }
+        let (recent, hash) = (RECENT.with(|recent| *recent), key.hash_code());
+        let (cell, key) = (&recent[hash as usize % RECENT_TABLES], KeyRef::String(key));
+        let table = cell.take().filter(|table| table.entries()[0].key() == key).unwrap_or_else(|| {
+            let table = KeyTable::with_capacity(RECORD_KEYS);
+            table.push(key, hash);
+            table
+        });
+        cell.set(Some(table.clone()));
+        table
     }
 
     fn layout(capacity: usize) -> (usize, usize) {

@@ -25,6 +25,8 @@ use storage::{Header, NO_FLOOR};
 
 use crate::{Str, Value};
 
+const LONGEST_RECORD_KEY: usize = 32;
+
 impl Array {
     #[inline(always)]
     pub fn len(&self) -> usize {
@@ -171,7 +173,7 @@ impl Array {
             {
                 return header.push(value);
             }
-            header.become_hash();
+            header.become_hash(key);
         }
         header.add_to_hash(key, value);
     }
@@ -317,8 +319,13 @@ impl Header {
     }
 
     #[inline(never)]
-    fn become_hash(&mut self) {
-        let keys = KeyTable::with_capacity(self.capacity.max(self.length + 1) as usize);
+    fn become_hash(&mut self, next: KeyRef<'_>) {
+        let keys = match next {
+            KeyRef::String(key) if self.capacity == 0 && key.len() <= LONGEST_RECORD_KEY => {
+                KeyTable::starting_with(key)
+            }
+            _ => KeyTable::with_capacity(self.capacity.max(self.length + 1) as usize),
+        };
         for key in (self.base.into()..self.key_past_end()).map(KeyRef::Int) {
             keys.push(key, key.hash_code());
         }
