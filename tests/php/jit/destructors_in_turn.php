@@ -24,7 +24,7 @@ function suspended(): Generator {
 }
 function inner(): Generator {
     $local = new class {
-        public function __destruct() { echo 'gone ', ...array_intersect(['next', 'throw'], array_column(debug_backtrace(), 'function')); }
+        public function __destruct() { echo 'gone ', implode(array_intersect(['next', 'throw'], array_column(debug_backtrace(), 'function'))); }
     };
     yield;
 }

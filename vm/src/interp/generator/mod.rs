@@ -227,10 +227,8 @@ impl Generator {
     fn resume(&self, vm: &mut Vm, mut input: Input) -> Result {
         self.advanced.set(true);
         if self.is_plainly_suspended() {
-            if self.run(vm, input)? {
+            if self.run(vm, input)? || self.is_finished() {
                 return Ok(());
-            } else if self.is_finished() {
-                return vm.poll();
             }
             input = Input::Send(Value::NULL);
         }
@@ -239,7 +237,7 @@ impl Generator {
 
     fn resume_delegates(&self, vm: &mut Vm, mut input: Input) -> Result {
         loop {
-            // The variables of one that has returned may have destructors to run.
+            // One that has returned in compiled code may have left destructors to run.
             if let Input::Send(_) = input {
                 vm.poll()?;
             }
@@ -258,7 +256,7 @@ impl Generator {
                 Ok(outcome) => return outcome.map(drop),
             };
             if self.is_finished() {
-                return vm.poll();
+                return Ok(());
             }
         }
     }
@@ -344,7 +342,7 @@ impl Generator {
             Stop::Suspended => Ok(self.suspend(vm, frame)),
             _ => {
                 self.finish((stop == Stop::Returned).then(|| frame.take(0).into_dereferenced()));
-                if stop == Stop::Returned { vm.poll().map(|()| false) } else { Err(Throw(())) }
+                vm.poll().and(if stop == Stop::Returned { Ok(false) } else { Err(Throw(())) })
             }
         }
     }
