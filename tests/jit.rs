@@ -108,6 +108,11 @@ fn sunk_values_are_made_by_the_exits_that_need_them() {
 }
 
 #[test]
+fn the_methods_behind_operators_are_inlined() {
+    expect_rebuilt_frames("operators", 6);
+}
+
+#[test]
 fn overflow_exits_and_gives_a_float() {
     let Statistics { entries, exits, rebuilt_frames, .. } = compiled("overflow");
     assert_eq!((entries, exits, rebuilt_frames), (1, 1, 1));

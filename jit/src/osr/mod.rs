@@ -8,7 +8,7 @@ mod snapshot;
 use std::cell::Cell;
 use std::ptr::NonNull;
 
-pub use snapshot::{Blueprint, InlinedFrame, Reason, SavedSlot, Snapshot, Source, SunkValue};
+pub use snapshot::{Blueprint, FrameKind, InlinedFrame, Reason, SavedSlot, Snapshot, Source, SunkValue};
 use spoor_vm::bytecode::CALLEE_SLOT;
 use spoor_vm::interp::{Frame, Ip};
 use spoor_vm::{Result, Vm};

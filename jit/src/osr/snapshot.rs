@@ -5,7 +5,7 @@
 
 use smallvec::SmallVec;
 use spoor_vm::bytecode::Slot;
-use spoor_vm::interp::frame::{Link, TO_INTERPRETER};
+use spoor_vm::interp::frame::{Link, TO_INTERPRETER, TO_OPERATOR};
 use spoor_vm::interp::{Frame, Generator, Ip};
 use spoor_vm::value::Raw;
 use spoor_vm::{Array, Class, Function, Object, Tag, Value};
@@ -57,8 +57,23 @@ pub struct InlinedFrame {
     pub base: Slot,
     pub caller_base: Slot,
     pub caller_ip: Ip,
-    /// None for a generator. The slot below its frame has its address, and the locals that are not listed are still saved.
-    pub arguments: Option<u32>,
+    pub kind: FrameKind,
+    pub arguments: u32,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum FrameKind {
+    Call,
+    /// A method that an instruction other than a call has called.
+    Operator,
+    /// The slot below its frame has its address, and the locals that are not listed are still saved.
+    Generator,
+}
+
+impl FrameKind {
+    pub fn return_to(self) -> usize {
+        if self == FrameKind::Operator { TO_OPERATOR } else { TO_INTERPRETER }
+    }
 }
 
 #[derive(Clone)]
@@ -126,20 +141,20 @@ impl Snapshot {
             sunk.push(blueprint.build(fields.iter().map(|&field| next(field, &sunk)).collect()));
         }
         holding_sunk(true).for_each(|saved| root.put(saved.slot, next(saved.source, &sunk)));
-        for &InlinedFrame { base, caller_base, caller_ip, arguments } in &self.frames {
+        for &InlinedFrame { base, caller_base, caller_ip, kind, arguments } in &self.frames {
             let (frame, caller) = (root.inner(base), root.inner(caller_base));
-            let Some(arguments) = arguments else {
-                // SAFETY: see the field; the loop that has resumed the generator keeps it alive.
+            if kind == FrameKind::Generator {
+                // SAFETY: see `FrameKind`; the loop that has resumed the generator keeps it alive.
                 let generator = unsafe { &*(root.get(base - 1).payload() as *const Generator) };
                 let is_saved =
                     |slot: &Slot| self.slots.binary_search_by_key(&(base + slot), |saved| saved.slot).is_err();
                 generator.place(frame, caller, caller_ip, generator.header_and_locals().filter(is_saved));
                 continue;
-            };
+            }
             frame.set_link(Link {
                 caller: Some(caller),
                 caller_ip,
-                return_to: TO_INTERPRETER,
+                return_to: kind.return_to(),
                 arguments: arguments.into(),
             });
         }

@@ -9,7 +9,7 @@ use std::mem::ManuallyDrop;
 use spoor_vm::bytecode::{CastType, Opcode};
 use spoor_vm::interp::{Frame, Generator, Ip, run_builtin, step};
 use spoor_vm::value::Raw;
-use spoor_vm::value::array::Kind;
+use spoor_vm::value::array::{Elements, Kind};
 use spoor_vm::{Array, Class, KeyRef, Object, Reference, Result, Str, Tag, Value, Vm};
 
 use crate::osr::word;
@@ -49,6 +49,12 @@ fn speculate(vm: &mut Vm, count: usize, operation: impl FnOnce(&mut Vm, &[Value]
 pub extern "C" fn run_step(vm: &mut Vm, frame: Frame, ip: Ip) -> usize {
     vm.machine.move_to(frame, ip);
     step(vm).map_or(word::THROWN, Ip::address)
+}
+
+/// The same, for an instruction whose method has returned.
+pub extern "C" fn finish_operator(vm: &mut Vm, frame: Frame, ip: Ip) -> usize {
+    vm.machine.move_to(frame, ip);
+    spoor_vm::interp::finish_operator(vm).map_or(word::THROWN, Ip::address)
 }
 
 pub const CALL_IS_DONE: usize = 1;
@@ -163,6 +169,20 @@ pub unsafe extern "C" fn has_key(array: Lent<Array>, key: u64, key_tag: Tag) -> 
 /// The distance to the case of a `switch`, or zero.
 pub extern "C" fn find_case(table: Lent<Array>, subject: Lent<Str>) -> u64 {
     table.get(KeyRef::String(&subject)).map_or(0, |distance| distance.payload())
+}
+
+/// The address of a dynamic property's value, or zero.
+pub extern "C" fn find_dynamic(object: Lent<Object>, name: Lent<Str>, writes: bool) -> *const Value {
+    let find = || {
+        let mut properties = object.extra()?.dynamic.borrow_mut();
+        let properties = properties.as_mut()?;
+        let position = properties.position(KeyRef::String(&name))?;
+        if writes {
+            properties.reserve(0);
+        }
+        if let Elements::Values(values) = properties.elements() { Some(&raw const values[position]) } else { None }
+    };
+    find().unwrap_or_default()
 }
 
 pub extern "C" fn next_position(array: Lent<Array>, from: usize) -> usize {

@@ -151,7 +151,8 @@ impl Observations {
 
     /// Has the instructions of a function recorded, each for its next few runs.
     pub fn watch(&mut self, function: &'static Function) {
-        if let Some(code) = function.code().filter(|_| self.watched.insert(function)) {
+        let is_linked = function.runtime.entry.get().opcode == Opcode::Enter;
+        if let Some(code) = function.code().filter(|_| is_linked && self.watched.insert(function)) {
             let instructions = (0..code.ops.len() as u32).map(|index| function.runtime.entry.get().skip(index));
             instructions.filter(|&ip| is_recordable(ip)).for_each(|ip| ip.set_hook(Hook::Record));
         }

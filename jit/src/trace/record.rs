@@ -103,7 +103,9 @@ impl Facts {
             frame.function().site_accessor(frame.function().index_of(site) as usize),
             access,
         );
-        let member = plain.map_or(Value::UNSET, |plain| object.slot(plain.slot as usize));
+        let is_dynamic = plain.is_none() && object.class().leaves_dynamic(name, frame.function().scope);
+        let dynamic = || object.dynamic_property(name).filter(|_| is_dynamic).unwrap_or(Value::UNSET);
+        let member = plain.map_or_else(dynamic, |plain| object.slot(plain.slot as usize));
         if member.is_unset() {
             self.events |= Events::UNUSUAL;
         }
@@ -114,9 +116,21 @@ impl Facts {
 pub fn before(observations: &mut Observations, frame: Frame, ip: Ip) {
     observations.count_run(ip);
     let Some(op) = op_at(frame, ip) else { return };
-    if op.opcode == Opcode::Path {
-        return walk_path(observations, frame, ip, op);
+    let is_path = op.opcode == Opcode::Path;
+    if is_path {
+        walk_path(observations, frame, ip, op)
+    } else {
+        note_operands(observations, frame, ip, op)
     }
+    let facts = &observations.of(if is_path { ip.next() } else { ip }).facts;
+    let (function, generator) = (frame.function(), facts.resumptions.last().map(|&(generator, _)| generator));
+    let methods = facts.classes.first().map(|class| function.methods_called(function.index_of(ip), class));
+    for callee in methods.into_iter().flatten().chain(generator) {
+        watch_if_small(observations, callee);
+    }
+}
+
+fn note_operands(observations: &mut Observations, frame: Frame, ip: Ip, op: &Op) {
     update(observations, ip, ip, |facts| {
         if let Operand::Local(slot) = op.dest {
             facts.note(Dest, frame.get(slot));
@@ -132,9 +146,6 @@ pub fn before(observations: &mut Observations, frame: Frame, ip: Ip) {
             [(A, op.a), (B, op.b), (C, op.c)].map(|(field, operand)| facts.note(field, stored(frame, operand)));
         note_inputs(facts, frame, ip, op, &a, &b);
     });
-    if let Some(&(function, _)) = observations.of(ip).facts.resumptions.last() {
-        watch_if_small(observations, function);
-    }
 }
 
 fn watch_if_small(observations: &mut Observations, function: &'static Function) {
@@ -214,7 +225,12 @@ fn walk_path(observations: &mut Observations, frame: Frame, head: Ip, op: &Op) {
                         if ip.next().opcode == Opcode::PropertyStep { PlainAccess::Read } else { PlainAccess::Write };
                     facts.note_property(frame, ip, &container, &key, access)
                 }
-                (Opcode::StaticStep(_), _) => static_value(frame, ip, &key),
+                (Opcode::StaticStep(source), _) => {
+                    if source == ClassSource::Static {
+                        facts.note_class(&frame.static_class().into());
+                    }
+                    static_value(frame, ip, &key)
+                }
                 (_, Some(array)) if step.a == Operand::None => facts.note_element(array, usize::MAX),
                 _ => facts.note_keyed(&container, &key),
             };

@@ -170,6 +170,13 @@ stepping_handler! {
 }
 
 stepping_handler! {
+    fn finish_operator(vm) {
+        vm.machine.ip = vm.machine.operator;
+        super::finish_operator(vm)
+    }
+}
+
+stepping_handler! {
     fn report_hot(vm) {
         jit(vm).anchor_is_hot(vm);
         Ok(vm.machine.ip)

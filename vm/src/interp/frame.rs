@@ -14,7 +14,7 @@ pub struct Link {
     pub caller: Option<Frame>,
     /// The caller's call.
     pub caller_ip: Ip,
-    /// `TO_INTERPRETER`, `TO_HOST`, or an address in compiled code.
+    /// One of the `TO_` words, or an address in compiled code.
     pub return_to: usize,
     /// How many were passed. With `NAMED_ARGUMENTS`, an array of those that no parameter took follows them.
     pub arguments: u64,
@@ -31,6 +31,8 @@ impl Link {
 pub const TO_INTERPRETER: usize = 0;
 /// The frame was called from Rust.
 pub const TO_HOST: usize = 1;
+/// Compiled code has called it for an instruction that is no call, and `finish_operator` is to do the rest of that.
+pub const TO_OPERATOR: usize = 2;
 pub const NAMED_ARGUMENTS: u64 = 1 << 32;
 
 /// A pointer to a frame.

@@ -79,6 +79,8 @@ impl Ip {
     pub const SUSPEND: Ip = lone_instruction!(Link, dispatch::suspend);
     /// Goes on with the compiled code that called the frame that has returned.
     pub const RESUME_COMPILED: Ip = lone_instruction!(Link, dispatch::resume_compiled);
+    /// Goes on with the instruction that the method that has returned was called for.
+    pub const FINISH_OPERATOR: Ip = lone_instruction!(Link, dispatch::finish_operator);
 
     /// # Safety
     /// It is the address of an instruction.

@@ -33,7 +33,7 @@ pub use instruction::{Field, Ip};
 pub use runtime::Runtime;
 pub use sampling::Sampler;
 pub use stack::{SPARE_SLOTS, Stack};
-pub use steps::{run_builtin, step};
+pub use steps::{finish_operator, iterator_position, run_builtin, step};
 pub use variables::Variables;
 
 use crate::{Result, Str, Vm};
@@ -75,6 +75,8 @@ pub struct Machine {
     pub sampler: Option<&'static dyn Sampler>,
     /// The compiled code that [`Ip::RESUME_COMPILED`] goes on with, and the frame that has returned to it.
     resumption: Option<(usize, Frame)>,
+    /// The instruction that [`Ip::FINISH_OPERATOR`] finishes.
+    operator: Ip,
     site_cache: site_cache::SiteCache,
     stack: Stack,
     closure_class: Option<&'static crate::Class>,
@@ -96,6 +98,7 @@ impl Machine {
             jit: None,
             sampler: None,
             resumption: None,
+            operator: Ip::NATIVE,
             site_cache: site_cache::SiteCache::new(),
             stack,
             closure_class: None,

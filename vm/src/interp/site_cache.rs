@@ -45,17 +45,6 @@ macro_rules! pointer_words {
 
 pointer_words!(Function, Class, Property, Value);
 
-/// Any word, for compiled code to take apart.
-impl Word for usize {
-    fn pack(self) -> usize {
-        self
-    }
-
-    unsafe fn unpack(word: usize) -> usize {
-        word
-    }
-}
-
 impl Word for bool {
     fn pack(self) -> usize {
         self.into()
@@ -79,6 +68,9 @@ pub struct PlainSlot {
 }
 
 impl PlainSlot {
+    /// What may be done with a dynamic property that exists.
+    pub const DYNAMIC: PlainSlot =
+        PlainSlot { slot: u32::MAX, accepted: TagSet::MIXED.bits(), usable: true, initializable: false };
     pub fn new(property: &Property, usable: bool, initializable: bool) -> Option<PlainSlot> {
         let accepted = property.declared_type.as_ref().map_or(TagSet::MIXED, |declared| declared.tags).bits();
         Some(PlainSlot { slot: property.slot()? as u32, accepted, usable, initializable })

@@ -75,7 +75,7 @@ impl Vm {
     }
 
     /// Where a frame that Rust calls goes, with room for that many slots.
-    #[inline]
+    #[inline(always)]
     pub(super) fn free_frame(&mut self, slots: usize) -> Result<Frame> {
         let frame = match self.machine.frame {
             Some(frame) => frame.end(),

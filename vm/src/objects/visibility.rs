@@ -151,6 +151,22 @@ impl Class {
         property.slot().and(Some(property)).filter(|_| hook.is_none() || accessor.hooked_property == Some(name))
     }
 
+    /// The hook that reading or assigning a property is a call of, and no more.
+    pub fn hook(&'static self, name: &Str, accessor: Accessor, is_set: bool) -> Option<&'static crate::Function> {
+        let Lookup::Declared(property) = self.look_up(name, accessor.scope) else { return None };
+        let hook = if is_set {
+            property.set_hook.filter(|_| property.is_settable_from(accessor.scope))
+        } else {
+            property.get_hook
+        };
+        hook.filter(|_| accessor.hooked_property != Some(name))
+    }
+
+    /// Whether a name can only mean a dynamic property.
+    pub fn leaves_dynamic(&'static self, name: &Str, scope: Option<&'static Class>) -> bool {
+        matches!(self.look_up(name, scope), Lookup::Dynamic)
+    }
+
     /// The property, if this access is always a plain load or (type-checked) store of its slot while the slot is
     /// defined: visible, with no hook in the way, and for a write not readonly.
     pub fn plain_property(

@@ -281,8 +281,8 @@ impl Object {
 
     /// A generator's one slot has the address of its Rust side, for a quicker way there.
     pub(crate) fn attach_generator(&self, generator: Box<crate::Generator>) {
-        self.attach(generator);
-        let attached = self.native::<crate::Generator>().map_or(std::ptr::null(), std::ptr::from_ref);
+        let attached =
+            std::ptr::from_ref::<dyn Native>(&**self.extra_or_new().native.get_or_init(|| generator)).cast::<()>();
         self.replace_slot(0, (attached as usize).into());
     }
     #[inline(always)]

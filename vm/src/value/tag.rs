@@ -84,7 +84,7 @@ impl TagSet {
         TagSet(bits)
     }
 
-    pub fn bits(self) -> u16 {
+    pub const fn bits(self) -> u16 {
         self.0
     }
 

@@ -10,7 +10,7 @@ use super::slots::{Owner, RESULT};
 use super::values::Tagged;
 use super::{Done, Translator};
 use crate::ir::{self, Condition, IntOp, NodeId, Odds, Type, Width};
-use crate::osr::InlinedFrame;
+use crate::osr::{FrameKind, InlinedFrame};
 use crate::trace::observation::{Events, MOST_ALTERNATIVES};
 
 impl Translator<'_> {
@@ -24,7 +24,7 @@ impl Translator<'_> {
         self.proceed()
     }
 
-    fn prepared_function(&mut self, function: NodeId, context: Tagged, owner: Owner) -> Done {
+    pub(super) fn prepared_function(&mut self, function: NodeId, context: Tagged, owner: Owner) -> Done {
         let callee = self.tagged(Tag::Function, function);
         self.hold(RESULT, callee, Owner::Constant);
         self.prepared(context, owner)
@@ -225,15 +225,22 @@ impl Translator<'_> {
     }
 
     pub(super) fn call_user_function(&mut self, function: &'static Function, base: Slot) -> Done {
-        if self.is_worth_inlining(function, base) {
-            return self.inline(function, base);
+        if self.is_worth_inlining(function, base, self.op().number) {
+            self.inline(function, base, self.op().number, FrameKind::Call)?;
+            return self.proceed();
         }
         let address = self.pointer(function);
         self.call_compiled(address, base, Some(function))
     }
 
     fn callee_link(&self, base: Slot) -> InlinedFrame {
-        InlinedFrame { base, caller_base: self.frame().base, caller_ip: self.ip(), arguments: Some(self.op().number) }
+        InlinedFrame {
+            base,
+            caller_base: self.frame().base,
+            caller_ip: self.ip(),
+            kind: FrameKind::Call,
+            arguments: self.op().number,
+        }
     }
 
     /// Builds a builtin's frame, and has its step run it.

@@ -2,8 +2,10 @@
 
 use spoor_vm::bytecode::{CALLEE_SLOT, CONTEXT_SLOT, FIRST_LOCAL, Slot};
 use spoor_vm::interp::Field::A;
-use spoor_vm::{ClassFlags, Tag, TagSet, closure_slot};
+use spoor_vm::value::array::Kind;
+use spoor_vm::{ClassFlags, Modifiers, Tag, TagSet, closure_slot};
 
+use super::elements::Storage;
 use super::memory::Cell;
 use super::operands::Input;
 use super::slots::{Owner, RESULT};
@@ -87,7 +89,17 @@ impl Translator<'_> {
         let (facts, callee) = (self.facts(), self.lazy_input(A)?);
         let closure = callee.value.payload_if(Tag::Object)?;
         let &[class] = self.classes_of(self.index(), closure).as_slice() else { return None };
-        class.is(ClassFlags::CLOSURE).then(|| self.guard_class(closure, class))?;
+        if !class.is(ClassFlags::CLOSURE) {
+            let method = class
+                .members()
+                .magic
+                .invoke
+                .filter(|method| !method.is_static() && method.modifiers.has(Modifiers::PUBLIC))?;
+            self.guard_class(closure, class);
+            let method = self.function_pointer(method);
+            return self.prepared_function(method, callee.value, callee.lender);
+        }
+        self.guard_class(closure, class);
         let possible = TagSet::of(&[Tag::Undefined, Tag::Class, Tag::Object]);
         let context = self.closure_slot(closure, closure_slot::CONTEXT, possible, expected(possible, facts.result));
         self.hold(RESULT, callee.value, callee.lender);
@@ -109,8 +121,17 @@ impl Translator<'_> {
         // With extra arguments, the closure is first in a list.
         let list = self.state.sunk_in(base + CALLEE_SLOT).filter(|sunk| sunk.blueprint == Blueprint::List);
         let slot = list.map_or(base + CALLEE_SLOT, |list| list.first_field);
-        self.state.slot(slot).tags().has(Tag::Object).then_some(())?;
-        let closure = self.lazily(|translator| translator.read_slot(slot, Tag::Object.into()));
+        let callee = self.peek_slot(slot);
+        let first_in_list = |translator: &mut Self| {
+            let (array, position) = (callee.payload, translator.int(0));
+            let cell = translator.element_cell(Storage { array, kind: Kind::Mixed, base: position }, position);
+            translator.load_value(cell, TagSet::of(&[Tag::Function, Tag::Object]), TagSet::ALL)
+        };
+        let is_list = self.has_tag(callee, Tag::Array);
+        let closure = self.choose_value(is_list, Odds::Unlikely, first_in_list, |translator| {
+            translator.retag(callee, callee.tags - Tag::Array)
+        });
+        let closure = self.narrow(closure, Tag::Object);
         for (index, capture) in prototype.captures.iter().enumerate() {
             let tags = if capture.by_reference { Tag::Reference.into() } else { TagSet::MIXED | Tag::Undefined };
             let Input { value, lender } =

@@ -1,7 +1,7 @@
 //! Ways out of compiled code: guards with their snapshots, and planned leaves.
 
 use smallvec::SmallVec;
-use spoor_vm::interp::frame::TO_INTERPRETER;
+
 use spoor_vm::{Tag, TagSet, layout};
 
 use super::Translator;
@@ -9,7 +9,7 @@ use super::memory::{ENGINE, FRAME, field};
 use super::slots::{Content, DISPLACED, Owner};
 use super::values::Tagged;
 use crate::ir::{Alias, NodeId, Op, Width};
-use crate::osr::{InlinedFrame, Reason, SavedSlot, Snapshot, Source, SunkValue};
+use crate::osr::{FrameKind, InlinedFrame, Reason, SavedSlot, Snapshot, Source, SunkValue};
 
 type Values = SmallVec<[NodeId; 64]>;
 
@@ -27,10 +27,12 @@ impl Translator<'_> {
             base: pair[1].base,
             caller_base: pair[0].base,
             caller_ip: pair[0].ip_at(pair[0].index),
-            arguments: Some(pair[1].arguments).filter(|_| !pair[1].is_generator),
+            kind: pair[1].kind,
+            arguments: pair[1].arguments,
         };
-        let is_unlinked =
-            |&(depth, pair): &(usize, &[super::Activation])| depth >= self.state.linked_frames || pair[1].is_generator;
+        let is_unlinked = |&(depth, pair): &(usize, &[super::Activation])| {
+            depth >= self.state.linked_frames || pair[1].is_generator()
+        };
         self.frames.windows(2).enumerate().filter(is_unlinked).map(|(_, pair)| describe(pair)).collect()
     }
 
@@ -129,14 +131,15 @@ impl Translator<'_> {
     }
 
     pub(super) fn write_link(&mut self, frame: InlinedFrame, is_compiled_call: bool) {
-        let InlinedFrame { base, caller_base, caller_ip, arguments: Some(arguments) } = frame else {
+        let InlinedFrame { base, caller_base, caller_ip, kind, arguments } = frame;
+        if kind == FrameKind::Generator {
             return self.place_generator(frame);
-        };
+        }
         let words = [
             (layout::LINK_CALLER, self.frame_address(caller_base)),
             (layout::LINK_CALLER_IP, self.word(caller_ip.address())),
             (layout::LINK_ARGUMENTS, self.int(arguments)),
-            (layout::LINK_RETURN_TO, self.word(TO_INTERPRETER)),
+            (layout::LINK_RETURN_TO, self.word(kind.return_to())),
         ];
         let cell = self.stack_cell(base);
         // Called code writes its own return address.

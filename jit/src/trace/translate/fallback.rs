@@ -15,7 +15,7 @@ impl Translator<'_> {
         let (index, op, origin) = (self.index(), self.op(), self.builder.graph.current_origin);
         self.trail.iter_mut().for_each(|trail| trail.note_generic(origin));
         match op.opcode {
-            Return { .. } if self.frame().is_generator => {
+            Return { .. } if self.frame().is_generator() => {
                 self.run_helper(crate::trace::helpers::run_step as *const ());
                 return self.end_generator();
             }
@@ -54,7 +54,7 @@ impl Translator<'_> {
     }
 
     /// Calls a helper that steps, and leaves if that fails.
-    fn run_helper(&mut self, function: *const ()) -> NodeId {
+    pub(super) fn run_helper(&mut self, function: *const ()) -> NodeId {
         self.flush_frames();
         self.run_helper_at(function, self.frame().base, self.ip())
     }

@@ -2,18 +2,19 @@
 //!
 //! An inlined frame has its place on the VM stack, but nothing is written there until a step, a call or an exit needs it.
 
-use spoor_vm::bytecode::{CALLEE_SLOT, CONTEXT_SLOT, FIRST_LOCAL, Opcode, Slot};
+use spoor_vm::bytecode::{CALLEE_SLOT, CONTEXT_SLOT, FIRST_LOCAL, Opcode, ResultUse, Slot};
 use spoor_vm::interp::Field::A;
 use spoor_vm::interp::Ip;
-use spoor_vm::interp::frame::TO_HOST;
+use spoor_vm::interp::frame::TO_OPERATOR;
 use spoor_vm::{Function, FunctionFlags, Passing, Tag, TagSet, layout};
 
 use super::flow::Flow;
 use super::memory::{ENGINE, FRAME, field};
+use super::operands::Input;
 use super::slots::{Owner, RESULT, SlotState};
 use super::{Activation, Done, Translator};
 use crate::ir::{Condition, IntOp, NodeId, Odds, Op, Width};
-use crate::osr::{Blueprint, word};
+use crate::osr::{Blueprint, FrameKind, word};
 use crate::trace::outline::MOST_INLINED_OPS;
 
 /// The room above a region's frame that inlined ones may take. The VM stack always has this much to spare.
@@ -41,10 +42,12 @@ impl Translator<'_> {
         ips.filter(|&ip| self.context.observations.of(ip).runs > 0).count()
     }
 
-    pub(super) fn is_worth_inlining(&self, function: &'static Function, base: Slot) -> bool {
-        let (prototype, arguments) = (function.prototype, self.op().number as usize);
-        let is_plain = !function
-            .is(FunctionFlags::GENERATOR | FunctionFlags::RETURNS_REFERENCE | FunctionFlags::SCRIPT)
+    pub(super) fn is_worth_inlining(&self, function: &'static Function, base: Slot, arguments: u32) -> bool {
+        let (prototype, arguments) = (function.prototype, arguments as usize);
+        let is_result_taken =
+            !function.is(FunctionFlags::RETURNS_REFERENCE) || self.op().opcode == Opcode::Call(ResultUse::Reference);
+        let is_plain = !function.is(FunctionFlags::GENERATOR | FunctionFlags::SCRIPT)
+            && is_result_taken
             && prototype.variadic().is_none_or(|variadic| variadic.passing == Passing::Value)
             && arguments >= prototype.required_parameters;
         let Some(code) = function.code().filter(|_| is_plain && self.has_room_to_inline(function, base)) else {
@@ -66,7 +69,7 @@ impl Translator<'_> {
     pub(super) fn is_worth_telling_apart(&self, function: &'static Function, base: Slot) -> bool {
         let calls = |op: &spoor_vm::bytecode::Op| matches!(op.opcode, Opcode::PrepareMethod | Opcode::PrepareValue);
         let is_leaf = function.code().is_some_and(|code| !code.ops.iter().any(calls));
-        (is_leaf || self.facts().callees.len() == 1) && self.is_worth_inlining(function, base)
+        (is_leaf || self.facts().callees.len() == 1) && self.is_worth_inlining(function, base, self.op().number)
     }
 
     /// For an activation that starts at this instruction, from the current op.
@@ -93,9 +96,10 @@ impl Translator<'_> {
         self.state.linked_frames = self.state.linked_frames.min(self.frames.len() - 2);
     }
 
-    pub(super) fn inline(&mut self, function: &'static Function, base: Slot) -> Done {
+    /// Goes on from where the function returns, with its result in the slot `base`.
+    pub(super) fn inline(&mut self, function: &'static Function, base: Slot, arguments: u32, kind: FrameKind) -> Done {
         let identity = self.callee_identity(function.runtime.entry.get());
-        let callee = Activation::new(self.context, function, base, self.op().number, identity)?;
+        let callee = Activation { kind, ..Activation::new(self.context, function, base, arguments, identity)? };
 
         let flow = self.within_callee(callee, |translator| {
             translator.open_inlined_frame();
@@ -103,7 +107,7 @@ impl Translator<'_> {
             translator.translate_from(1);
         });
         self.merge(flow.returns);
-        self.proceed()
+        Some(())
     }
 
     /// As `Enter` does, it makes a list of the arguments that no parameter takes by itself.
@@ -179,6 +183,8 @@ impl Translator<'_> {
                 if position < required { possible } else { possible | Tag::Undefined },
             );
         }
+        let tags = self.state.slot(CALLEE_SLOT).tags() - Tag::Array;
+        self.assume_in_memory(CALLEE_SLOT, tags);
         self.clear_locals(FIRST_LOCAL + parameters..code.first_temp());
         self.state.needs_poll = true;
         self.proceed()
@@ -205,7 +211,7 @@ impl Translator<'_> {
         self.proceed()
     }
 
-    fn checked_result(&mut self, checked: bool) -> Option<super::operands::Input> {
+    fn checked_result(&mut self, checked: bool) -> Option<Input> {
         let (function, mut result) = (self.frame().function, self.lazy_input(A)?);
         if let Some(declared) = function.prototype.return_type.as_ref().filter(|_| checked) {
             let is_this = result.value.is(Tag::Object)
@@ -225,9 +231,31 @@ impl Translator<'_> {
     }
 
     pub(super) fn return_value(&mut self, checked: bool) -> Done {
-        let (base, first_temp) = (self.frame().base, self.frame().code.first_temp());
         let is_plain = !self.frame().function.is(FunctionFlags::SCRIPT | FunctionFlags::GENERATOR);
         let result = self.checked_result(checked).filter(|_| is_plain)?;
+        self.return_input(result)
+    }
+
+    /// The reference that the current op's operand is, if it has always been one.
+    fn reference_input(&mut self) -> Option<Input> {
+        let slot = self.slot_of(self.op().a).filter(|_| self.op().a.is_temp())?;
+        self.expects_reference(slot, self.facts().references[A as usize])?.then_some(())?;
+        Some(Input { value: self.read_slot(slot, Tag::Reference.into()), lender: self.lender(slot) })
+    }
+
+    pub(super) fn require_reference(&mut self) -> Done {
+        let Input { value, lender } = self.reference_input()?;
+        self.finish(value, lender)
+    }
+
+    /// Only a call that wants the reference has been inlined.
+    pub(super) fn return_reference(&mut self) -> Done {
+        let result = (self.frames.len() > 1 && !self.frame().is_generator()).then(|| self.reference_input())??;
+        self.return_input(result)
+    }
+
+    fn return_input(&mut self, result: Input) -> Done {
+        let (base, first_temp) = (self.frame().base, self.frame().code.first_temp());
         self.hold(RESULT, result.value, result.lender);
         self.drop_inputs(self.index());
         self.is_freeing_in_turn = true;
@@ -255,7 +283,7 @@ impl Translator<'_> {
             let is_interrupted = self.is_interrupted();
             self.when(is_interrupted, Odds::Unlikely, leave);
         }
-        let is_interpreted = self.builder.compare_with(Condition::BelowOrEqual, return_to, TO_HOST as i64);
+        let is_interpreted = self.builder.compare_with(Condition::BelowOrEqual, return_to, TO_OPERATOR as i64);
         self.when(is_interpreted, Odds::Unlikely, leave);
         let cell = self.frame_cell(0);
         self.store_value(cell, result, TagSet::ALL);

@@ -17,7 +17,7 @@ use super::values::{Tagged, UNCOUNTED};
 use super::{Activation, Done, Translator};
 use crate::Pass;
 use crate::ir::{Access, Condition, IntOp, NodeId, Odds, Width};
-use crate::osr::InlinedFrame;
+use crate::osr::{FrameKind, InlinedFrame};
 use crate::trace::observation::{Events, MOST_ALTERNATIVES};
 
 const STATE: Access = field(layout::GENERATOR_STATE, Width::Byte, ENGINE);
@@ -139,7 +139,7 @@ impl Translator<'_> {
         *self.slot_mut(base - 1) = SlotState::EMPTY;
         self.hold(base - 1, address, Owner::Constant);
 
-        let flow = self.within_callee(Activation { is_generator: true, index, ..callee }, |translator| {
+        let flow = self.within_callee(Activation { kind: FrameKind::Generator, index, ..callee }, |translator| {
             translator.describe_header();
             let (code, sent) = (translator.frame().code, translator.op().dest.slot());
             (FIRST_LOCAL..code.first_temp()).for_each(|slot| translator.assume_in_memory(base + slot, TagSet::ALL));
@@ -179,7 +179,7 @@ impl Translator<'_> {
 
     /// The base of the inlined generator that keeps a slot in its saved frame.
     pub(super) fn generator_keeping(&self, slot: Slot) -> Option<Slot> {
-        let frame = self.frames.iter().rfind(|frame| frame.base <= slot).filter(|frame| frame.is_generator)?;
+        let frame = self.frames.iter().rfind(|frame| frame.base <= slot).filter(|frame| frame.is_generator())?;
         (CALLEE_SLOT..frame.code.first_temp()).contains(&(slot - frame.base)).then_some(frame.base)
     }
 
@@ -201,7 +201,7 @@ impl Translator<'_> {
     /// Ends on an edge with the value in `RESULT` and the key in `DISPLACED`, both borrowed from the generator.
     pub(super) fn yield_value(&mut self) -> Done {
         let (index, op, base) = (self.index(), self.op(), self.frame().base);
-        let generator = self.frame().is_generator.then(|| self.generator_at(base))?;
+        let generator = self.frame().is_generator().then(|| self.generator_at(base))?;
         let key = if op.b == Operand::None { None } else { Some(self.input(B)?) };
         let value = self.input(A)?;
         let [old_value, old_key] = [(saved::VALUE, A), (saved::KEY, B)].map(|(slot, field)| {

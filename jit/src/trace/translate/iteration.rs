@@ -5,6 +5,7 @@ use spoor_vm::value::array::Kind;
 use spoor_vm::value::string::STRING_HASH_BIT;
 use spoor_vm::{Tag, TagSet};
 
+use super::elements::Storage;
 use super::memory::{ARRAYS, COUNTS, ENTRY_HASH, ENTRY_KEY, MAILBOX, REFERENCES, helper};
 use super::operands::Input;
 use super::slots::{Owner, RESULT};
@@ -111,12 +112,20 @@ impl Translator<'_> {
 
     fn skip_holes(&mut self, array: NodeId, position: NodeId) -> NodeId {
         let holes = self.builder.load(array, super::memory::ARRAY_HOLES);
-        self.choose(
-            holes,
-            Odds::Even,
-            |translator| [helper!(translator, next_position(array, position), Aliases::NONE)],
-            |_| [position],
-        )[0]
+        let is_occupied = |translator: &mut Self| {
+            // Only boxed elements have holes.
+            let cell = translator.element_cell(Storage { array, kind: Kind::Mixed, base: array }, position);
+            translator.builder.load(cell.address, cell.tag())
+        };
+        let search = |translator: &mut Self| {
+            let call = |translator: &mut Self| [helper!(translator, next_position(array, position), Aliases::NONE)];
+            translator.choose_if_all(
+                &[&|translator| translator.is_within(array, position), &is_occupied],
+                |_| [position],
+                call,
+            )
+        };
+        self.choose(holes, Odds::Even, search, |_| [position])[0]
     }
 
     pub(super) fn iteration_key(&mut self) -> Done {

@@ -39,7 +39,7 @@ impl Translator<'_> {
         let is_innermost = !self.frame().outline.has_loop_within(header + 1..=end);
         let resumes = |index: u32| !self.facts_at(index).resumptions.is_empty();
         // Each generator in a pipeline would double the code of those before it.
-        let is_in_pipeline = self.frame().is_generator || (header..=end).any(resumes);
+        let is_in_pipeline = self.frame().is_generator() || (header..=end).any(resumes);
         let is_peeled = is_innermost
             && !is_in_pipeline
             && crate::Pass::Peel.is_on()

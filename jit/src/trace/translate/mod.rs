@@ -26,6 +26,7 @@ mod memory;
 mod merges;
 
 mod operands;
+mod operators;
 mod paths;
 mod properties;
 mod sinking;
@@ -47,7 +48,7 @@ use super::observation::{Facts, Observations};
 use super::outline::{Outline, Outlines};
 use crate::inspect::{Inspector, Position, Trail};
 use crate::ir::{Builder, Graph, NodeId};
-use crate::osr::{Reason, Snapshot};
+use crate::osr::{FrameKind, Reason, Snapshot};
 
 /// Past this size a region stops growing: what is left of it stays with the interpreter.
 const MOST_NODES: usize = 40_000;
@@ -119,7 +120,7 @@ struct Activation {
     index: u32,
     /// Tells this activation from others, in any attempt.
     identity: u64,
-    is_generator: bool,
+    kind: FrameKind,
 }
 
 impl Activation {
@@ -139,8 +140,12 @@ impl Activation {
             arguments,
             index: 0,
             identity,
-            is_generator: false,
+            kind: FrameKind::Call,
         })
+    }
+
+    fn is_generator(&self) -> bool {
+        self.kind == FrameKind::Generator
     }
 
     fn ip_at(&self, index: u32) -> Ip {
@@ -234,7 +239,7 @@ impl<'a> Translator<'a> {
 
     /// Translates the current op for one kind of operands.
     fn translate_case(&mut self) {
-        if self.guard_destination().and_then(|()| self.fast_path()).is_none() {
+        if self.guard_destination().and_then(|()| self.call_methods().or_else(|| self.fast_path())).is_none() {
             self.fall_back();
         }
     }
@@ -300,6 +305,8 @@ impl<'a> Translator<'a> {
             Opcode::CheckReturn => self.check_return(),
             Opcode::Return { checked } => self.return_value(checked),
             Opcode::Yield => self.yield_value(),
+            Opcode::RequireReference(_) => self.require_reference(),
+            Opcode::ReturnReference => self.return_reference(),
 
             Opcode::SpreadElements
             | Opcode::ReadVariable(..)
@@ -314,8 +321,6 @@ impl<'a> Translator<'a> {
             | Opcode::SpreadArguments
             | Opcode::CallWithArray(_)
             | Opcode::MakeCallable
-            | Opcode::ReturnReference
-            | Opcode::RequireReference(_)
             | Opcode::MakeGenerator
             | Opcode::YieldFrom
             | Opcode::Clone

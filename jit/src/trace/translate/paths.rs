@@ -139,7 +139,7 @@ impl Translator<'_> {
     }
 
     /// Ends a path or a lone action, whose result is in its slot if it has one.
-    fn finish_action(&mut self, last: u32) -> Done {
+    pub(super) fn finish_action(&mut self, last: u32) -> Done {
         (self.index()..=last).for_each(|index| self.drop_inputs(index));
         self.store_result(last);
         self.go_to(last + 1);

@@ -5,11 +5,11 @@ use spoor_vm::interp::Field::{self, A, B};
 use spoor_vm::interp::site_cache::PlainSlot;
 use spoor_vm::{Class, ClassFlags, Fetch, Modifiers, PlainAccess, Probe, Property, Str, Tag, TagSet, layout};
 
-use super::memory::{Cell, ENGINE, field};
+use super::memory::{COUNTS, Cell, ELEMENT_PAYLOADS, ELEMENT_TAGS, ENGINE, field, helper};
 use super::slots::Owner;
 use super::values::{Tagged, expected};
 use super::{Done, Translator};
-use crate::ir::{Alias, IntOp, NodeId, Width};
+use crate::ir::{Alias, Aliases, IntOp, NodeId, Width};
 use crate::trace::answers::Question;
 use crate::trace::observation::{Events, MOST_ALTERNATIVES};
 
@@ -33,6 +33,19 @@ impl Translator<'_> {
             && (scope.modifiers.has(Modifiers::FINAL) || property_in(scope, plain).modifiers.has(Modifiers::PRIVATE))
         {
             return found(plain);
+        }
+        if let &[class] = classes.as_slice()
+            && class.leaves_dynamic(name, accessor.scope)
+        {
+            self.guard_class(object, class);
+            let (name, writes) = (self.word(name.address()), self.int(access == PlainAccess::Write));
+            let address = helper!(
+                self,
+                find_dynamic(object, name, writes),
+                if access == PlainAccess::Write { COUNTS.into() } else { Aliases::NONE }
+            );
+            self.guard(address);
+            return Some((Cell { address, offset: 0, aliases: [ELEMENT_PAYLOADS, ELEMENT_TAGS] }, PlainSlot::DYNAMIC));
         }
         let plain = plain_in(classes.first()?)?;
         let are_alike = classes.iter().all(|class| plain_in(class) == Some(plain));

@@ -70,10 +70,11 @@ impl<'a> Translator<'a> {
     /// The classes that `static` has meant, for an op that depends on which it is.
     fn static_classes(&self) -> &'a [&'static Class] {
         use {ClassSource::Static, Opcode::*};
-        let classes = self.facts().classes.as_slice();
+        let index = self.index() + u32::from(self.op().opcode == Path);
+        let classes = self.facts_at(index).classes.as_slice();
         let depends = matches!(
-            self.op().opcode,
-            ClassConstant(Static) | PrepareStatic(Static) | ReadStatic(Static, _) | New(Static)
+            self.op_at(index).opcode,
+            ClassConstant(Static) | StaticStep(Static) | PrepareStatic(Static) | ReadStatic(Static, _) | New(Static)
         );
         if depends && classes.len() <= MOST_ALTERNATIVES { classes } else { &[] }
     }

@@ -124,6 +124,12 @@ impl Generator {
         self.state.get() == State::Suspended && matches!(self.ip.get().opcode, Opcode::Yield)
     }
 
+    /// Whether it is, or was last, at a `yield from`.
+    #[inline(always)]
+    fn delegates(&self) -> bool {
+        matches!(self.ip.get().opcode, Opcode::YieldFrom)
+    }
+
     /// The line that it is suspended at.
     pub fn line(&self) -> u32 {
         self.function.code().map_or(0, |code| code.ops[self.function.index_of(self.ip.get()) as usize].line)
@@ -159,28 +165,28 @@ impl Generator {
             return Some(leaf.clone());
         }
         let mut next = self.inner()?;
-        let mut chain = std::mem::take(&mut self.held.borrow_mut().chain);
+        if !Generator::of(&next).is_some_and(Generator::delegates) {
+            return Some(next).filter(is_live);
+        }
+        let chain = &mut self.held.borrow_mut().chain;
         while chain.pop_if(|last| !last.as_object().is_some_and(is_live)).is_some() {}
         if let Some(last) = chain.pop().and_then(Value::into_object) {
             next = last;
         }
-        chain.extend(
-            std::iter::successors(Some(next), |outer| Generator::of(outer)?.inner())
-                .take_while(is_live)
-                .map(Value::from),
-        );
-        let leaf = chain.last().and_then(Value::as_object).cloned();
-        self.held.borrow_mut().chain = chain;
-        leaf
+        for inner in std::iter::successors(Some(next), |outer| Generator::of(outer)?.inner()).take_while(is_live) {
+            chain.push(inner.into());
+        }
+        chain.last().and_then(Value::as_object).cloned()
     }
 
     #[inline(always)]
     fn with_leaf<Outcome>(&self, action: impl FnOnce(&Generator) -> Outcome) -> Outcome {
-        let leaf = if matches!(self.ip.get().opcode, Opcode::YieldFrom) { self.leaf() } else { None };
+        let leaf = if self.delegates() { self.leaf() } else { None };
         action(leaf.as_ref().and_then(Generator::of).unwrap_or(self))
     }
 
     /// Runs it to its first `yield`, unless it has been started.
+    #[inline(always)]
     fn start(&self, vm: &mut Vm) -> Result {
         if self.state.get() != State::New {
             return Ok(());
@@ -193,10 +199,11 @@ impl Generator {
     /// Reads from the generator whose `yield` is current, unless all have finished.
     #[inline]
     fn read<Part>(&self, vm: &mut Vm, part: impl Fn(Frame) -> Part) -> Result<Option<Part>> {
-        // Someone else may have finished a generator that this one yields from. If it returned, its last value stands.
-        if !self.held.borrow().delegate.is_null()
-            && let Some(inner) = self.with_leaf(|leaf| leaf.inner().filter(|_| leaf.state.get() == State::Suspended))
+        if let Some(part) = self.with_leaf(|leaf| leaf.is_plainly_suspended().then(|| part(leaf.saved.frame))) {
+            return Ok(Some(part));
+        } else if let Some(inner) = self.with_leaf(|leaf| leaf.inner().filter(|_| leaf.state.get() == State::Suspended))
         {
+            // Someone else may have finished a generator that this one yields from. If it returned, its last value stands.
             match Generator::of(&inner).filter(|inner| inner.result().is_some()) {
                 Some(inner) => {
                     self.with_leaf(|leaf| drop(leaf.saved.frame.replace(VALUE, inner.saved.frame.get(VALUE))))
@@ -217,9 +224,7 @@ impl Generator {
 
     #[inline(always)]
     fn current_pair(&self, vm: &mut Vm) -> Result<Option<(Value, Value)>> {
-        let pair = |saved: Frame| (saved.get(KEY), saved.get(VALUE));
-        let at_leaf = self.with_leaf(|leaf| leaf.is_plainly_suspended().then(|| pair(leaf.saved.frame)));
-        if at_leaf.is_some() { Ok(at_leaf) } else { self.read(vm, pair) }
+        self.read(vm, |saved| (saved.get(KEY), saved.get(VALUE)))
     }
 
     /// Runs until something has been yielded, or this generator has finished.
@@ -407,10 +412,12 @@ impl Generator {
 
     #[inline(never)]
     fn delegate_to(&self, delegate: Value) -> bool {
-        self.held.borrow_mut().position = 0;
-        self.held.borrow_mut().delegate = delegate;
         // A generator that is already under way has a current value, and it comes first.
-        self.leaf().as_ref().and_then(Generator::of).is_some_and(|leaf| leaf.state.get() == State::Suspended)
+        let inner = delegate.as_object().and_then(Generator::of);
+        let has_current = inner.is_some_and(|inner| inner.with_leaf(|leaf| leaf.state.get() == State::Suspended));
+        let mut held = self.held.borrow_mut();
+        (held.delegate, held.position) = (delegate, 0);
+        has_current
     }
 
     #[inline(always)]

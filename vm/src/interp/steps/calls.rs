@@ -5,7 +5,7 @@ use super::preparation::function_of;
 use super::{A, B, C, Step};
 use crate::bytecode::{CALLEE_SLOT, CONTEXT_SLOT, FIRST_LOCAL, Opcode, Operand, ReferenceUse, ResultUse};
 use crate::heap::HEAP;
-use crate::interp::frame::{Link, NAMED_ARGUMENTS, TO_HOST, TO_INTERPRETER};
+use crate::interp::frame::{Link, NAMED_ARGUMENTS, TO_HOST, TO_INTERPRETER, TO_OPERATOR};
 use crate::interp::{Frame, Ip};
 use crate::{Array, Callable, Function, FunctionFlags, Passing, Reference, Result, Tag, Value, Vm};
 
@@ -16,6 +16,10 @@ impl Vm {
         frame.put(0, result);
         match return_to {
             TO_HOST => Ip::RETURN_TO_HOST,
+            TO_OPERATOR => {
+                self.machine.operator = self.machine.ip;
+                Ip::FINISH_OPERATOR
+            }
             // Compiled code keeps nothing of its own across a call, so the interpreter can take an interrupt for it.
             address if address != TO_INTERPRETER && !HEAP.is_interrupted() => {
                 self.machine.resumption = Some((address, frame));

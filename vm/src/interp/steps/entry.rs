@@ -4,6 +4,7 @@ use super::{A, Step};
 use crate::bytecode::{CALLEE_SLOT, FIRST_LOCAL, Slot};
 use crate::interp::frame::NAMED_ARGUMENTS;
 use crate::interp::{Frame, Ip};
+use crate::value::array::Kind;
 use crate::{Array, Body, Class, FunctionFlags, KeyRef, Result, Type, Value, Vm, closure_slot};
 
 /// The slot after a builtin's arguments.
@@ -44,15 +45,16 @@ impl Step<'_> {
         self.vm.make_room(frame, code.frame_slots as usize)?;
         let (passed, fixed) = (frame.argument_count(), function.fixed_parameters());
         let is_variadic = function.prototype.variadic().is_some();
-        let rest = (passed > fixed || is_variadic).then(|| self.take_extra_arguments(fixed));
-        (FIRST_LOCAL + passed.min(fixed)..code.first_temp()).for_each(|slot| frame.put(slot, Value::UNDEFINED));
-        match rest {
-            Some(rest) if is_variadic => frame.put(FIRST_LOCAL + fixed, rest),
-            Some(rest) => frame.modify(CALLEE_SLOT, |callee| {
-                *callee = [callee.take()].into_iter().chain(rest.values()).collect::<Array>().into();
-            }),
-            None => {}
+        let rest = is_variadic.then(|| self.take_extra_arguments(fixed));
+        if passed > fixed && !is_variadic {
+            let mut list = Array::list_of(Kind::Mixed, (1 + passed - fixed) as usize);
+            list.push(frame.take(CALLEE_SLOT));
+            (FIRST_LOCAL + fixed..FIRST_LOCAL + passed)
+                .for_each(|slot| _ = list.push(frame.take(slot).into_dereferenced()));
+            frame.put(CALLEE_SLOT, list);
         }
+        (FIRST_LOCAL + passed.min(fixed)..code.first_temp()).for_each(|slot| frame.put(slot, Value::UNDEFINED));
+        rest.into_iter().for_each(|rest| frame.put(FIRST_LOCAL + fixed, rest));
         if function.is(FunctionFlags::SCRIPT) {
             self.vm.attach_script(frame);
         }

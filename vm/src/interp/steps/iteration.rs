@@ -2,8 +2,10 @@
 //!
 //! The subject is an array, a reference to one, or an object. Which of those it is says how to go on.
 
+use super::iterator_position::{IN_NEXT, IN_VALID};
 use super::{A, Dest, Step};
 use crate::bytecode::{ITERATION_SLOTS, Opcode, Slot};
+use crate::class::IteratorMethods;
 use crate::interp::Ip;
 use crate::interp::generator::{Generator, position};
 use crate::{ClassFlags, Object, Reference, Result, Value, View, Vm};
@@ -123,15 +125,31 @@ impl Step<'_> {
         if !is_first {
             self.vm.call_method(methods.next, object, &[])?;
         }
-        if !self.vm.call_method(methods.valid, object, &[])?.to_bool() {
-            return Ok(None);
-        }
+        let is_valid = self.vm.call_method(methods.valid, object, &[])?.to_bool();
+        if is_valid { self.current_of(object, methods, flag).map(Some) } else { Ok(None) }
+    }
+
+    fn current_of(&mut self, object: &Object, methods: IteratorMethods, flag: usize) -> Result<(usize, Value)> {
         let current = methods.current_reference.filter(|_| flag != 0).unwrap_or(methods.current);
         let value = self.vm.call_for_reference(&crate::Callable::method(current, object), &[])?;
         if flag != 0 && value.as_reference().is_none() {
             return throw!(self.vm, Error, "An iterator cannot be used with foreach by reference");
         }
-        Ok(Some((flag | 1, if flag != 0 { value } else { value.into_dereferenced() })))
+        Ok((flag | 1, if flag != 0 { value } else { value.into_dereferenced() }))
+    }
+
+    /// Goes on with a round of a loop by value, from the result of one of the iterator's methods.
+    pub(super) fn finish_iteration(&mut self, when: bool, result: Value) -> Result<Ip> {
+        let first = self.ip.slot(A);
+        let (subject, phase) = (self.frame.get(first), self.frame.replace(first + 1, 1.into()).payload() as usize);
+        let iterator = subject.as_object().and_then(|object| Some((object, object.class().members().magic.iterator?)));
+        let value = match (phase, iterator) {
+            (IN_NEXT, Some((object, _))) => self.next_of_object(first, object, 0)?.map(|(_, value)| value),
+            (IN_VALID, Some((object, methods))) if result.to_bool() => Some(self.current_of(object, methods, 0)?.1),
+            _ => Some(result).filter(|_| phase != IN_VALID),
+        };
+        let Some(value) = value else { return Ok(self.ip.jump_if(!when)) };
+        self.store(value).map(|()| self.ip.jump_if(when))
     }
 
     pub(super) fn iteration_key(&mut self) -> Result<Value> {

@@ -10,6 +10,7 @@ mod classes;
 mod control;
 mod entry;
 mod iteration;
+mod operators;
 mod paths;
 mod place;
 mod preparation;
@@ -19,6 +20,7 @@ pub(super) use arrays::{append, is_short};
 pub(super) use entry::end_of_arguments;
 pub use entry::run_builtin;
 pub(super) use iteration::{enter_generator, iterate_generator};
+pub use operators::{finish_operator, iterator_position};
 
 use super::Field::{self, A, B, C, Dest};
 use super::instruction::kind;

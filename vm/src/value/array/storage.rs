@@ -331,7 +331,12 @@ impl Header {
 
     #[inline(never)]
     fn make_room(&mut self, tag: Tag) {
-        if !self.kind.holds(tag) {
+        if self.capacity == 0 {
+            self.kind = if self.kind.holds(tag) { self.kind } else { Kind::for_tag(tag) };
+            self.capacity = if self.kind.is_boxed() { 4 } else { 8 };
+            self.data = allocate_elements(self.kind, self.capacity as usize);
+            return;
+        } else if !self.kind.holds(tag) {
             self.convert(if self.length == 0 { Kind::for_tag(tag) } else { Kind::Mixed });
         }
         self.reserve(1);
