@@ -89,6 +89,11 @@ pub extern "C" fn call_native(vm: &mut Vm, frame: Frame, ip: Ip) -> usize {
     run_builtin(vm, frame).map_or(word::THROWN, Ip::address)
 }
 
+/// Moves a frame into a new generator.
+pub extern "C" fn make_generator(vm: &mut Vm, frame: Frame, ip: Ip) -> Object {
+    Generator::capture(vm, frame, ip)
+}
+
 pub extern "C" fn innermost_generator(generator: &Generator) -> *const Generator {
     generator.resumption().map_or(generator, |(leaf, ..)| leaf.as_ptr())
 }

@@ -163,6 +163,9 @@ impl Jit for Tracer {
             (&mut *self.state.borrow_mut(), vm.machine.ip, vm.machine.current_frame().function());
         match state.regions.get(&anchor) {
             Some(Region { coming: Some(_), .. }) => self.look_for_code(state, vm, anchor),
+            Some(_) if self.settings.threshold.is_none() && outline::is_short_run(function, anchor) => {
+                anchor.set_hook(Hook::None)
+            }
             Some(_) => self.compile(state, vm, anchor),
             // Its empty region lets a later mode have it count again.
             None if self.mode.get().is_none() => {

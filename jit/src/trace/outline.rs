@@ -4,11 +4,15 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use foldhash::HashMap;
-use spoor_vm::bytecode::{FIRST_LOCAL, Slot, SlotSet};
+use spoor_vm::bytecode::{FIRST_LOCAL, Opcode, Slot, SlotSet};
+use spoor_vm::interp::Ip;
 use spoor_vm::{Code, Function, FunctionFlags};
 
 /// A callee with more recorded ops than this is called, not inlined.
 pub const MOST_INLINED_OPS: usize = 100;
+
+/// Entering compiled code and leaving it costs as much as interpreting about this many ops.
+const SHORT_RUN: u32 = 12;
 
 pub struct Outline {
     /// The last op of the loop that each header starts.
@@ -28,6 +32,22 @@ impl Outlines {
     pub fn of(&self, function: &Function, code: &Code) -> Rc<Outline> {
         self.0.borrow_mut().entry(code).or_insert_with(|| Rc::new(Outline::new(function, code))).clone()
     }
+}
+
+/// Whether a generator that goes on from an anchor yields again so soon that entering compiled code would not pay.
+pub fn is_short_run(function: &Function, anchor: Ip) -> bool {
+    let Some(code) = function.code().filter(|_| anchor.opcode == Opcode::Anchor) else { return false };
+    let (mut ways, mut ops_left) = (vec![function.index_of(anchor)], SHORT_RUN);
+    while let Some(index) = ways.pop().filter(|_| function.is(FunctionFlags::GENERATOR)) {
+        let Some(left) = ops_left.checked_sub(1) else { return false };
+        ops_left = left;
+        match code.ops[index as usize].opcode {
+            Opcode::Yield | Opcode::YieldFrom | Opcode::Return { .. } => {}
+            Opcode::Call(_) | Opcode::Iterate(_) => return false,
+            _ => ways.extend(code.successors(index).map(|(next, _)| next)),
+        }
+    }
+    ops_left < SHORT_RUN
 }
 
 impl Outline {

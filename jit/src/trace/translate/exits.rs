@@ -22,7 +22,7 @@ struct Described {
 }
 
 impl Translator<'_> {
-    fn unlinked_frames(&self) -> Vec<InlinedFrame> {
+    pub(super) fn unlinked_frames(&self) -> Vec<InlinedFrame> {
         let describe = |pair: &[super::Activation]| InlinedFrame {
             base: pair[1].base,
             caller_base: pair[0].base,

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
 use spoor_vm::bytecode::{CALLEE_SLOT, CONTEXT_SLOT, FIRST_LOCAL, Opcode};
-use spoor_vm::{FunctionFlags, Tag, TagSet};
+use spoor_vm::{Function, FunctionFlags, Tag, TagSet};
 
 use super::slots::State;
 use super::{Done, Translator};
@@ -56,16 +56,8 @@ impl Translator<'_> {
     /// The callee and the context of the innermost frame are in memory.
     pub(super) fn describe_header(&mut self) {
         let (function, base) = (self.frame().function, self.frame().base);
-        let context = match function.scope {
-            _ if function.is(FunctionFlags::CLOSURE | FunctionFlags::SCRIPT | FunctionFlags::INITIALIZER) => {
-                TagSet::of(&[Tag::Undefined, Tag::Class, Tag::Object])
-            }
-            Some(_) if function.is_static() => Tag::Class.into(),
-            Some(_) => Tag::Object.into(),
-            None => TagSet::of(&[Tag::Undefined, Tag::Class]),
-        };
         self.assume_in_memory(base + CALLEE_SLOT, TagSet::of(&[Tag::Function, Tag::Array, Tag::Object]));
-        self.assume_in_memory(base + CONTEXT_SLOT, context);
+        self.assume_in_memory(base + CONTEXT_SLOT, context_tags(function));
     }
 
     fn describe_entry(&mut self, anchor: u32) {
@@ -200,5 +192,16 @@ impl Translator<'_> {
         self.builder.guard(condition, expected, snapshot);
         self.go_to(seen);
         Some(())
+    }
+}
+
+pub fn context_tags(function: &Function) -> TagSet {
+    match function.scope {
+        _ if function.is(FunctionFlags::CLOSURE | FunctionFlags::SCRIPT | FunctionFlags::INITIALIZER) => {
+            TagSet::of(&[Tag::Undefined, Tag::Class, Tag::Object])
+        }
+        Some(_) if function.is_static() => Tag::Class.into(),
+        Some(_) => Tag::Object.into(),
+        None => TagSet::of(&[Tag::Undefined, Tag::Class]),
     }
 }

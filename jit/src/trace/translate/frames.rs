@@ -46,7 +46,7 @@ impl Translator<'_> {
         let (prototype, arguments) = (function.prototype, arguments as usize);
         let is_result_taken =
             !function.is(FunctionFlags::RETURNS_REFERENCE) || self.op().opcode == Opcode::Call(ResultUse::Reference);
-        let is_plain = !function.is(FunctionFlags::GENERATOR | FunctionFlags::SCRIPT)
+        let is_plain = !function.is(FunctionFlags::SCRIPT)
             && is_result_taken
             && prototype.variadic().is_none_or(|variadic| variadic.passing == Passing::Value)
             && arguments >= prototype.required_parameters;
@@ -56,6 +56,8 @@ impl Translator<'_> {
         let recursion = self.frames.iter().filter(|frame| frame.function == function).count();
         let has_loop = self.context.outlines.of(function, code).has_loop_within(0..=u32::MAX);
         let most = match recursion {
+            // The call only makes the generator.
+            _ if function.is(FunctionFlags::GENERATOR) => usize::MAX,
             _ if self.builder.graph.size() > NODES_TO_INLINE_IN => SMALLEST_CALLEES,
             0 if has_loop => MOST_INLINED_OPS / 3,
             0 => MOST_INLINED_OPS,
@@ -113,6 +115,8 @@ impl Translator<'_> {
     /// As `Enter` does, it makes a list of the arguments that no parameter takes by itself.
     fn open_inlined_frame(&mut self) {
         let Activation { function, code, base, arguments, .. } = *self.frame();
+        // A step that has prepared the call has not said what the context is.
+        self.assume_tags(base + CONTEXT_SLOT, super::flow::context_tags(function));
         let (first, fixed) = (base + FIRST_LOCAL, function.fixed_parameters());
         let (extras, is_variadic) = (first + fixed..first + arguments, function.prototype.variadic().is_some());
         if is_variadic {
@@ -254,7 +258,7 @@ impl Translator<'_> {
         self.return_input(result)
     }
 
-    fn return_input(&mut self, result: Input) -> Done {
+    pub(super) fn return_input(&mut self, result: Input) -> Done {
         let (base, first_temp) = (self.frame().base, self.frame().code.first_temp());
         self.hold(RESULT, result.value, result.lender);
         self.drop_inputs(self.index());

@@ -12,6 +12,7 @@ use spoor_vm::{ClassFlags, Function, FunctionFlags, Tag, TagSet, layout};
 
 use super::flow::Edge;
 use super::memory::{COUNTS, Cell, ENGINE, FRAME, field, helper};
+use super::operands::Input;
 use super::slots::{Content, DISPLACED, Owner, RESULT, SlotState};
 use super::values::{Tagged, UNCOUNTED};
 use super::{Activation, Done, Translator};
@@ -31,6 +32,24 @@ const NODES_TO_INLINE_IN: usize = 4000;
 const MOST_INLINED_OPS: usize = 200;
 
 impl Translator<'_> {
+    pub(super) fn make_generator(&mut self) -> Done {
+        let (base, first_temp) = (self.frame().base, self.frame().code.first_temp());
+        self.forget_dead_locals();
+        (base + CALLEE_SLOT..base + first_temp).for_each(|slot| self.flush(slot));
+        self.unlinked_frames()
+            .pop_if(|frame| frame.base == base)
+            .into_iter()
+            .for_each(|frame| self.write_link(frame, false));
+        let (frame, ip) = (self.frame_address(base), self.word(self.ip().address()));
+        let generator = helper!(self, make_generator(self.vm_pointer(), frame, ip), FRAME);
+        for slot in base + CALLEE_SLOT..base + first_temp {
+            self.change_lender(slot, Owner::Heap);
+            *self.slot_mut(slot) = SlotState::EMPTY;
+        }
+        let generator = self.tagged(Tag::Object, generator);
+        self.return_input(Input { value: generator, lender: Owner::Itself })
+    }
+
     /// Whether the subject of the current op's loop is a generator. It is guarded to be one if it always has been.
     pub(super) fn generator_subject(&mut self, first: Slot) -> Option<NodeId> {
         let (facts, &[class]) = (self.facts(), self.facts().classes.as_slice()) else { return None };

@@ -304,6 +304,7 @@ impl<'a> Translator<'a> {
             Opcode::CheckThis => self.check_this(),
             Opcode::CheckReturn => self.check_return(),
             Opcode::Return { checked } => self.return_value(checked),
+            Opcode::MakeGenerator => self.make_generator(),
             Opcode::Yield => self.yield_value(),
             Opcode::RequireReference(_) => self.require_reference(),
             Opcode::ReturnReference => self.return_reference(),
@@ -321,7 +322,6 @@ impl<'a> Translator<'a> {
             | Opcode::SpreadArguments
             | Opcode::CallWithArray(_)
             | Opcode::MakeCallable
-            | Opcode::MakeGenerator
             | Opcode::YieldFrom
             | Opcode::Clone
             | Opcode::Throw

@@ -168,13 +168,16 @@ impl Translator<'_> {
         self.lazily(|translator| translator.slot_value(slot))
     }
 
-    /// A branch has shown that a slot's value has one of these tags.
+    /// Something has shown that a slot's value has one of these tags.
     pub(super) fn assume_tags(&mut self, slot: Slot, tags: TagSet) {
-        if let Content::Held { value, owner, is_dirty } = self.state.slot(slot).content
-            && value.tags.overlaps(tags)
-        {
-            self.slot_mut(slot).content =
-                Content::Held { value: self.retag(value, value.tags & tags), owner, is_dirty };
+        match self.state.slot(slot) {
+            state if !state.tags().overlaps(tags) => {}
+            SlotState { content: Content::Held { value, owner, is_dirty }, .. } => {
+                self.slot_mut(slot).content =
+                    Content::Held { value: self.retag(value, value.tags & tags), owner, is_dirty };
+            }
+            SlotState { content: Content::Memory, stored } => self.assume_in_memory(slot, stored & tags),
+            SlotState { content: Content::Empty, .. } => {}
         }
     }
 

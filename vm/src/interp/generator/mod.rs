@@ -70,7 +70,7 @@ impl Generator {
     }
 
     /// Moves a frame into a new generator.
-    pub(super) fn capture(vm: &mut Vm, frame: Frame, ip: Ip) -> Object {
+    pub fn capture(vm: &mut Vm, frame: Frame, ip: Ip) -> Object {
         let function = frame.function();
         let code = function.code().expect("a generator has code");
         let saved = SavedFrame::new(code.frame_slots);
@@ -229,46 +229,62 @@ impl Generator {
 
     /// Runs until something has been yielded, or this generator has finished.
     #[inline(always)]
-    fn resume(&self, vm: &mut Vm, mut input: Input) -> Result {
+    fn resume(&self, vm: &mut Vm, input: Input) -> Result {
         self.advanced.set(true);
-        if self.is_plainly_suspended() {
-            if self.run(vm, input)? || self.is_finished() {
-                return Ok(());
-            }
-            input = Input::Send(Value::NULL);
-        }
-        self.resume_delegates(vm, input)
+        let outcome = match input {
+            Input::Send(value) => self.send_to_leaf(vm, value),
+            input => self.step_leaf(vm, input),
+        };
+        if matches!(outcome, Ok(Ok(true))) { Ok(()) } else { self.go_on_from(vm, outcome) }
     }
 
-    fn resume_delegates(&self, vm: &mut Vm, mut input: Input) -> Result {
+    /// Hands what a step has led to up the `yield from`s.
+    fn go_on_from(&self, vm: &mut Vm, mut outcome: Result<Result<bool>>) -> Result {
         loop {
-            // One that has returned in compiled code may have left destructors to run.
-            if let Input::Send(_) = input {
-                vm.poll()?;
-            }
-            let outcome = self.with_leaf(|leaf| match leaf.state.get() {
-                State::Running => Err(throw!(vm, Error, "Cannot resume an already running generator")),
+            outcome = match outcome? {
+                stepped if self.is_finished() => return stepped.map(drop),
+                Ok(true) => return Ok(()),
+                Ok(false) => self.send_to_leaf(vm, Value::NULL),
+                Err(_) => {
+                    let input = vm.abrupt.take().map_or(Input::Send(Value::NULL), Input::Throw);
+                    self.step_leaf(vm, input)
+                }
+            };
+        }
+    }
+
+    /// The commonest step, with its value in registers.
+    #[inline(never)]
+    fn send_to_leaf(&self, vm: &mut Vm, value: Value) -> Result<Result<bool>> {
+        self.step_leaf(vm, Input::Send(value))
+    }
+
+    /// The outer failure is a refusal to run the innermost generator, so there is none to throw into either.
+    #[inline(always)]
+    fn step_leaf(&self, vm: &mut Vm, input: Input) -> Result<Result<bool>> {
+        self.with_leaf(
+            #[inline(always)]
+            |leaf| match leaf.state.get() {
+                State::Running => throw!(vm, Error, "Cannot resume an already running generator"),
                 _ => match leaf.advance(vm, input) {
-                    // There was no room to run it, so there is none to throw into it either.
-                    Err(throw) if !leaf.is_finished() => Err(Err(throw)),
+                    Err(throw) if !leaf.is_finished() => Err(throw),
                     outcome => Ok(outcome),
                 },
-            });
-            input = match outcome {
-                Err(refusal) => return refusal,
-                Ok(Ok(false)) => Input::Send(Value::NULL),
-                Ok(Err(_)) if !self.is_finished() => vm.abrupt.take().map_or(Input::Send(Value::NULL), Input::Throw),
-                Ok(outcome) => return outcome.map(drop),
-            };
-            if self.is_finished() {
-                return Ok(());
-            }
-        }
+            },
+        )
     }
 
     /// Takes one step of a generator that yields from no unfinished other. Says whether a value is now current.
-    #[inline]
-    fn advance(&self, vm: &mut Vm, mut input: Input) -> Result<bool> {
+    #[inline(always)]
+    fn advance(&self, vm: &mut Vm, input: Input) -> Result<bool> {
+        match input {
+            Input::Send(value) if !self.delegates() && !self.is_finished() => self.run(vm, Input::Send(value)),
+            input => self.advance_slowly(vm, input),
+        }
+    }
+
+    #[inline(never)]
+    fn advance_slowly(&self, vm: &mut Vm, mut input: Input) -> Result<bool> {
         if !self.held.borrow().delegate.is_null() {
             if let Input::Send(_) = input {
                 input = match self.next_of_delegate(vm) {
@@ -324,24 +340,30 @@ impl Generator {
     }
 
     /// Runs its own frame, on the native stack. Says whether a value is now current.
+    #[inline(always)]
     fn run(&self, vm: &mut Vm, input: Input) -> Result<bool> {
         let room = vm.unless_speculating().and_then(|()| vm.check_native_stack());
         let frame = room.and_then(|()| vm.free_frame(self.function.runtime.frame_slots as usize))?;
         self.saved.restore(frame, CALLEE_SLOT..self.saved_end());
         self.state.set(State::Running);
-        let stop = vm.run_from_host(frame, self.arguments, |vm| {
-            if let Input::Send(value) = input {
-                return Some(self.send_into(frame, value));
-            }
-            let next = self.send_into(frame, Value::NULL);
-            vm.machine.ip = self.ip.get();
-            match input {
-                Input::Throw(reason) => vm.abrupt = Some(reason),
-                Input::Refuse { class, message } => _ = vm.throw(class, message.into()),
-                Input::Send(_) => {}
-            }
-            vm.unwind(next)
-        });
+        let stop = vm.run_from_host(
+            frame,
+            self.arguments,
+            #[inline(always)]
+            |vm| {
+                if let Input::Send(value) = input {
+                    return Some(self.send_into(frame, value));
+                }
+                let next = self.send_into(frame, Value::NULL);
+                vm.machine.ip = self.ip.get();
+                match input {
+                    Input::Throw(reason) => vm.abrupt = Some(reason),
+                    Input::Refuse { class, message } => _ = vm.throw(class, message.into()),
+                    Input::Send(_) => {}
+                }
+                vm.unwind(next)
+            },
+        );
         match stop {
             Stop::Suspended if self.is_closing.get() => self.refuse_suspension(vm, frame),
             Stop::Suspended => Ok(self.suspend(vm, frame)),
