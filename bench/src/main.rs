@@ -12,7 +12,7 @@ use std::process::ExitCode;
 
 use comparison::{Comparison, Section};
 use engine::Engine;
-use options::Options;
+use options::{Options, Script};
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
@@ -30,6 +30,14 @@ fn main() -> ExitCode {
     }
 }
 
+fn compare_with_twins(options: &Options, script: &Script) -> Result<bool> {
+    let (spoor, twins) = (&Engine::plain(&options.spoor), std::env::current_exe()?.with_file_name("spoor-twins"));
+    let rows =
+        Comparison { spoor, php: &Engine::plain(&twins), runs: options.runs }.rows(&script.name, &script.arguments)?;
+    write!(std::io::stdout(), "{}", report::twins_table(&rows))?;
+    Ok(rows.iter().all(|row| row.result.is_ok()))
+}
+
 /// Whether both engines ran everything and agreed.
 fn run() -> Result<bool> {
     let Some(options) = Options::from_arguments()? else {
@@ -37,6 +45,9 @@ fn run() -> Result<bool> {
         return Ok(true);
     };
     let scripts = options.scripts()?;
+    if options.twins {
+        return compare_with_twins(&options, &scripts[0]);
+    }
     let engines = |&mode| Ok((mode, Engine::spoor(&options.spoor, mode), Engine::php(&options.php, mode)?));
     let modes = options.modes.iter().map(engines).collect::<Result<Vec<_>>>()?;
     let mut output = std::io::stdout().lock();

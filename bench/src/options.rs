@@ -21,6 +21,7 @@ Times Spoor beside PHP, and checks that they print the same.
   --runs N       runs of each engine, of which the fastest counts (default: 3)
   --modes LIST   JIT modes (default: off,tracing)
   --json         print JSON in place of tables
+  --twins        time bench/native.php beside its twins in Rust, in place of PHP
 ";
 
 pub struct Options {
@@ -29,6 +30,7 @@ pub struct Options {
     pub runs: u32,
     pub modes: Vec<Mode>,
     pub json: bool,
+    pub twins: bool,
     path: Option<PathBuf>,
     filter: Option<String>,
 }
@@ -48,6 +50,7 @@ impl Options {
             runs: 3,
             modes: vec![Mode::Off, Mode::Tracing],
             json: false,
+            twins: false,
             path: None,
             filter: None,
         };
@@ -61,6 +64,7 @@ impl Options {
                     options.modes = parser.value()?.string()?.split(',').map(Mode::named).collect::<Result<_>>()?
                 }
                 Long("json") => options.json = true,
+                Long("twins") => options.twins = true,
                 Long("help") | Short('h') => return Ok(None),
                 Value(path) if options.path.is_none() => options.path = Some(path.into()),
                 Value(filter) if options.filter.is_none() => options.filter = Some(filter.string()?),
@@ -71,7 +75,8 @@ impl Options {
     }
 
     pub fn scripts(&self) -> Result<Vec<Script>> {
-        let path = self.path.as_deref().unwrap_or(Path::new("bench/bench.php"));
+        let path =
+            self.path.as_deref().unwrap_or(Path::new(if self.twins { "bench/native.php" } else { "bench/bench.php" }));
         let in_context = |error| format!("{}: {error}", path.display());
         if !path.metadata().map_err(in_context)?.is_dir() {
             return Ok(vec![Script::new(path, self.filter.as_deref())]);

@@ -31,6 +31,18 @@ pub fn section_table(section: &Section) -> String {
     format!("{rows}{:NAME_WIDTH$}{mean:>33}\n", "geometric mean")
 }
 
+pub fn twins_table(rows: &[Row]) -> String {
+    let line = |Row { name, result }: &Row| match result {
+        Ok(costs) => {
+            let [spoor, twin] = [costs.spoor, costs.php].map(|cost| cost.seconds * 1000.0);
+            let ratio = if twin < 0.001 { "no loop".to_owned() } else { format!("{:.2}x", spoor / twin) };
+            format!("{name:NAME_WIDTH$}{spoor:11.3}{twin:11.3}{ratio:>11}\n")
+        }
+        Err(reason) => format!("{name:NAME_WIDTH$}   failed: {reason}\n"),
+    };
+    format!("{:NAME_WIDTH$}   Spoor ms    Rust ms      ratio\n{}", "", rows.iter().map(line).collect::<String>())
+}
+
 pub fn json(sections: &[Section], start_up: &Row) -> Value {
     let section = |section: &Section| {
         let rows: Vec<_> = section.rows.iter().map(row_json).collect();
