@@ -1,4 +1,4 @@
-//! Starts Spoor or PHP in a given mode, and measures one run.
+//! Starts Spoor or PHP with a given JIT, and measures one run.
 
 use std::ffi::OsString;
 use std::io::Read;
@@ -11,26 +11,24 @@ use wait4::Wait4;
 use crate::Result;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Mode {
+pub enum Jit {
     Off,
     Tracing,
+    Function,
 }
 
-impl Mode {
-    pub fn named(name: &str) -> Result<Self> {
-        let found = [Self::Off, Self::Tracing].into_iter().find(|mode| mode.name() == name);
-        found.ok_or_else(|| format!("unknown mode '{name}': the modes are off and tracing").into())
-    }
-
+impl Jit {
     pub fn name(self) -> &'static str {
         match self {
             Self::Off => "off",
             Self::Tracing => "tracing",
+            Self::Function => "function",
         }
     }
 }
 
 pub struct Engine {
+    pub name: String,
     program: PathBuf,
     options: Vec<String>,
 }
@@ -44,20 +42,20 @@ pub struct Run {
 
 impl Engine {
     /// Either engine with its defaults, and no `php.ini`.
-    pub fn plain(program: &Path) -> Self {
-        Self { program: program.to_owned(), options: vec!["-n".to_owned()] }
+    pub fn plain(name: &str, program: &Path) -> Self {
+        Self { name: name.to_owned(), program: program.to_owned(), options: vec!["-n".to_owned()] }
     }
 
-    pub fn spoor(program: &Path, mode: Mode) -> Self {
-        let mut engine = Self::plain(program);
-        engine.options.push(format!("--jit={}", mode.name()));
+    pub fn spoor(program: &Path, jit: Jit) -> Self {
+        let mut engine = Self::plain(&format!("Spoor ({})", jit.name()), program);
+        engine.options.push(format!("--jit={}", jit.name()));
         engine
     }
 
-    /// PHP at its fastest in this mode, so with its bytecode optimizer on. PHP ignores settings that it cannot honour,
+    /// PHP at its fastest with this JIT, so with its bytecode optimizer on. PHP ignores settings that it cannot honour,
     /// which would flatter Spoor, so it is asked what it is really doing.
-    pub fn php(program: &Path, mode: Mode) -> Result<Self> {
-        let mut engine = Self::plain(program);
+    pub fn php(program: &Path, jit: Jit) -> Result<Self> {
+        let mut engine = Self::plain(&format!("PHP ({})", jit.name()), program);
         // Before PHP 8.5, OPcache is usually a library of its own.
         if !engine.says("extension_loaded('Zend OPcache')")? {
             engine.set("zend_extension=opcache");
@@ -66,13 +64,14 @@ impl Engine {
         // Otherwise PHP does not optimize a file that was saved in the last two seconds.
         engine.set("opcache.file_update_protection=0");
         engine.set("opcache.jit_buffer_size=256M");
-        let (jit, is_in_effect) = match mode {
-            Mode::Off => ("opcache.jit=disable", "opcache_get_status(false)['opcache_enabled']"),
-            Mode::Tracing => ("opcache.jit=tracing", "opcache_get_status(false)['jit']['on']"),
+        let (value, is_in_effect) = match jit {
+            Jit::Off => ("disable", "opcache_get_status(false)['opcache_enabled']"),
+            Jit::Tracing | Jit::Function => (jit.name(), "opcache_get_status(false)['jit']['on']"),
         };
-        engine.set(jit);
+        let setting = format!("opcache.jit={value}");
+        engine.set(&setting);
         if !engine.says(is_in_effect)? {
-            return Err(format!("{} cannot run with OPcache and {jit}", program.display()).into());
+            return Err(format!("{} cannot run with OPcache and {setting}", program.display()).into());
         }
         Ok(engine)
     }

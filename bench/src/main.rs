@@ -2,16 +2,19 @@
 
 #![forbid(unsafe_code)]
 
+mod chart;
 mod comparison;
 mod engine;
+mod mode;
 mod options;
 mod report;
 
 use std::io::Write;
 use std::process::ExitCode;
 
-use comparison::{Comparison, Section};
+use comparison::{Comparison, Row, Section};
 use engine::Engine;
+use mode::Mode;
 use options::{Options, Script};
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
@@ -31,9 +34,9 @@ fn main() -> ExitCode {
 }
 
 fn compare_with_twins(options: &Options, script: &Script) -> Result<bool> {
-    let (spoor, twins) = (&Engine::plain(&options.spoor), std::env::current_exe()?.with_file_name("spoor-twins"));
-    let rows =
-        Comparison { spoor, php: &Engine::plain(&twins), runs: options.runs }.rows(&script.name, &script.arguments)?;
+    let twins = Engine::plain("Rust", &std::env::current_exe()?.with_file_name("spoor-twins"));
+    let comparison = Comparison::with_one_rival(Engine::plain("Spoor", &options.spoor), twins, options.runs);
+    let rows = comparison.rows(&script.name, &script.arguments)?;
     write!(std::io::stdout(), "{}", report::twins_table(&rows))?;
     Ok(rows.iter().all(|row| row.result.is_ok()))
 }
@@ -48,14 +51,13 @@ fn run() -> Result<bool> {
     if options.twins {
         return compare_with_twins(&options, &scripts[0]);
     }
-    let engines = |&mode| Ok((mode, Engine::spoor(&options.spoor, mode), Engine::php(&options.php, mode)?));
-    let modes = options.modes.iter().map(engines).collect::<Result<Vec<_>>>()?;
+    let prepare = |&mode: &Mode| Ok((mode, mode.comparison(&options)?));
+    let comparisons = options.modes.iter().map(prepare).collect::<Result<Vec<_>>>()?;
     let mut output = std::io::stdout().lock();
 
     let mut sections = Vec::new();
-    for (mode, spoor, php) in &modes {
-        let comparison = Comparison { spoor, php, runs: options.runs };
-        let mut section = Section { mode: *mode, rows: Vec::new() };
+    for (mode, comparison) in comparisons {
+        let mut section = Section { mode, rows: Vec::new() };
         for script in &scripts {
             section.rows.extend(comparison.rows(&script.name, &script.arguments)?);
         }
@@ -65,13 +67,21 @@ fn run() -> Result<bool> {
         sections.push(section);
     }
 
-    let (spoor, php) = (&Engine::plain(&options.spoor), &Engine::plain(&options.php));
-    let runs = options.runs.saturating_mul(STARTS_PER_RUN);
-    let start_up = Comparison { spoor, php, runs }.rows("-r 'echo 1;'", &["-r".into(), "echo 1;".into()])?;
+    // A comparison of Spoor with itself needs no PHP.
+    let start_up = if options.modes == [Mode::Own] { Vec::new() } else { compare_start_up(&options)? };
     if options.json {
-        writeln!(output, "{:#}", report::json(&sections, &start_up[0]))?;
-    } else {
-        write!(output, "{}", report::table("start-up", &start_up))?;
+        writeln!(output, "{:#}", report::json(&sections, start_up.first()))?;
+    } else if !start_up.is_empty() {
+        write!(output, "{}", report::table("Start-up", "PHP", &start_up))?;
+    }
+    if let Some(path) = &options.chart {
+        std::fs::write(path, chart::svg(&sections)).map_err(|error| format!("{}: {error}", path.display()))?;
     }
     Ok(sections.iter().flat_map(|section| &section.rows).chain(&start_up).all(|row| row.result.is_ok()))
+}
+
+fn compare_start_up(options: &Options) -> Result<Vec<Row>> {
+    let (spoor, php) = (Engine::plain("Spoor", &options.spoor), Engine::plain("PHP", &options.php));
+    let comparison = Comparison::with_one_rival(spoor, php, options.runs.saturating_mul(STARTS_PER_RUN));
+    comparison.rows("-r 'echo 1;'", &["-r".into(), "echo 1;".into()])
 }

@@ -1,0 +1,237 @@
+<?php
+// A dispatch loop with 200 cases that are all equally hot.
+// The argument sets which of the routines that it interprets comes first.
+
+declare(strict_types=1);
+
+const CASES = 200;
+const ROUTINES = 500;
+const ROUNDS = 200;
+
+/** @param list<int> $code */
+function execute(array $code, int $a): int
+{
+    [$b, $c, $memory] = [1, 2, array_fill(0, 16, 3)];
+    for ($at = 0, $end = count($code); $at < $end; $at++) {
+        switch ($code[$at]) {
+            case 0: $b = ($b + $a + 3) & 0xffff; break;
+            case 1: $c = ($c * 4 + $a) & 0xffff; break;
+            case 2: $c ^= $b >> 3 | 5; break;
+            case 3: $a = ($b - $c - 6) & 0xffff; break;
+            case 4: $memory[$b & 15] = $a ^ 7; break;
+            case 5: $a = $memory[($b + 8) & 15]; break;
+            case 6: $c = $b > $a ? $b % 9 : $a; break;
+            case 7: $c = intdiv($b, 10) ^ $a; break;
+            case 8: $c = ($c + $b + 11) & 0xffff; break;
+            case 9: $c = ($c * 12 + $a) & 0xffff; break;
+            case 10: $b ^= $c >> 4 | 13; break;
+            case 11: $c = ($b - $a - 14) & 0xffff; break;
+            case 12: $memory[$c & 15] = $b ^ 15; break;
+            case 13: $c = $memory[($b + 16) & 15]; break;
+            case 14: $c = $b > $a ? $b % 17 : $a; break;
+            case 15: $b = intdiv($a, 18) ^ $c; break;
+            case 16: $a = ($a + $c + 19) & 0xffff; break;
+            case 17: $c = ($c * 20 + $b) & 0xffff; break;
+            case 18: $a ^= $b >> 5 | 21; break;
+            case 19: $b = ($c - $a - 22) & 0xffff; break;
+            case 20: $memory[$b & 15] = $c ^ 23; break;
+            case 21: $b = $memory[($a + 24) & 15]; break;
+            case 22: $c = $b > $a ? $b % 25 : $a; break;
+            case 23: $a = intdiv($c, 26) ^ $b; break;
+            case 24: $b = ($b + $a + 27) & 0xffff; break;
+            case 25: $b = ($b * 28 + $a) & 0xffff; break;
+            case 26: $c ^= $b >> 6 | 29; break;
+            case 27: $a = ($c - $b - 30) & 0xffff; break;
+            case 28: $memory[$b & 15] = $c ^ 31; break;
+            case 29: $a = $memory[($b + 32) & 15]; break;
+            case 30: $c = $b > $a ? $b % 33 : $a; break;
+            case 31: $a = intdiv($b, 34) ^ $c; break;
+            case 32: $b = ($b + $a + 35) & 0xffff; break;
+            case 33: $a = ($a * 36 + $b) & 0xffff; break;
+            case 34: $a ^= $c >> 7 | 37; break;
+            case 35: $a = ($b - $c - 38) & 0xffff; break;
+            case 36: $memory[$a & 15] = $b ^ 39; break;
+            case 37: $c = $memory[($b + 40) & 15]; break;
+            case 38: $a = $c > $b ? $c % 41 : $b; break;
+            case 39: $b = intdiv($a, 42) ^ $c; break;
+            case 40: $c = ($c + $a + 43) & 0xffff; break;
+            case 41: $c = ($c * 44 + $a) & 0xffff; break;
+            case 42: $b ^= $a >> 1 | 45; break;
+            case 43: $c = ($a - $b - 46) & 0xffff; break;
+            case 44: $memory[$c & 15] = $a ^ 47; break;
+            case 45: $a = $memory[($b + 48) & 15]; break;
+            case 46: $a = $b > $c ? $b % 49 : $c; break;
+            case 47: $c = intdiv($a, 50) ^ $b; break;
+            case 48: $c = ($c + $a + 51) & 0xffff; break;
+            case 49: $b = ($b * 52 + $a) & 0xffff; break;
+            case 50: $a ^= $c >> 2 | 53; break;
+            case 51: $b = ($a - $c - 54) & 0xffff; break;
+            case 52: $memory[$b & 15] = $c ^ 55; break;
+            case 53: $b = $memory[($c + 56) & 15]; break;
+            case 54: $b = $a > $c ? $a % 57 : $c; break;
+            case 55: $b = intdiv($c, 58) ^ $a; break;
+            case 56: $b = ($b + $c + 59) & 0xffff; break;
+            case 57: $a = ($a * 60 + $b) & 0xffff; break;
+            case 58: $b ^= $c >> 3 | 61; break;
+            case 59: $b = ($c - $a - 62) & 0xffff; break;
+            case 60: $memory[$b & 15] = $a ^ 63; break;
+            case 61: $b = $memory[($c + 64) & 15]; break;
+            case 62: $c = $a > $b ? $a % 65 : $b; break;
+            case 63: $a = intdiv($c, 66) ^ $b; break;
+            case 64: $c = ($c + $a + 67) & 0xffff; break;
+            case 65: $c = ($c * 68 + $a) & 0xffff; break;
+            case 66: $c ^= $a >> 4 | 69; break;
+            case 67: $b = ($a - $c - 70) & 0xffff; break;
+            case 68: $memory[$a & 15] = $c ^ 71; break;
+            case 69: $a = $memory[($c + 72) & 15]; break;
+            case 70: $b = $c > $a ? $c % 73 : $a; break;
+            case 71: $b = intdiv($c, 74) ^ $a; break;
+            case 72: $c = ($c + $a + 75) & 0xffff; break;
+            case 73: $a = ($a * 76 + $c) & 0xffff; break;
+            case 74: $c ^= $b >> 5 | 77; break;
+            case 75: $b = ($c - $a - 78) & 0xffff; break;
+            case 76: $memory[$a & 15] = $b ^ 79; break;
+            case 77: $a = $memory[($b + 80) & 15]; break;
+            case 78: $c = $b > $a ? $b % 81 : $a; break;
+            case 79: $b = intdiv($c, 82) ^ $a; break;
+            case 80: $b = ($b + $c + 83) & 0xffff; break;
+            case 81: $b = ($b * 84 + $c) & 0xffff; break;
+            case 82: $a ^= $c >> 6 | 85; break;
+            case 83: $c = ($b - $a - 86) & 0xffff; break;
+            case 84: $memory[$c & 15] = $b ^ 87; break;
+            case 85: $c = $memory[($a + 88) & 15]; break;
+            case 86: $c = $a > $b ? $a % 89 : $b; break;
+            case 87: $c = intdiv($b, 90) ^ $a; break;
+            case 88: $a = ($a + $b + 91) & 0xffff; break;
+            case 89: $a = ($a * 92 + $c) & 0xffff; break;
+            case 90: $a ^= $b >> 7 | 93; break;
+            case 91: $b = ($c - $a - 94) & 0xffff; break;
+            case 92: $memory[$c & 15] = $a ^ 95; break;
+            case 93: $c = $memory[($b + 96) & 15]; break;
+            case 94: $a = $c > $b ? $c % 97 : $b; break;
+            case 95: $b = intdiv($c, 98) ^ $a; break;
+            case 96: $b = ($b + $a + 99) & 0xffff; break;
+            case 97: $c = ($c * 100 + $a) & 0xffff; break;
+            case 98: $b ^= $c >> 1 | 101; break;
+            case 99: $b = ($a - $c - 102) & 0xffff; break;
+            case 100: $memory[$b & 15] = $a ^ 103; break;
+            case 101: $c = $memory[($a + 104) & 15]; break;
+            case 102: $b = $a > $c ? $a % 105 : $c; break;
+            case 103: $b = intdiv($a, 106) ^ $c; break;
+            case 104: $b = ($b + $a + 107) & 0xffff; break;
+            case 105: $a = ($a * 108 + $b) & 0xffff; break;
+            case 106: $b ^= $c >> 2 | 109; break;
+            case 107: $c = ($a - $b - 110) & 0xffff; break;
+            case 108: $memory[$c & 15] = $a ^ 111; break;
+            case 109: $a = $memory[($b + 112) & 15]; break;
+            case 110: $c = $b > $a ? $b % 113 : $a; break;
+            case 111: $c = intdiv($a, 114) ^ $b; break;
+            case 112: $b = ($b + $c + 115) & 0xffff; break;
+            case 113: $c = ($c * 116 + $b) & 0xffff; break;
+            case 114: $c ^= $a >> 3 | 117; break;
+            case 115: $a = ($c - $b - 118) & 0xffff; break;
+            case 116: $memory[$a & 15] = $c ^ 119; break;
+            case 117: $a = $memory[($b + 120) & 15]; break;
+            case 118: $b = $a > $c ? $a % 121 : $c; break;
+            case 119: $a = intdiv($b, 122) ^ $c; break;
+            case 120: $c = ($c + $a + 123) & 0xffff; break;
+            case 121: $c = ($c * 124 + $b) & 0xffff; break;
+            case 122: $b ^= $c >> 4 | 125; break;
+            case 123: $b = ($a - $c - 126) & 0xffff; break;
+            case 124: $memory[$c & 15] = $b ^ 127; break;
+            case 125: $c = $memory[($a + 128) & 15]; break;
+            case 126: $b = $a > $c ? $a % 129 : $c; break;
+            case 127: $a = intdiv($b, 130) ^ $c; break;
+            case 128: $c = ($c + $b + 131) & 0xffff; break;
+            case 129: $c = ($c * 132 + $a) & 0xffff; break;
+            case 130: $a ^= $b >> 5 | 133; break;
+            case 131: $a = ($c - $b - 134) & 0xffff; break;
+            case 132: $memory[$c & 15] = $a ^ 135; break;
+            case 133: $b = $memory[($c + 136) & 15]; break;
+            case 134: $c = $b > $a ? $b % 137 : $a; break;
+            case 135: $c = intdiv($a, 138) ^ $b; break;
+            case 136: $c = ($c + $b + 139) & 0xffff; break;
+            case 137: $b = ($b * 140 + $c) & 0xffff; break;
+            case 138: $c ^= $a >> 6 | 141; break;
+            case 139: $b = ($c - $a - 142) & 0xffff; break;
+            case 140: $memory[$c & 15] = $a ^ 143; break;
+            case 141: $c = $memory[($b + 144) & 15]; break;
+            case 142: $c = $a > $b ? $a % 145 : $b; break;
+            case 143: $c = intdiv($a, 146) ^ $b; break;
+            case 144: $a = ($a + $b + 147) & 0xffff; break;
+            case 145: $c = ($c * 148 + $a) & 0xffff; break;
+            case 146: $c ^= $b >> 7 | 149; break;
+            case 147: $a = ($b - $c - 150) & 0xffff; break;
+            case 148: $memory[$a & 15] = $b ^ 151; break;
+            case 149: $c = $memory[($a + 152) & 15]; break;
+            case 150: $c = $b > $a ? $b % 153 : $a; break;
+            case 151: $a = intdiv($b, 154) ^ $c; break;
+            case 152: $c = ($c + $a + 155) & 0xffff; break;
+            case 153: $a = ($a * 156 + $b) & 0xffff; break;
+            case 154: $c ^= $a >> 1 | 157; break;
+            case 155: $b = ($a - $c - 158) & 0xffff; break;
+            case 156: $memory[$b & 15] = $a ^ 159; break;
+            case 157: $a = $memory[($b + 160) & 15]; break;
+            case 158: $c = $a > $b ? $a % 161 : $b; break;
+            case 159: $c = intdiv($b, 162) ^ $a; break;
+            case 160: $b = ($b + $a + 163) & 0xffff; break;
+            case 161: $a = ($a * 164 + $b) & 0xffff; break;
+            case 162: $c ^= $b >> 2 | 165; break;
+            case 163: $c = ($a - $b - 166) & 0xffff; break;
+            case 164: $memory[$a & 15] = $b ^ 167; break;
+            case 165: $b = $memory[($c + 168) & 15]; break;
+            case 166: $c = $a > $b ? $a % 169 : $b; break;
+            case 167: $b = intdiv($c, 170) ^ $a; break;
+            case 168: $a = ($a + $c + 171) & 0xffff; break;
+            case 169: $b = ($b * 172 + $a) & 0xffff; break;
+            case 170: $c ^= $a >> 3 | 173; break;
+            case 171: $c = ($a - $b - 174) & 0xffff; break;
+            case 172: $memory[$a & 15] = $b ^ 175; break;
+            case 173: $c = $memory[($b + 176) & 15]; break;
+            case 174: $c = $b > $a ? $b % 177 : $a; break;
+            case 175: $a = intdiv($b, 178) ^ $c; break;
+            case 176: $c = ($c + $a + 179) & 0xffff; break;
+            case 177: $a = ($a * 180 + $c) & 0xffff; break;
+            case 178: $c ^= $a >> 4 | 181; break;
+            case 179: $b = ($c - $a - 182) & 0xffff; break;
+            case 180: $memory[$c & 15] = $b ^ 183; break;
+            case 181: $b = $memory[($c + 184) & 15]; break;
+            case 182: $b = $c > $a ? $c % 185 : $a; break;
+            case 183: $c = intdiv($a, 186) ^ $b; break;
+            case 184: $a = ($a + $c + 187) & 0xffff; break;
+            case 185: $c = ($c * 188 + $b) & 0xffff; break;
+            case 186: $a ^= $b >> 5 | 189; break;
+            case 187: $a = ($c - $b - 190) & 0xffff; break;
+            case 188: $memory[$b & 15] = $c ^ 191; break;
+            case 189: $c = $memory[($a + 192) & 15]; break;
+            case 190: $c = $a > $b ? $a % 193 : $b; break;
+            case 191: $a = intdiv($c, 194) ^ $b; break;
+            case 192: $b = ($b + $c + 195) & 0xffff; break;
+            case 193: $a = ($a * 196 + $c) & 0xffff; break;
+            case 194: $b ^= $a >> 6 | 197; break;
+            case 195: $a = ($c - $b - 198) & 0xffff; break;
+            case 196: $memory[$b & 15] = $a ^ 199; break;
+            case 197: $a = $memory[($b + 200) & 15]; break;
+            case 198: $a = $b > $c ? $b % 201 : $c; break;
+            case 199: $c = intdiv($b, 202) ^ $a; break;
+        }
+    }
+    return $a + $b + $c;
+}
+
+mt_srand(200);
+$routines = [];
+for ($index = 0; $index < ROUTINES; $index++) {
+    $code = range(0, CASES - 1);
+    shuffle($code);
+    $routines[] = $code;
+}
+
+$first = abs((int) ($argv[1] ?? 0)) % ROUTINES;
+$sum = 0;
+for ($round = 0; $round < ROUNDS; $round++) {
+    for ($index = 0; $index < ROUTINES; $index++) {
+        $sum += execute($routines[($first + $index) % ROUTINES], $round);
+    }
+}
+echo $sum, "\n";
