@@ -33,6 +33,7 @@ pub mod superglobals;
 pub mod symbols;
 #[allow(unsafe_code)]
 pub mod system;
+mod table;
 mod time_limit;
 pub mod types;
 #[allow(unsafe_code)]
@@ -50,6 +51,7 @@ pub use operations::{Fetch, KeyUse, Number, Probe, float_to_int};
 pub use report::{Abrupt, Level, Result, Throw};
 pub use spoor_macros::builtin;
 pub use spoor_syntax::ast::Modifiers;
+pub use table::{Hashed, Table};
 pub use types::Type;
 pub use value::{
     Array, Bytes, Key, KeyRef, Native, Object, ObjectFlags, Reference, Resource, Str, Tag, TagSet, Value, View,
@@ -58,6 +60,3 @@ pub use vm::Vm;
 
 /// The release of PHP whose behaviour is followed.
 pub const PHP_VERSION: &str = "8.5.9";
-
-/// Named things, in the order they were declared. Looked up by `&Str` or by `&[u8]`.
-pub type Table<Item> = indexmap::IndexMap<Str, Item, foldhash::fast::RandomState>;

@@ -74,6 +74,8 @@ pub struct Members {
     /// By name in lower case.
     pub methods: Table<&'static Function>,
     pub magic: Magic,
+    /// Its keys are the mangled names of the slots that are not hidden.
+    pub(crate) stored_names: OnceCell<Array>,
 }
 
 /// The methods that the engine calls. Those of an interface are set only if the class implements it.

@@ -12,6 +12,7 @@ mod magic_methods;
 mod names;
 mod parameters;
 mod property;
+mod reuse;
 mod statement;
 mod types;
 mod walk;
@@ -26,6 +27,7 @@ pub use input::InputContext;
 pub use names::{ClassName, FallbackName, is_reserved_class_name};
 pub use statement::Declaration;
 
+use self::reuse::Reusable;
 use crate::class::ClassDeclaration;
 use crate::heap::lasting;
 use crate::{FunctionFlags, Level, Prototype, Result, Str, Vm};
@@ -53,6 +55,8 @@ pub struct Unit<'vm> {
     /// The constants that the file defines before it does anything else, so that none of its code can run without them.
     early_constants: crate::Table<crate::Value>,
     has_run_code: bool,
+    /// Compiling has declared and reported nothing, so it need not be done again.
+    is_reusable: bool,
 }
 
 struct EnclosingFunction {
@@ -76,6 +80,7 @@ impl<'vm> Unit<'vm> {
             keep_constants: false,
             early_constants: crate::Table::default(),
             has_run_code: false,
+            is_reusable: true,
             in_constant_expression: false,
         }
     }
@@ -106,6 +111,7 @@ impl<'vm> Unit<'vm> {
     }
 
     pub fn raise(&mut self, level: Level, line: u32, message: Arguments<'_>) -> Result {
+        self.is_reusable = false;
         self.at(line, |vm| vm.raise(level, Str::message(message)))
     }
 
@@ -162,9 +168,18 @@ impl<'vm> Unit<'vm> {
 impl Vm {
     /// Parses and compiles a file or an `eval`, with hoisting. Throws `ParseError`.
     pub fn compile(&mut self, source: &[u8], file: Str, is_eval: bool) -> Result<&'static Prototype> {
+        let origin = reuse::Origin { source, file: file.clone(), is_eval, precision: self.settings.precision };
+        let hash = self.state::<Reusable>().hash(&origin);
+        if let Some(script) = self.state::<Reusable>().find(hash, &origin) {
+            return Ok(script);
+        }
         let (mut unit, arena) = (Unit::new(self, file), Bump::new());
         let program = unit.parse(&arena, source, if is_eval { Start::Code } else { Start::Script })?;
-        unit.script(&program)
+        let script = unit.script(&program)?;
+        if unit.is_reusable {
+            self.state::<Reusable>().add(hash, &origin, script);
+        }
+        Ok(script)
     }
 
     /// Blames a place for whatever `action` reports.

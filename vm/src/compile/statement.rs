@@ -79,6 +79,7 @@ impl Unit<'_> {
         }
         match statement.kind {
             StmtKind::Function(function) => {
+                self.is_reusable = false;
                 let function = self.named_function(function)?;
                 if !top_level {
                     return Ok(vec![Declaration::Function(function)]);

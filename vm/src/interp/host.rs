@@ -134,7 +134,10 @@ impl Vm {
     /// The result is undefined if it ends without a `return`.
     pub fn run_script(&mut self, script: &'static Prototype) -> Result<Value> {
         let includer = self.user_frame().map(|includer| includer.frame());
-        let function = Function::new(script, includer.and_then(|includer| includer.function().scope));
+        let scope = includer.and_then(|includer| includer.function().scope);
+        // Each run has static variables of its own.
+        let has_statics = matches!(&script.body, crate::Body::Code(code) if !code.static_names.is_empty());
+        let function = if has_statics { Function::new(script, scope) } else { self.function_in_scope(script, scope) };
         let context = includer.map_or(Value::UNDEFINED, |includer| includer.get(CONTEXT_SLOT));
         self.call(&Callable { callee: function.into(), context }, &[])
     }

@@ -200,7 +200,7 @@ pub(super) fn link(function: &'static Function, code: &'static Code, threshold: 
         crate::heap::audit::note_lasting(NonNull::slice_from_raw_parts(block.cast::<Value>(), code.constants.len()));
         for (index, op) in code.ops.iter().enumerate() {
             let mut instruction = encode(code, op, index as i32, threshold.is_some());
-            handlers::prime(&mut instruction, op, function, code);
+            handlers::prime(&mut instruction, index, function, code);
             first.cast().add(index).write(instruction);
         }
         Ip(first.cast())

@@ -3,7 +3,8 @@
 use std::cell::{Cell, OnceCell};
 
 use super::{Ip, instruction};
-use crate::{Body, Code, Function, FunctionFlags, Passing, Prototype, Reference, Str, Value, Vm};
+use crate::bytecode::{Op, Opcode, Operand};
+use crate::{Body, Builtin, Code, Fetch, Function, FunctionFlags, Passing, Prototype, Reference, Str, Value, Vm};
 
 #[repr(C)]
 pub struct Runtime {
@@ -14,7 +15,11 @@ pub struct Runtime {
     pub by_reference: u64,
     /// A call has more to do than enter it: check references, warn, or choose a twin.
     pub needs_care: bool,
+    /// All that it does is return a constant, or a property of `$this`.
+    pub(super) is_getter: bool,
     pub frame_slots: u32,
+    /// Its body, if that is native.
+    pub(super) builtin: Option<&'static Builtin>,
     statics: OnceCell<Box<[OnceCell<Reference>]>>,
 }
 
@@ -36,9 +41,31 @@ impl Runtime {
                 || prototype.twin().is_some()
                 || prototype.is(FunctionFlags::DEPRECATED | FunctionFlags::NO_DISCARD),
             frame_slots: if let Body::Code(code) = &prototype.body { code.frame_slots } else { 0 },
+            is_getter: is_getter(prototype),
+            builtin: if let Body::Native(builtin) = prototype.body { Some(builtin) } else { None },
             statics: OnceCell::new(),
         }
     }
+
+    #[inline(always)]
+    pub(super) fn static_variable(&self, index: usize) -> Option<&Reference> {
+        self.statics.get()?.get(index)?.get()
+    }
+}
+
+fn is_getter(prototype: &Prototype) -> bool {
+    let Body::Code(code) = &prototype.body else { return false };
+    let returns = |op: &Op| matches!(op.opcode, Opcode::Return { .. });
+    let has_the_shape = match &code.ops[..] {
+        [_enter, only, ..] if returns(only) => matches!(only.a, Operand::Constant(_)),
+        [_enter, read, last, ..] => {
+            read.opcode == Opcode::ReadProperty(Fetch::Read) && returns(last) && last.a == read.dest
+        }
+        _ => false,
+    };
+    has_the_shape
+        && prototype.parameters.is_empty()
+        && !prototype.is(FunctionFlags::DEPRECATED | FunctionFlags::NO_DISCARD)
 }
 
 impl Function {

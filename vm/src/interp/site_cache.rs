@@ -6,7 +6,7 @@
 use super::{Ip, Machine};
 use crate::{Class, Function, Property, Tag, TagSet, Value};
 
-pub const ENTRIES: usize = 2048;
+pub const ENTRIES: usize = 4096;
 
 /// The site, the class and the word.
 pub(super) struct SiteCache(Box<[[usize; 3]; ENTRIES]>);
@@ -74,6 +74,23 @@ impl PlainSlot {
     pub fn new(property: &Property, usable: bool, initializable: bool) -> Option<PlainSlot> {
         let accepted = property.declared_type.as_ref().map_or(TagSet::MIXED, |declared| declared.tags).bits();
         Some(PlainSlot { slot: property.slot()? as u32, accepted, usable, initializable })
+    }
+
+    pub fn to_halves(self) -> [i32; 2] {
+        [
+            self.slot as i32,
+            i32::from(self.accepted) | i32::from(self.usable) << 16 | i32::from(self.initializable) << 17,
+        ]
+    }
+
+    #[inline(always)]
+    pub fn from_halves([slot, rest]: [i32; 2]) -> PlainSlot {
+        PlainSlot {
+            slot: slot as u32,
+            accepted: rest as u16,
+            usable: rest & 1 << 16 != 0,
+            initializable: rest & 1 << 17 != 0,
+        }
     }
 
     #[inline(always)]

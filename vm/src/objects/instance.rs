@@ -184,15 +184,13 @@ impl Vm {
 }
 
 pub fn shallow_copy(vm: &mut Vm, original: &Object) -> Object {
-    let class = original.class();
-    let slots: smallvec::SmallVec<[Value; 16]> =
-        (0..original.slot_count()).map(|slot| original.slot_as_element(slot)).collect();
-    for (value, property) in slots.iter().zip(&class.members().slots) {
-        if let Some(reference) = value.as_reference().filter(|_| property.declared_type.is_some()) {
+    let copy = original.copy_of_slots();
+    for (slot, property) in original.class().members().slots.iter().enumerate() {
+        if let Some(reference) = copy.peek_slot(slot).as_reference().filter(|_| property.declared_type.is_some()) {
             reference.add_constraint(property);
         }
     }
-    let copy = Object::new(class, &slots);
+
     if let Some(properties) = original.dynamic_properties() {
         let values = properties.entries().map(|(_, value)| value);
         copy.extra_or_new().dynamic.replace(Some(properties.with_values(values)));

@@ -54,20 +54,23 @@ impl Class {
 
 impl Object {
     /// A slot as an array should get it: still a reference, if something shares that.
+    #[inline]
     pub fn slot_as_element(&self, slot: usize) -> Value {
-        self.modify_slot(slot, |value| value.copied_as_element())
+        self.peek_slot(slot).copied_as_element()
     }
 
     /// What is stored, under mangled names, as `get_mangled_object_vars` gives it.
     pub fn stored_properties(&self) -> Array {
-        let slots = &self.class().members().slots;
-        let mut properties = Array::with_capacity(slots.len());
-        for (slot, property) in slots.iter().enumerate().filter(|(_, property)| !property.hidden) {
-            let value = self.slot_as_element(slot);
-            if !value.is_undefined() {
-                properties.insert_new(KeyRef::String(&property.mangled_name()), value);
-            }
-        }
+        let members = self.class().members();
+        let listed = || members.slots.iter().enumerate().filter(|(_, property)| !property.hidden);
+        let names = members.stored_names.get_or_init(|| {
+            listed().map(|(_, property)| (Key::String(property.mangled_name()), Value::NULL)).collect()
+        });
+        let values = listed().map(|(slot, _)| self.slot_as_element(slot));
+        let mut properties = match listed().all(|(slot, _)| !self.peek_slot(slot).is_undefined()) {
+            true => names.with_values(values),
+            false => names.keys().zip(values).filter(|(_, value)| !value.is_undefined()).collect(),
+        };
         self.add_dynamic_properties(&mut properties);
         properties
     }

@@ -47,7 +47,17 @@ impl Vm {
         name: &Str,
         scope: Option<&'static Class>,
     ) -> Result<ResolvedMethod> {
-        let (class, lowercase) = (object.class(), name.lowercase());
+        let class = object.class();
+        // A name that is computed comes here at every call. Mostly no private or hidden method can stand in its way.
+        if scope.is_none_or(|scope| !scope.is(ClassFlags::INTERNAL))
+            && !class.is(ClassFlags::CLOSURE)
+            && let Some(method) = self.recall_method(class, name)
+            && (method.scope == scope
+                || method.is_visible_from(scope) && scope.is_none_or(|scope| scope == class || !class.is_a(scope)))
+        {
+            return Ok(ResolvedMethod { callable: Callable::method(method, object), cacheable: true });
+        }
+        let lowercase = name.lowercase();
         if class.is(ClassFlags::CLOSURE) && lowercase == *"__invoke" {
             return ResolvedMethod::once(Callable::closure(object));
         }

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use crate::class::Storage;
-use crate::{Accessor, Class, ClassFlags, Function, Modifiers, Property, Result, Str, Vm};
+use crate::{Accessor, Class, ClassFlags, Function, Hashed, Modifiers, Property, Result, Str, Vm};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum PlainAccess {
@@ -96,7 +96,7 @@ impl Property {
 
 impl Class {
     pub(super) fn look_up(&'static self, name: &Str, scope: Option<&'static Class>) -> Lookup {
-        let Some(&property) = self.members().properties.get(name) else {
+        let Some(&property) = self.members().properties.get(&Hashed(name)) else {
             return if name.first() == Some(&0) { Lookup::Denied(None) } else { Lookup::Dynamic };
         };
         if scope == Some(property.class) {
@@ -104,7 +104,7 @@ impl Class {
         }
         // An ancestor's code means its own private property, whatever its heirs declare.
         if let Some(scope) = scope.filter(|&scope| scope != self && self.is_a(scope))
-            && let Some(&own) = scope.members().properties.get(name)
+            && let Some(&own) = scope.members().properties.get(&Hashed(name))
             && own.class == scope
             && own.modifiers.has(Modifiers::PRIVATE)
             && (!own.modifiers.has(Modifiers::STATIC) || property.modifiers.has(Modifiers::STATIC))

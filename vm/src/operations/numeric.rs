@@ -68,7 +68,15 @@ impl NumericPrefix {
         Some([start, first_digit, integer_end, end])
     }
 
+    #[inline]
     fn scan(bytes: &[u8]) -> Option<NumericPrefix> {
+        match plain_digits(bytes) {
+            Some(int) => Some(NumericPrefix { number: Number::Int(int), is_whole: true, overflowed: false }),
+            None => NumericPrefix::scan_any(bytes),
+        }
+    }
+
+    fn scan_any(bytes: &[u8]) -> Option<NumericPrefix> {
         let [start, first_digit, integer_end, end] = NumericPrefix::bounds(bytes)?;
         let is_whole = bytes[end..].iter().all(is_whitespace);
         let is_integer = end == integer_end;
@@ -78,6 +86,23 @@ impl NumericPrefix {
         let float = str::from_utf8(&bytes[start..end]).ok()?.parse().ok()?;
         Some(NumericPrefix { number: Number::Float(float), is_whole, overflowed: is_integer })
     }
+}
+
+/// The value of a text that is all digits, and too short to overflow. Eight digits are read at once.
+fn plain_digits(bytes: &[u8]) -> Option<i64> {
+    const EACH: u64 = u64::from_le_bytes([1; 8]);
+    let (blocks, rest) = Some(bytes).filter(|bytes| bytes.len() <= 18)?.as_chunks();
+    let mut sum = 0;
+    for &block in blocks {
+        let digits = u64::from_le_bytes(block) ^ (u64::from(b'0') * EACH);
+        if (digits | digits.wrapping_add(0x76 * EACH)) & (0x80 * EACH) != 0 {
+            return None;
+        }
+        let pairs = (digits * 10 + (digits >> 8)) & 0x00ff_00ff_00ff_00ff;
+        let fours = (pairs * 100 + (pairs >> 16)) & 0x0000_ffff_0000_ffff;
+        sum = sum * 100_000_000 + i64::from(fours as u32) * 10_000 + (fours >> 32) as i64;
+    }
+    rest.iter().try_fold(sum, |sum, digit| digit.is_ascii_digit().then(|| sum * 10 + i64::from(digit - b'0')))
 }
 
 fn is_whitespace(byte: &u8) -> bool {

@@ -27,6 +27,12 @@ impl Vm {
         })
     }
 
+    /// Whether `recall_class` has lately found no such class, and none has been declared since.
+    #[inline(always)]
+    pub(crate) fn recalls_missing_class(&self, name: &Str) -> bool {
+        matches!(self.symbols.recent.classes.recall(name, self.symbols.classes.len()), Some(None))
+    }
+
     /// As `find_function`.
     #[inline]
     pub fn recall_function(&mut self, name: &Str) -> Option<&'static Function> {

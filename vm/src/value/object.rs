@@ -227,6 +227,24 @@ impl Object {
         unsafe { (*self.slot_pointer(slot)).clone() }
     }
 
+    /// The same with no count: valid until the slot changes.
+    #[inline(always)]
+    pub(crate) fn peek_slot(&self, slot: usize) -> ManuallyDrop<Value> {
+        assert!(slot < self.slot_count());
+        // SAFETY: the slot exists, and its copy is never dropped.
+        ManuallyDrop::new(unsafe { self.slot_pointer(slot).read() })
+    }
+
+    /// A new object of its class, with its slots as an array would get them.
+    pub(crate) fn copy_of_slots(&self) -> Object {
+        // SAFETY: every slot is set at once.
+        unsafe {
+            let copy = Object::uninitialized(self.class(), self.slot_count());
+            (0..self.slot_count()).for_each(|slot| copy.slot_pointer(slot).write(self.slot_as_element(slot)));
+            copy
+        }
+    }
+
     #[inline(always)]
     pub fn replace_slot(&self, slot: usize, value: Value) -> Value {
         assert!(slot < self.slot_count());

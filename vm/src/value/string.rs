@@ -93,6 +93,14 @@ pub fn hash_seed() -> u64 {
     (&raw const TINY_STRINGS as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15) | 1
 }
 
+#[inline]
+pub(crate) fn hash_bytes(bytes: &[u8]) -> u32 {
+    let mut hasher = foldhash::fast::FixedState::with_seed(hash_seed()).build_hasher();
+    hasher.write(bytes);
+    let hash = hasher.finish();
+    (hash >> 32) as u32 ^ hash as u32 | STRING_HASH_BIT
+}
+
 impl Str {
     #[inline(always)]
     pub fn new(bytes: &[u8]) -> Str {
@@ -205,10 +213,7 @@ impl Str {
 
     #[inline(never)]
     fn compute_hash(&self) -> u32 {
-        let mut hasher = foldhash::fast::FixedState::with_seed(hash_seed()).build_hasher();
-        hasher.write(self);
-        let hash = hasher.finish();
-        let hash = (hash >> 32) as u32 ^ hash as u32 | STRING_HASH_BIT;
+        let hash = hash_bytes(self);
         self.header().hash.set(hash);
         hash
     }

@@ -33,6 +33,7 @@ impl<'a> Compiler<'_, '_, 'a> {
             }
             ExprKind::Binary { op, left, right } if is_comparison(op) => {
                 let inputs = [self.compared_operand(left, right)?, self.operand(right)?];
+                let inputs = self.constant_last(op, inputs);
                 self.jump(Opcode::Compare(op, when), NONE, &inputs)
             }
             _ => {
@@ -42,6 +43,17 @@ impl<'a> Compiler<'_, '_, 'a> {
         };
         self.top = mark;
         Ok(vec![jump])
+    }
+
+    /// Equality does not care for order, so only one order needs fast paths.
+    pub(super) fn constant_last(&self, op: BinaryOp, [left, right]: [Operand; 2]) -> [Operand; 2] {
+        use BinaryOp::*;
+        let swaps = match (op, self.code.constant(left)) {
+            (Identical | NotIdentical, Some(_)) => true,
+            (Equal | NotEqual, Some(constant)) => constant.as_array().is_none(),
+            _ => false,
+        };
+        if swaps { [right, left] } else { [left, right] }
     }
 
     /// In `($i = ..) < $limit` and `++$i < $limit`, the variable can stand for the result: nothing comes between.

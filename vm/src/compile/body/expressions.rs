@@ -111,7 +111,7 @@ impl<'a> Compiler<'_, '_, 'a> {
             }
             ExprKind::Binary { op, left, right } => {
                 let inputs = [self.operand(left)?, self.operand(right)?];
-                self.produce(mark, dest, Opcode::Binary(op), &inputs);
+                self.produce(mark, dest, Opcode::Binary(op), &self.constant_last(op, inputs));
             }
             ExprKind::Logical { .. } => {
                 let falses = self.branch(expression, false)?;

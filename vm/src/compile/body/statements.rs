@@ -132,8 +132,14 @@ impl<'a> Compiler<'_, '_, 'a> {
         }
         for &(arm, test) in tests {
             let mark = self.top;
-            let test = self.operand(test)?;
-            dispatch.hits.push((arm, self.jump(Opcode::Compare(op, true), NONE, &[subject, test])));
+            if self.code.constant(subject).and_then(Value::as_bool) == Some(true)
+                && (op == BinaryOp::Equal || is_boolean(test))
+            {
+                dispatch.hits.extend(self.branch(test, true)?.into_iter().map(|hit| (arm, hit)));
+            } else {
+                let inputs = [subject, self.operand(test)?];
+                dispatch.hits.push((arm, self.jump(Opcode::Compare(op, true), NONE, &self.constant_last(op, inputs))));
+            }
             self.top = mark;
         }
         dispatch.hits.reverse();
@@ -238,5 +244,13 @@ fn table_kind(keys: &[(usize, Value)], op: BinaryOp) -> Option<SwitchKind> {
         Some(SwitchKind::LooseStrings)
     } else {
         all(|key| matches!(key, View::Int(_))).then_some(SwitchKind::LooseInts)
+    }
+}
+
+fn is_boolean(expression: &Expr<'_>) -> bool {
+    match expression.kind {
+        ExprKind::Binary { op, .. } => super::conditions::is_comparison(op),
+        ExprKind::Unary { op, .. } => op == ast::UnaryOp::Not,
+        _ => matches!(expression.kind, ExprKind::Logical { .. } | ExprKind::Instanceof { .. }),
     }
 }

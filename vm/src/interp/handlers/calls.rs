@@ -1,27 +1,30 @@
 //! Preparing, making and ending calls.
 
+use super::arguments::{accepts_at_once, is_accepted, receive};
+use super::members::own_property;
 use super::prelude::*;
-use crate::bytecode::{CALLEE_SLOT, CONTEXT_SLOT, ClassSource, FIRST_LOCAL};
+use crate::builtin::support::speculate;
+use crate::bytecode::{CALLEE_SLOT, CONTEXT_SLOT, ClassSource, FIRST_LOCAL, ResultUse};
 use crate::interp::frame::{Link, TO_HOST, TO_INTERPRETER};
 use crate::interp::steps::run_builtin;
-use crate::{ClassFlags, Function, FunctionFlags, Object, TagSet, closure_slot};
+use crate::{ClassFlags, Function, FunctionFlags, Object, closure_slot};
 
 pub(super) fn choose(ip: Ip) -> Option<Handler> {
     let (source, is_known) = (ip.kind(A), ip.kind(B) == CONSTANT);
-    let has_position =
-        |field| ip.constant(field).is_some_and(|which| which.as_int().is_some_and(|position| position < 63));
     Some(match ip.opcode {
         Opcode::PrepareFunction => prepare_function,
         Opcode::PrepareMethod if source != CONSTANT && ip.kind(B) == CONSTANT => {
-            instance!(prepare_method, source => [LOCAL, TEMP])
+            let call = ip.next();
+            if matches!(call.opcode, Opcode::Call(ResultUse::Value)) && call.slot(A) + CALLEE_SLOT == ip.slot(Dest) {
+                instance!(call_bare_method, source => [LOCAL, TEMP])
+            } else {
+                instance!(prepare_method, source => [LOCAL, TEMP])
+            }
         }
         Opcode::PrepareStatic(class) if super::members::has_fixed_class(ip, class) => prepare_static,
         Opcode::PrepareValue => prepare_closure,
-        Opcode::PassVariable if has_position(C) => pass_variable,
-        Opcode::JumpIfByValue if has_position(B) => jump_if_by_value,
         Opcode::Call(_) => instance!(call_again, is_known => [true, false]),
         Opcode::Enter => enter,
-        Opcode::CheckArgument => check_argument,
         Opcode::New(class) if super::members::has_fixed_class(ip, class) => new_object,
         Opcode::LoadCaptures => load_captures,
         Opcode::CheckThis => check_this,
@@ -47,25 +50,9 @@ unsafe fn prepared(ip: Ip, frame: Frame, callee: Raw, context: Raw) -> Option<Ne
 
 /// The function in a callee slot, which may hold a closure.
 #[inline(always)]
-unsafe fn function_in(slot: *mut Raw) -> Option<&'static Function> {
+pub(super) unsafe fn function_in(slot: *mut Raw) -> Option<&'static Function> {
     let callee = &*as_value(slot);
     callee.as_function().or_else(|| (*callee.as_object()?.slot_pointer(closure_slot::FUNCTION)).as_function())
-}
-
-/// Whether the site's type takes a value as it is. The tags that it takes are in the place of `b`.
-#[inline(always)]
-fn is_accepted(ip: Ip, vm: &Vm, value: &Value) -> bool {
-    accepts_at_once(ip, value)
-        || value.as_object().is_some_and(|object| vm.machine.recall::<bool>(ip, object.class()).is_some())
-}
-
-/// The same, with no search for any class but the site's first.
-#[inline(always)]
-fn accepts_at_once(ip: Ip, value: &Value) -> bool {
-    TagSet::from_bits(ip.offsets[B as usize] as u16).has(value.tag()) || {
-        std::hint::cold_path();
-        value.as_object().is_some_and(|object| ip.cache[0].get() == std::ptr::from_ref(object.class()) as usize)
-    }
 }
 
 handler! {
@@ -81,6 +68,41 @@ handler! {
         let receiver = input(ip, frame, A, OBJECT);
         let function = vm.machine.recall::<&Function>(ip, receiver.as_object()?.class())?;
         prepared(ip, frame, Raw::new(function), acquire(ip, A, OBJECT, Raw::of(receiver)))
+    }
+}
+
+/// What a getter returns, with no count, if its type takes that as it is.
+#[inline(always)]
+unsafe fn get(getter: &Function, this: &Object, frame: Frame, vm: &Vm) -> Option<Raw> {
+    let first = Some(getter.runtime.entry.get()).filter(|&entry| entry != Ip::LINK)?.next();
+    let (value, last) = match first.opcode {
+        Opcode::Return { .. } => (*first.locate(A, CONSTANT, frame), first),
+        _ => (
+            require(first.number() != 0).and_then(
+                #[inline(always)]
+                |()| own_property(first, this),
+            )?,
+            first.next(),
+        ),
+    };
+    is_accepted(last, vm, &value.borrow()).then_some(value)
+}
+
+handler! {
+    /// Prepares a call that has no arguments. A getter needs no frame, so its call is done as well.
+    fn call_bare_method<const OBJECT: u8>(ip, frame, vm) or slow {
+        let receiver = input(ip, frame, A, OBJECT);
+        let (object, held) = (receiver.as_object()?, Raw::of(receiver));
+        let function = vm.machine.recall::<&Function>(ip, object.class())?;
+        if function.runtime.is_getter
+            && (OBJECT == LOCAL || object.count() > 1)
+            && let Some(result) = get(function, object, frame, vm)
+        {
+            consume(ip, A, OBJECT, held);
+            ip.next().locate(A, TEMP, frame).write(result.retain());
+            return Some(Next::To(ip.skip(2)));
+        }
+        prepared(ip, frame, Raw::new(function), acquire(ip, A, OBJECT, held))
     }
 }
 
@@ -107,48 +129,62 @@ handler! {
     }
 }
 
-#[inline(always)]
-unsafe fn wants_reference(callee: *mut Raw, position: *mut Raw) -> Option<bool> {
-    Some(function_in(callee)?.runtime.by_reference >> ((*position).payload & 63) & 1 != 0)
-}
-
-handler! {
-    fn pass_variable(ip, frame, _vm) or slow {
-        let argument = if wants_reference(ip.locate(B, LOCAL, frame), ip.locate(C, CONSTANT, frame))? {
-            Some(*ip.locate(A, LOCAL, frame)).filter(|variable| variable.tag == Tag::Reference)?
-        } else {
-            defined(ip, frame, A, LOCAL)?
-        };
-        deliver(ip, ip.locate(Dest, TEMP, frame), TEMP, argument.retain())
-    }
-}
-
-handler! {
-    fn jump_if_by_value(ip, frame, _vm) or slow {
-        Some(Next::To(ip.jump_if(!wants_reference(ip.locate(A, LOCAL, frame), ip.locate(B, CONSTANT, frame))?)))
-    }
-}
-
 handler! {
     /// Calls any function, and has the site remember one that `call_again` can enter.
     fn call<const KNOWN: bool>(ip, caller, _vm) or slow {
         let (frame, count) = (caller.offset(ip.offsets[A as usize] as isize), ip.number());
         let function = function_in(if KNOWN { ip.locate(B, CONSTANT, caller) } else { frame.pointer(CALLEE_SLOT) })?;
         let entry = function.runtime.entry.get();
+        if leaf_of(function).is_some() && ip.cache[0].get() == 0 {
+            let coerces = !caller.function().is(FunctionFlags::STRICT_TYPES);
+            ip.handler.set(instance!(call_leaf, KNOWN => [true, false], coerces => [true, false]));
+        }
         if function.runtime.needs_care {
-            require(count < 63 && !function.is(FunctionFlags::DEPRECATED | FunctionFlags::NO_DISCARD))?;
-            require(function.runtime.by_reference != 0)?;
-let mut references = function.runtime.by_reference & !(u64::MAX << count);
-            while references != 0 {
-                require(frame.tag(FIRST_LOCAL + references.trailing_zeros()) == Tag::Reference)?;
-                references &= references - 1;
-            }
+            check_references(function, frame, count)?;
         } else if ip.cache[0].get() == 0 && matches!(entry.opcode, Opcode::Enter) && takes(entry, count.into()) {
             ip.cache[0].set(std::ptr::from_ref(function) as usize);
             ip.cache[1].set(entry.address());
         }
         link::<KNOWN>(ip, caller, frame, Raw::new(function));
         Some(Next::Frame(entry, frame))
+    }
+}
+
+/// Gives up unless each argument that should be a reference is one, and there is nothing to warn of.
+#[inline(always)]
+unsafe fn check_references(function: &Function, frame: Frame, count: u32) -> Option<()> {
+    require(count < 63 && !function.is(FunctionFlags::DEPRECATED | FunctionFlags::NO_DISCARD))?;
+    require(function.runtime.by_reference != 0)?;
+let mut references = function.runtime.by_reference & !(u64::MAX << count);
+    while references != 0 {
+        require(frame.tag(FIRST_LOCAL + references.trailing_zeros()) == Tag::Reference)?;
+        references &= references - 1;
+    }
+    Some(())
+}
+
+#[inline(always)]
+fn leaf_of(function: &Function) -> Option<&'static crate::Builtin> {
+    function.runtime.builtin.filter(|builtin| builtin.leaf.is_some() && function.scope.is_none())
+}
+
+handler! {
+    /// Tries a leaf builtin on the arguments where they lie, without linking their frame.
+    fn call_leaf<const KNOWN: bool, const COERCES: bool>(ip, caller, vm) or call::<KNOWN> {
+        let (frame, count) = (caller.offset(ip.offsets[A as usize] as isize), ip.number());
+        let function = as_value(if KNOWN { ip.locate(B, CONSTANT, caller) } else { frame.pointer(CALLEE_SLOT) }).as_function()?;
+        if function.runtime.needs_care {
+            check_references(function, frame, count)?;
+        }
+        require(!HEAP.is_interrupted())?;
+        let arguments = std::slice::from_raw_parts(frame.pointer(FIRST_LOCAL).cast(), count as usize);
+        let result = speculate(vm, arguments, COERCES, leaf_of(function)?.entry);
+        require(result.tag != Tag::Undefined)?;
+        for slot in FIRST_LOCAL..FIRST_LOCAL + count {
+            drop((*frame.pointer(slot)).into_value());
+        }
+        frame.pointer(0).write(result);
+        Some(Next::Poll(ip.next()))
     }
 }
 
@@ -195,13 +231,7 @@ unsafe fn open(entry: Ip, frame: Frame, vm: &Vm, passed: u32) -> Option<Ip> {
         (&raw mut (*local).tag).write_volatile(Tag::Undefined);
         local = local.add(1);
     }
-    let mut next = entry.next();
-    while std::ptr::fn_addr_eq(next.handler.get(), check_argument as Handler)
-        && accepts_at_once(next, as_value(next.locate(A, LOCAL, frame)))
-    {
-        next = next.next();
-    }
-    Some(next)
+    Some(receive(entry.next(), frame))
 }
 
 handler! {
@@ -223,17 +253,16 @@ handler! {
 }
 
 handler! {
-    fn check_argument(ip, frame, vm) or slow {
-        require(is_accepted(ip, vm, input(ip, frame, A, LOCAL))).map(|()| Next::To(ip.next()))
-    }
-}
-
-handler! {
     fn new_object(ip, frame, _vm) or slow {
         let (class, slots) = (ip.first_class()?, ip.locate(Dest, TEMP, frame));
-        let constructor = class.members().magic.constructor?;
+        let (constructor, call) = (class.members().magic.constructor, ip.next());
+        require(constructor.is_some() || matches!(call.opcode, Opcode::Call(_)) && call.slot(A) == ip.slot(Dest) + 1)?;
         let object = Raw::new(Object::new(class, class.plain_defaults()?));
         slots.write(object);
+        let Some(constructor) = constructor else {
+            slots.add(1).write(Raw::NULL);
+            return Some(Next::Poll(call.next()));
+        };
         slots.add(1 + CALLEE_SLOT as usize).write(Raw::new(constructor));
         slots.add(1 + CONTEXT_SLOT as usize).write(object.retain());
         Some(Next::Poll(ip.next()))

@@ -13,7 +13,8 @@ pub(super) fn choose(ip: Ip) -> Option<Handler> {
         Opcode::ReadElement(_) if has_name && container != CONSTANT => {
             instance!(read_field, container => [LOCAL, TEMP], dest => [LOCAL, TEMP])
         }
-        Opcode::ReadElement(_) | Opcode::HasElement(Probe::Isset) => look_up,
+        Opcode::ReadElement(_) => look_up,
+        Opcode::HasElement(Probe::Isset) => test_instance!(has_element, ip),
         Opcode::Iterate(when) => instance!(iterate, when => [true, false], dest => [LOCAL, TEMP]),
         Opcode::IterateKey => instance!(iterate_key, dest => [LOCAL, TEMP]),
         Opcode::NewList | Opcode::NewRecord => new_array,
@@ -60,18 +61,13 @@ handler! {
 }
 
 handler! {
-    /// Reads or tests an element of any array.
-    pub(super) fn look_up(ip, frame, _vm) or slow {
+    /// Reads an element of any array.
+    pub(super) fn look_up(ip, frame, _vm) or read_byte {
         let (container, key) = (lasting(ip, frame, A, ANY)?, input(ip, frame, B, ANY));
         let destination = destination(ip, frame, ANY)?;
         let array = container.as_array().or_else(|| fixed_list(container.as_object()?, key).map(|list| &*list))?;
-        let position = match key.as_int().and_then(|index| list_position(array, index)) {
-            Some(position) => position,
-            None => locate(array, KeyRef::plain(key)?),
-        };
-        ip.cache[0].set(position);
+        let position = search(ip, array, key)?;
         let result = match (ip.opcode, element(array, position)) {
-            (Opcode::HasElement(_), element) => Raw::new(element.is_some_and(|element| element.tag != Tag::Null)),
             (_, Some(element)) => element.retain(),
             (Opcode::ReadElement(Fetch::Quiet), None) => Raw::NULL,
             (_, None) => return None,
@@ -81,6 +77,55 @@ handler! {
         }
         consume(ip, A, ANY, Raw::of(container));
         deliver(ip, destination, ANY, result)
+    }
+}
+
+/// Where a key's element is, if it has one. The site tries the position of its last search first.
+#[inline(always)]
+pub(super) fn search(site: Ip, array: &Array, key: &Value) -> Option<usize> {
+    let last = site.cache[0].get();
+    let position = match (key.as_string(), key.as_int()) {
+        (Some(name), _) if array.has_key_at(last, name) && array.is_occupied(last) => return Some(last),
+        (Some(name), _) => locate(array, name.into()),
+        (None, index) if array.kind() != crate::value::array::Kind::Hash => return list_position(array, index?),
+        (None, index) => array.locate_int(index?),
+    };
+    site.cache[0].set(position);
+    Some(position)
+}
+
+/// The byte at an offset that may count from the end.
+#[inline(always)]
+fn byte_at(string: &[u8], offset: i64) -> Option<u8> {
+    string.get(if offset < 0 { offset + string.len() as i64 } else { offset } as usize).copied()
+}
+
+handler! {
+    fn read_byte(ip, frame, _vm) or slow {
+        let (container, destination) = (lasting(ip, frame, A, ANY)?, destination(ip, frame, ANY)?);
+        require(ip.opcode != Opcode::ReadElement(Fetch::List))?;
+        let byte = byte_at(container.as_string()?, input(ip, frame, B, ANY).as_int()?)?;
+        consume(ip, A, ANY, Raw::of(container));
+        deliver(ip, destination, ANY, Raw::new(crate::Str::byte(byte)))
+    }
+}
+
+handler! {
+    fn has_element<const SEQUEL: u8>(ip, frame, _vm) or slow {
+        decide(ip, frame, SEQUEL, #[inline(always)] || {
+            let (container, key) = (lasting(ip, frame, A, ANY)?, input(ip, frame, B, ANY));
+            let is_set = match (container.as_array(), container.as_string()) {
+                (Some(array), _) => element(array, search(ip, array, key)?).is_some_and(|found| found.tag != Tag::Null),
+                (_, Some(string)) => byte_at(string, key.as_int()?).is_some(),
+                _ if container.is_null() => KeyRef::plain(key).map(|_| false)?,
+                _ => fixed_list(container.as_object()?, key)?.peek(key.payload() as usize).tag() != Tag::Null,
+            };
+            consume(ip, A, ANY, Raw::of(container));
+            if ip.kind(B) == TEMP {
+                drop(Raw::of(key).into_value());
+            }
+            Some(is_set)
+        })
     }
 }
 

@@ -1,18 +1,20 @@
 //! Reading what a site has learnt about a class.
 
 use super::prelude::*;
-use crate::bytecode::{BinaryOp, ClassSource};
+use crate::PlainAccess::{Read, Write};
+use crate::bytecode::{BinaryOp, CONTEXT_SLOT, ClassSource, Operand};
 use crate::interp::site_cache::PlainSlot;
-use crate::{Class, Object, Probe, Property};
+use crate::{Class, ClassFlags, Code, Function, FunctionFlags, Object, Probe, Property};
 
 pub(super) fn choose(ip: Ip) -> Option<Handler> {
     let (object, dest) = (ip.kind(A), ip.kind(Dest));
     Some(match ip.opcode {
         _ if dest == NONE => return None,
+        Opcode::ReadProperty(_) if ip.number() != 0 => instance!(read_own_property, dest => [LOCAL, TEMP]),
         Opcode::ReadProperty(_) if object != CONSTANT => {
             instance!(read_property, object => [LOCAL, TEMP], dest => [LOCAL, TEMP])
         }
-        Opcode::HasProperty(Probe::Isset) => has_property,
+        Opcode::HasProperty(Probe::Isset) => test_instance!(has_property, ip),
         Opcode::ClassConstant(source) if has_fixed_class(ip, source) => match (ip.next().opcode, ip.next()) {
             (Opcode::Compare(op @ (BinaryOp::Identical | BinaryOp::NotIdentical), when), test)
                 if dest == TEMP && test.kind(A) == LOCAL && test.kind(B) == TEMP && test.slot(B) == ip.slot(Dest) =>
@@ -23,7 +25,10 @@ pub(super) fn choose(ip: Ip) -> Option<Handler> {
             _ => class_constant,
         },
         Opcode::ReadStatic(source, _) if has_fixed_class(ip, source) => read_static,
-        Opcode::Instanceof(_) if ip.kind(B) != TEMP => is_instance,
+        Opcode::Instanceof(ClassSource::Static) => test_instance!(is_instance_of_static, ip),
+        Opcode::Instanceof(_) if ip.kind(B) != TEMP && object != CONSTANT => {
+            test_instance!(is_instance, ip, object => [LOCAL, TEMP])
+        }
         _ => return None,
     })
 }
@@ -32,12 +37,62 @@ pub(super) fn has_fixed_class(ip: Ip, source: ClassSource) -> bool {
     matches!(source, ClassSource::SelfClass | ClassSource::Parent) || ip.kind(A) == CONSTANT
 }
 
-/// The slot of a property that the site may use, and that has a value.
+/// A method's `$this` is an instance of its class, and heirs keep a property's slot and type. So unless one adds hooks,
+/// a site on `$this` needs to learn nothing. Its number becomes the slot plus one; a step keeps the rest in `b`.
+pub(super) fn prime(offsets: &mut [i32; 4], index: usize, function: &'static Function, code: &Code) {
+    let op = &code.ops[index];
+    let (container, name, access) = match op.opcode {
+        Opcode::PropertyStep if code.ops[index - 1].opcode != Opcode::Path => return,
+        Opcode::PropertyStep if code.ops[index + 1].opcode == Opcode::PropertyStep => {
+            (code.ops[index - 1].a, op.a, Read)
+        }
+        Opcode::PropertyStep => (code.ops[index - 1].a, op.a, Write),
+        _ => (op.a, op.b, Read),
+    };
+    let is_method = !function.is(FunctionFlags::CLOSURE | FunctionFlags::SCRIPT | FunctionFlags::INITIALIZER);
+    if let (Operand::Local(CONTEXT_SLOT), true, Some(scope)) = (container, is_method, function.scope)
+        && !scope.is(ClassFlags::HAS_HOOKS)
+        && let Some(name) = code.constant(name).and_then(Value::as_string)
+        && let Some(plain) = scope.plain_slot(name, function.accessor(), access)
+    {
+        let [slot, rest] = plain.to_halves();
+        offsets[C as usize] = slot + 1;
+        if op.opcode == Opcode::PropertyStep {
+            offsets[B as usize] = rest;
+        }
+    }
+}
+
+/// How a step of a path may use the object's property.
 #[inline(always)]
-pub(super) unsafe fn property(site: Ip, vm: &Vm, object: &Object) -> Option<(PlainSlot, *mut Raw)> {
+pub(super) unsafe fn plain_slot(step: Ip, vm: &Vm, object: &Object) -> Option<PlainSlot> {
+    if step.number() != 0 && !object.class().is(ClassFlags::HAS_HOOKS) {
+        return Some(PlainSlot::from_halves([step.number() as i32 - 1, step.offsets[B as usize]]));
+    }
+    vm.machine.recall(step, object.class())
+}
+
+/// The same, of a property that has a value.
+#[inline(always)]
+pub(super) unsafe fn stepped_property(step: Ip, vm: &Vm, object: &Object) -> Option<*mut Raw> {
+    let plain = plain_slot(step, vm, object)?;
+    let slot = object.slot_pointer(plain.slot as usize).cast::<Raw>();
+    require(plain.usable && (*slot).tag != Tag::Undefined).map(|()| slot)
+}
+
+/// The value, with no count, that a read which has been primed finds in its `$this`.
+#[inline(always)]
+pub(super) unsafe fn own_property(read: Ip, this: &Object) -> Option<Raw> {
+    let value = *through(this.slot_pointer(read.number() as usize - 1).cast());
+    require(value.tag != Tag::Undefined && !this.class().is(ClassFlags::HAS_HOOKS)).map(|()| value)
+}
+
+/// The slot of a property that a read may use, and that has a value.
+#[inline(always)]
+unsafe fn property(site: Ip, vm: &Vm, object: &Object) -> Option<*mut Raw> {
     let plain = vm.machine.recall::<PlainSlot>(site, object.class())?;
     let slot = object.slot_pointer(plain.slot as usize).cast::<Raw>();
-    require(plain.usable && (*slot).tag != Tag::Undefined).map(|()| (plain, slot))
+    require(plain.usable && (*slot).tag != Tag::Undefined).map(|()| slot)
 }
 
 /// The cell of the static property that a site with a fixed class has learnt, and whether it has a type to keep.
@@ -51,10 +106,22 @@ pub(super) unsafe fn static_property(site: Ip, vm: &Vm) -> Option<(*mut Raw, boo
 handler! {
     fn read_property<const OBJECT: u8, const DEST: u8>(ip, frame, vm) or read_dynamic_property {
         let (container, destination) = (lasting(ip, frame, A, OBJECT)?, destination(ip, frame, DEST)?);
-        let value = (*through(property(ip, vm, container.as_object()?)?.1)).retain();
+        let value = (*through(property(ip, vm, container.as_object()?)?)).retain();
         consume(ip, A, OBJECT, Raw::of(container));
         deliver(ip, destination, DEST, value)
     }
+}
+
+handler! {
+    fn read_own_property<const DEST: u8>(ip, frame, _vm) or read_local_property::<DEST> {
+        let (this, destination) = (as_value(frame.pointer(CONTEXT_SLOT)).as_object()?, destination(ip, frame, DEST)?);
+        deliver(ip, destination, DEST, own_property(ip, this)?.retain())
+    }
+}
+
+#[inline(always)]
+unsafe fn read_local_property<const DEST: u8>(ip: Ip, frame: Frame, vm: &mut Vm) -> Stop {
+    read_property::<LOCAL, DEST>(ip, frame, vm)
 }
 
 handler! {
@@ -69,15 +136,6 @@ handler! {
 }
 
 handler! {
-    fn has_property(ip, frame, vm) or slow {
-        let (container, destination) = (lasting(ip, frame, A, ANY)?, destination(ip, frame, ANY)?);
-        let is_set = (*through(property(ip, vm, container.as_object()?)?.1)).tag != Tag::Null;
-        consume(ip, A, ANY, Raw::of(container));
-        deliver(ip, destination, ANY, Raw::new(is_set))
-    }
-}
-
-handler! {
     fn class_constant(ip, frame, vm) or slow {
         let (value, destination) = (vm.machine.recall::<&Value>(ip, ip.first_class()?)?, destination(ip, frame, ANY)?);
         deliver(ip, destination, ANY, Raw::of(value).retain())
@@ -88,7 +146,7 @@ handler! {
     /// A class constant and the `===` after it, as each arm of a `match` on an enum has them.
     fn compare_with_constant<const WHEN: bool>(ip, frame, vm) or class_constant {
         let (constant, test) = (vm.machine.recall::<&Value>(ip, ip.first_class()?)?, ip.next());
-        Some(branch(test, super::scalars::are_identical(as_value(test.locate(A, LOCAL, frame)), constant)? == WHEN))
+        Some(branch(test, super::identities::are_identical(as_value(test.locate(A, LOCAL, frame)), constant)? == WHEN))
     }
 }
 
@@ -101,10 +159,56 @@ handler! {
 }
 
 handler! {
-    fn is_instance(ip, frame, vm) or slow {
-        let (value, destination) = (lasting(ip, frame, A, ANY)?, destination(ip, frame, ANY)?);
-        let is_instance = vm.machine.recall::<bool>(ip, value.as_object()?.class())?;
-        consume(ip, A, ANY, Raw::of(value));
-        deliver(ip, destination, ANY, Raw::new(is_instance))
+    fn has_property<const SEQUEL: u8>(ip, frame, vm) or slow {
+        decide(ip, frame, SEQUEL, #[inline(always)] || {
+            let container = lasting(ip, frame, A, ANY)?;
+            let is_set = (*through(property(ip, vm, container.as_object()?)?)).tag != Tag::Null;
+            consume(ip, A, ANY, Raw::of(container));
+            Some(is_set)
+        })
+    }
+}
+
+/// Has `test` judge the class of the operand. What is no object is no instance, if `is_named`: naming a class cannot fail.
+#[inline(always)]
+unsafe fn judge_class(
+    ip: Ip,
+    frame: Frame,
+    kind: u8,
+    is_named: bool,
+    test: impl FnOnce(&'static Class) -> Option<bool>,
+) -> Option<bool> {
+    let value = lasting(ip, frame, A, kind)?;
+    let is_instance = match value.as_object() {
+        Some(object) => test(object.class())?,
+        None => require(is_named && !matches!(value.tag(), Tag::Undefined | Tag::Reference)).map(|()| false)?,
+    };
+    consume(ip, A, kind, Raw::of(value));
+    Some(is_instance)
+}
+
+handler! {
+    fn is_instance<const SEQUEL: u8, const SOURCE: u8>(ip, frame, vm) or is_instance_of_missing::<SEQUEL> {
+        decide(ip, frame, SEQUEL, #[inline(always)] || {
+            judge_class(ip, frame, SOURCE, ip.kind(B) == CONSTANT, #[inline(always)] |class| vm.machine.recall(ip, class))
+        })
+    }
+}
+
+handler! {
+    /// A site learns nothing about a class that does not exist, since the name may yet become an alias.
+    fn is_instance_of_missing<const SEQUEL: u8>(ip, frame, vm) or slow {
+        let name = ip.constant(B)?.as_string()?;
+        decide(ip, frame, SEQUEL, #[inline(always)] || {
+            judge_class(ip, frame, ANY, true, #[inline(always)] |_| vm.recalls_missing_class(name).then_some(false))
+        })
+    }
+}
+
+handler! {
+    fn is_instance_of_static<const SEQUEL: u8>(ip, frame, _vm) or slow {
+        let context = &*as_value(frame.pointer(CONTEXT_SLOT));
+        let wanted = context.as_class().or(context.as_object().map(Object::class))?;
+        decide(ip, frame, SEQUEL, #[inline(always)] || judge_class(ip, frame, ANY, true, #[inline(always)] |class| Some(class.is_a(wanted))))
     }
 }

@@ -56,9 +56,19 @@ macro_rules! instance {
     };
 }
 
+/// Picks the instance of a test's handler, whose first parameter is its sequel.
+macro_rules! test_instance {
+    ($handler:ident, $ip:expr $(, $value:expr => $options:tt)*) => {
+        instance!($handler, sequel($ip) => [JUMP_IF_TRUE, JUMP_IF_FALSE, STORE] $(, $value => $options)*)
+    };
+}
+
+mod arguments;
 mod builtins;
 mod calls;
+mod conversions;
 mod elements;
+mod identities;
 mod lists;
 mod members;
 mod moves;
@@ -85,13 +95,14 @@ mod prelude {
 
 use prelude::*;
 
-use crate::bytecode::Op;
 use crate::{Body, Code, Function, TagSet};
 
 pub(super) fn choose(ip: Ip) -> Handler {
     let choosers = [
         lists::choose,
         pairs::choose,
+        identities::choose,
+        conversions::choose,
         scalars::choose,
         strings::choose,
         builtins::choose,
@@ -99,14 +110,20 @@ pub(super) fn choose(ip: Ip) -> Handler {
         elements::choose,
         members::choose,
         paths::choose,
+        arguments::choose,
         calls::choose,
     ];
     choosers.into_iter().find_map(|choose| choose(ip)).unwrap_or(slow)
 }
 
 /// Gives an instruction what its handler needs to know of the function. That takes the place of operands it lacks.
-pub(super) fn prime(instruction: &mut super::instruction::Instruction, op: &Op, function: &Function, code: &Code) {
-    let prototype = function.prototype;
+pub(super) fn prime(
+    instruction: &mut super::instruction::Instruction,
+    index: usize,
+    function: &'static Function,
+    code: &Code,
+) {
+    let (op, prototype) = (&code.ops[index], function.prototype);
     let accepted =
         |declared: Option<&crate::Type>| i32::from(declared.map_or(TagSet::EMPTY, |declared| declared.tags).bits());
     let is_script = function.is(crate::FunctionFlags::SCRIPT);
@@ -134,11 +151,16 @@ pub(super) fn prime(instruction: &mut super::instruction::Instruction, op: &Op, 
                 if is_script || function.is(crate::FunctionFlags::GENERATOR) { -1 } else { code.first_temp() as i32 };
         }
         Opcode::MakeGenerator => offsets[C as usize] = code.first_temp() as i32,
+        Opcode::CheckReturn => offsets[B as usize] = accepted(prototype.return_type.as_ref()),
+        Opcode::ReadProperty(_) | Opcode::PropertyStep => members::prime(offsets, index, function, code),
         Opcode::CallLeaf => {
             let callee = code.constants[op.number as usize].as_function().map(|callee| &callee.prototype.body);
             if let Some(&Body::Native(builtin)) = callee {
                 instruction.cache[0].set(std::ptr::from_ref(builtin) as usize);
                 instruction.cache[1].set(usize::from(!function.is(crate::FunctionFlags::STRICT_TYPES)));
+                if let (Some(tags), crate::bytecode::Operand::None) = (builtins::tested_tags(builtin), op.b) {
+                    offsets[B as usize] = tags.bits().into();
+                }
             }
         }
         _ => {}

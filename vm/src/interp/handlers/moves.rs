@@ -1,7 +1,7 @@
 //! Moving and freeing values, and testing them for null.
 
 use super::prelude::*;
-use crate::bytecode::Action;
+use crate::bytecode::{Action, CALLEE_SLOT, CONTEXT_SLOT};
 
 pub(super) fn choose(ip: Ip) -> Option<Handler> {
     let (source, dest) = (ip.kind(A), ip.kind(Dest));
@@ -14,9 +14,10 @@ pub(super) fn choose(ip: Ip) -> Option<Handler> {
         Opcode::IterateEnd => end_iteration,
         Opcode::IterateStart { by_reference: false } => start_iteration,
         Opcode::JumpIfNull(_) => jump_if_null,
-        Opcode::JumpIfPassed => jump_if_passed,
+        Opcode::BindStatic => bind_static,
+        Opcode::Act(Action::Unset) if source == LOCAL && dest == NONE && ip.slot(A) != CONTEXT_SLOT => unset,
         Opcode::Coalesce if dest != NONE => coalesce,
-        Opcode::IsSet if dest != NONE => is_set,
+
         Opcode::Constant if dest != NONE => constant,
         Opcode::Yield => suspend,
         Opcode::BindGlobal => bind_global,
@@ -46,10 +47,38 @@ handler! {
 }
 
 handler! {
-    fn share(ip, frame, _vm) or slow {
+    fn share(ip, frame, _vm) or make_reference {
         let variable = *ip.locate(A, LOCAL, frame);
         require(variable.tag == Tag::Reference)?;
         deliver(ip, ip.locate(Dest, TEMP, frame), TEMP, variable.retain())
+    }
+}
+
+#[inline(never)]
+unsafe fn reference_to(variable: *mut Raw) -> Raw {
+    Raw::new(as_value(variable).make_reference())
+}
+
+handler! {
+    /// `dest = &a`, of a local.
+    pub(super) fn make_reference(ip, frame, _vm) or slow {
+        require(ip.slot(A) != CONTEXT_SLOT)?;
+        ip.locate(Dest, TEMP, frame).write(reference_to(ip.locate(A, LOCAL, frame)));
+        Some(Next::Poll(ip.next()))
+    }
+}
+
+handler! {
+    fn unset(ip, frame, _vm) or slow {
+        Some(release(ip.locate(A, LOCAL, frame).replace(Raw::UNDEFINED), ip.next()))
+    }
+}
+
+handler! {
+    fn bind_static(ip, frame, _vm) or slow {
+        let (function, index) = (as_value(frame.pointer(CALLEE_SLOT)).as_function()?, (*ip.locate(B, CONSTANT, frame)).payload);
+        let variable = Raw::new(function.runtime.static_variable(index as usize)?);
+        Some(release(ip.locate(A, LOCAL, frame).replace(variable), ip.target()))
     }
 }
 
@@ -82,12 +111,6 @@ handler! {
 }
 
 handler! {
-    fn jump_if_passed(ip, frame, _vm) or slow {
-        Some(branch(ip, (*ip.locate(A, LOCAL, frame)).tag != Tag::Undefined))
-    }
-}
-
-handler! {
     fn coalesce(ip, frame, _vm) or slow {
         if input(ip, frame, A, ANY).is_null() {
             return Some(Next::To(ip.next()));
@@ -106,13 +129,6 @@ handler! {
         frame.pointer(ip.number()).write(value);
         vm.machine.move_to(frame, ip);
         Some(Next::To(Ip::SUSPEND))
-    }
-}
-
-handler! {
-    fn is_set(ip, frame, _vm) or slow {
-        require(ip.kind(A) == LOCAL)?;
-        produce(ip, frame, ANY, !input(ip, frame, A, LOCAL).is_null())
     }
 }
 

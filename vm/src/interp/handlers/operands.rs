@@ -51,6 +51,41 @@ pub fn leads_back(ip: Ip) -> bool {
     ip.target().address() <= ip.address()
 }
 
+/// A branch that ends the use of the operand `a`.
+#[inline(always)]
+pub unsafe fn branch_and_free(ip: Ip, taken: bool, kind: u8, value: Raw) -> Next {
+    if is_temp(ip, A, kind) && value.let_go() { Next::Destroy(ip.jump_if(taken), value) } else { branch(ip, taken) }
+}
+
+/// What becomes of a test's result. A test does the jump that follows it, which can still run by itself.
+pub const STORE: u8 = 0;
+pub const JUMP_IF_TRUE: u8 = 1;
+pub const JUMP_IF_FALSE: u8 = 2;
+
+pub fn sequel(ip: Ip) -> u8 {
+    let jump = ip.next();
+    match jump.opcode {
+        Opcode::JumpIf(when) if ip.kind(Dest) == TEMP && jump.kind(A) == TEMP && jump.slot(A) == ip.slot(Dest) => {
+            if when {
+                JUMP_IF_TRUE
+            } else {
+                JUMP_IF_FALSE
+            }
+        }
+        _ => STORE,
+    }
+}
+
+/// Runs a test, which has its effects only if it gives an answer, and then its sequel.
+#[inline(always)]
+pub unsafe fn decide(ip: Ip, frame: Frame, sequel: u8, test: impl FnOnce() -> Option<bool>) -> Option<Next> {
+    if sequel == STORE {
+        let destination = destination(ip, frame, ANY)?;
+        return deliver(ip, destination, ANY, Raw::new(test()?));
+    }
+    Some(branch(ip.next(), test()? == (sequel == JUMP_IF_TRUE)))
+}
+
 #[inline(always)]
 fn is_temp(ip: Ip, field: Field, kind: u8) -> bool {
     kind == TEMP || (kind == ANY && ip.kind(field) == TEMP)

@@ -1,7 +1,7 @@
 //! Writes to elements and properties that are already there to be written to.
 
-use super::elements::{fixed_list, list_position, locate};
-use super::members::{has_fixed_class, property, static_property};
+use super::elements::{fixed_list, search};
+use super::members::{has_fixed_class, plain_slot, static_property, stepped_property};
 use super::prelude::*;
 use super::scalars::on_numbers;
 use super::strings::append_operand;
@@ -22,6 +22,10 @@ pub(super) fn choose(ip: Ip) -> Option<Handler> {
         let can_walk =
             step.opcode == Opcode::PropertyStep || (step.opcode == Opcode::ElementStep && step.kind(A) != NONE);
         return can_walk.then_some(share as Handler);
+    }
+    if last.opcode == Opcode::Act(Action::Unset) {
+        return (starts_plainly && step.opcode == Opcode::ElementStep && step.kind(A) != NONE)
+            .then_some(unset_element as Handler);
     }
     let Opcode::Act(action @ (Action::Assign | Action::Modify(_) | Action::Step(_))) = last.opcode else { return None };
     let (is_single, assigns) = (ip.number() == 1, action == Action::Assign);
@@ -47,8 +51,12 @@ pub(super) fn choose(ip: Ip) -> Option<Handler> {
 /// The last step of a path, and the container that it applies to.
 #[inline(always)]
 unsafe fn walk(ip: Ip, frame: Frame, vm: &Vm, is_single: bool) -> Option<(Ip, *mut Raw)> {
-    let (mut step, last) = (ip.next(), if is_single { ip.next() } else { ip.skip(ip.number()) });
-    let mut place = ip.locate(A, LOCAL, frame);
+    walk_to(ip, frame, vm, if is_single { ip.next() } else { ip.skip(ip.number()) })
+}
+
+#[inline(always)]
+unsafe fn walk_to(ip: Ip, frame: Frame, vm: &Vm, last: Ip) -> Option<(Ip, *mut Raw)> {
+    let (mut step, mut place) = (ip.next(), ip.locate(A, LOCAL, frame));
     while step != last {
         // A static property has no container.
         place = match step.opcode {
@@ -64,28 +72,13 @@ unsafe fn walk(ip: Ip, frame: Frame, vm: &Vm, is_single: bool) -> Option<(Ip, *m
 #[inline(always)]
 unsafe fn advance(step: Ip, frame: Frame, vm: &Vm, container: *mut Raw) -> Option<*mut Raw> {
     if matches!(step.opcode, Opcode::PropertyStep) {
-        return Some(property(step, vm, as_value(container).as_object()?)?.1);
+        return stepped_property(step, vm, as_value(container).as_object()?);
     }
     require(step.kind(A) != NONE)?;
     let (array, key) = (own_array(container)?, input(step, frame, A, ANY));
     require(step.kind(A) != TEMP || key.count().is_none())?;
-    let position = position_of(step, array, key)?;
+    let position = search(step, array, key)?;
     require(array.kind().is_boxed() && position < array.end()).map(|()| array.values_pointer().add(position).cast())
-}
-
-/// A step remembers where it last found its literal key.
-#[inline(always)]
-unsafe fn position_of(step: Ip, array: &Array, key: &Value) -> Option<usize> {
-    if let Some(position) = key.as_int().and_then(|index| list_position(array, index)) {
-        return Some(position);
-    }
-    let last = step.cache[0].get();
-    if step.kind(A) == CONSTANT
-        && key.as_string().is_some_and(|key| array.has_key_at(last, key) && array.is_occupied(last))
-    {
-        return Some(last);
-    }
-    Some(locate(array, KeyRef::plain(key)?)).inspect(|&position| step.cache[0].set(position))
 }
 
 /// The last step of a path to an element that is no reference, with its array, key and position.
@@ -102,7 +95,7 @@ unsafe fn find_element<'a>(
         fixed_list(as_value(container).as_object()?, key)
             .filter(|_| matches!(step.next().opcode, Opcode::Act(Action::Assign)))
     })?;
-    let position = position_of(step, array, key)?;
+    let position = search(step, array, key)?;
     require(array.peek(position).tag() != Tag::Reference).map(|()| (step, array, key, position))
 }
 
@@ -175,13 +168,52 @@ unsafe fn free_key(step: Ip, key: Raw) {
 }
 
 handler! {
-    fn push<const SINGLE: bool>(ip, frame, vm) or slow {
+    fn push<const SINGLE: bool>(ip, frame, vm) or start_list {
         with_value(ip.skip(ip.number() + 1), frame, ANY, #[inline(always)] |value| {
             let array = as_value(walk(ip, frame, vm, SINGLE)?.1).as_array_mut()?;
             require(array.has_room_for(value.tag) || array.next_key().is_some())?;
             array.push(value.into_value());
             Some(Raw::NULL)
         })
+    }
+}
+
+handler! {
+    /// `$array[key][] = value`, where the key is new.
+    fn start_list(ip, frame, vm) or slow {
+        require(ip.number() >= 2)?;
+        with_value(ip.skip(ip.number() + 1), frame, ANY, #[inline(always)] |value| {
+            let step = ip.skip(ip.number() - 1);
+            require(step.opcode == Opcode::ElementStep && step.kind(A) != NONE)?;
+            let container = walk_to(ip, frame, vm, step)?.1;
+            let (array, key) = (as_value(container).as_array_mut()?, input(step, frame, A, ANY));
+            require(add_list(array, key, value))?;
+            free_key(step, Raw::of(key));
+            Some(Raw::NULL)
+        })
+    }
+}
+
+#[inline(never)]
+unsafe fn add_list(array: &mut Array, key: &Value, first: Raw) -> bool {
+    let Some(key) = KeyRef::plain(key).filter(|&key| !array.contains(key)) else { return false };
+    array.insert_new(key, Array::take_from(&mut [first.into_value()]).into());
+    true
+}
+
+#[inline(never)]
+fn remove(array: &mut Array, key: &Value) -> bool {
+    KeyRef::plain(key).map(|key| array.remove(key)).is_some()
+}
+
+handler! {
+    fn unset_element(ip, frame, vm) or slow {
+        let (step, container) = walk(ip, frame, vm, false)?;
+        let key = input(step, frame, A, ANY);
+
+        require(step.next().kind(Dest) == NONE && remove(as_value(container).as_array_mut()?, key))?;
+        free_key(step, Raw::of(key));
+        Some(Next::Poll(step.skip(2)))
     }
 }
 
@@ -221,12 +253,14 @@ handler! {
     }
 }
 
-/// Whether a property takes a value as it is.
+/// Whether a property takes a value as it is. For a class that it takes, the site learns who first declared it.
 #[inline(always)]
 unsafe fn takes(last: Ip, vm: &Vm, object: &Object, plain: PlainSlot, value: Raw) -> bool {
     let class = || value.borrow().as_object().map(Object::class);
     plain.accepts(value.tag)
-        || class().and_then(|class| vm.machine.recall::<&Class>(last, class)) == Some(object.class())
+        || class()
+            .and_then(|class| vm.machine.recall::<&Class>(last, class))
+            .is_some_and(|owner| object.class().is_a(owner))
 }
 
 const ASSIGN_PROPERTY: Handler = write_property::<true, true>;
@@ -236,7 +270,7 @@ handler! {
     /// `$object->name = value`, as a statement.
     fn assign_property<const VALUE: u8>(ip, frame, vm) or ASSIGN_PROPERTY {
         let (object, last) = (as_value(ip.locate(A, LOCAL, frame)).as_object()?, ip.skip(2));
-        let (plain, value) = (vm.machine.recall::<PlainSlot>(ip.next(), object.class())?, *last.locate(B, VALUE, frame));
+        let (plain, value) = (plain_slot(ip.next(), vm, object)?, *last.locate(B, VALUE, frame));
         let slot = object.slot_pointer(plain.slot as usize).cast::<Raw>();
         require(is_assignable(plain, slot) && takes(last, vm, object, plain, value))?;
         Some(release(slot.replace(acquire(last, B, VALUE, value)), last.next()))
@@ -245,7 +279,7 @@ handler! {
 
 handler! {
     fn step_property(ip, frame, vm) or UPDATE_PROPERTY {
-        let (slot, last) = (property(ip.next(), vm, as_value(ip.locate(A, LOCAL, frame)).as_object()?)?.1, ip.skip(2));
+        let (slot, last) = (stepped_property(ip.next(), vm, as_value(ip.locate(A, LOCAL, frame)).as_object()?)?, ip.skip(2));
         let Opcode::Act(Action::Step(op)) = last.opcode else { return None };
         let (new, result) = stepped(op, as_value(slot))?;
         (*slot).payload = new.payload;
@@ -266,9 +300,9 @@ handler! {
         let (step, container) = walk(ip, frame, vm, SINGLE)?;
         let (object, last) = (as_value(container).as_object()?, step.next());
         if !ASSIGNS {
-            return update_in_place(last, frame, through(property(step, vm, object)?.1));
+            return update_in_place(last, frame, through(stepped_property(step, vm, object)?));
         }
-        let plain = vm.machine.recall::<PlainSlot>(step, object.class())?;
+        let plain = plain_slot(step, vm, object)?;
         let slot = object.slot_pointer(plain.slot as usize).cast::<Raw>();
         require(is_assignable(plain, slot))?;
         with_value(last, frame, ANY, #[inline(always)] |value| takes(last, vm, object, plain, value).then(|| slot.replace(value)))

@@ -1,8 +1,9 @@
-//! Arithmetic, comparisons and branches.
+//! Arithmetic and comparisons.
 
 use super::prelude::*;
+use crate::builtin::support::speculate;
 use crate::bytecode::BinaryOp::{self, *};
-use crate::bytecode::{Action, CastType, IncDec};
+use crate::bytecode::{Action, IncDec};
 
 /// A handler takes an operator by its place here.
 const OPERATORS: [BinaryOp; 18] = [
@@ -56,32 +57,23 @@ pub(super) fn choose(ip: Ip) -> Option<Handler> {
     Some(match ip.opcode {
         Opcode::Jump => jump,
         Opcode::Anchor => anchor,
-        Opcode::JumpIf(when) if source != CONSTANT => {
-            instance!(jump_if, when => [true, false], leads_back(ip) => [true, false])
-        }
-        Opcode::Compare(op @ (Identical | NotIdentical), when)
-            if source != CONSTANT && ip.constant(B).is_none_or(|right| right.tag() != Tag::Int) =>
-        {
-            let (right, jumps_if_same) =
-                (if ip.kind(B) == CONSTANT { CONSTANT } else { ANY }, when == (op == Identical));
-            instance!(compare_identities, source => [LOCAL, TEMP], right => [CONSTANT, ANY], jumps_if_same => [true, false])
-        }
         Opcode::Compare(op, when) => {
             let (op, shape) = (number(op)?, shape_of(ip)?);
             instance!(
-                compare,
-                op => [0, 1, 2, 3, 4, 5, 6, 7],
-                shape => [SLOTS, SLOT_AND_CONSTANT, CONSTANT_AND_SLOT],
-                types => [INTS, FLOATS, NUMBERS],
-                when => [true, false],
-                leads_back(ip) => [true, false]
-            )
+            compare,
+                           op => [0, 1, 2, 3, 4, 5, 6, 7],
+                           shape => [SLOTS, SLOT_AND_CONSTANT, CONSTANT_AND_SLOT],
+                           types => [INTS, FLOATS, NUMBERS],
+                           when => [true, false],
+                           leads_back(ip) => [true, false]
+                       )
         }
         Opcode::Act(Action::Step(op)) if source == LOCAL => {
             let has_result = dest != NONE;
             instance!(step, is_upwards(op) => [true, false], has_result => [true, false])
         }
         _ if dest == NONE => return None,
+        Opcode::Binary(Spaceship | Power) => any_binary,
         Opcode::Binary(op) => {
             let (op, shape) = (number(op)?, shape_of(ip)?);
             instance!(
@@ -92,7 +84,7 @@ pub(super) fn choose(ip: Ip) -> Option<Handler> {
                 dest => [LOCAL, TEMP]
             )
         }
-        Opcode::Not | Opcode::BitNot | Opcode::Cast(CastType::Int | CastType::Float | CastType::Bool) => unary,
+
         _ => return None,
     })
 }
@@ -125,6 +117,7 @@ fn on_ints(op: BinaryOp, left: i64, right: i64) -> Option<Raw> {
         BitAnd => left & right,
         BitOr => left | right,
         BitXor => left ^ right,
+        Spaceship => left.cmp(&right) as i64,
         _ => return relate(op, left, right),
     }))
 }
@@ -157,36 +150,6 @@ pub(super) fn on_numbers(op: BinaryOp, left: &Value, right: &Value) -> Option<Ra
     }
 }
 
-/// Whether two values are equal, if the operator asks that and it takes no conversion.
-#[inline(always)]
-fn are_equal(op: BinaryOp, left: &Value, right: &Value) -> Option<bool> {
-    let is_strict = matches!(op, Identical | NotIdentical);
-    require(is_strict || matches!(op, Equal | NotEqual))?;
-    match (left.as_string(), right.as_string()) {
-        (Some(left), Some(right)) => {
-            Some(if is_strict { left == right } else { crate::operations::strings_equal(left, right) })
-        }
-        _ => are_identical(left, right).filter(|&are_same| is_strict || are_same),
-    }
-}
-
-/// `===`, if that can be told at a glance.
-#[inline(always)]
-pub(super) fn are_identical(left: &Value, right: &Value) -> Option<bool> {
-    let is_plain = |value: &Value| !matches!(value.tag(), Tag::Undefined | Tag::Reference);
-    if left.tag() != right.tag() {
-        return (is_plain(left) && is_plain(right)).then_some(false);
-    }
-    let is_same = left.payload() == right.payload();
-    match (left.tag(), left.as_string().zip(right.as_string())) {
-        (_, Some((left, right))) if !is_same => {
-            (left.len() != right.len() || left.first() != right.first()).then_some(false)
-        }
-        (Tag::Null | Tag::Bool | Tag::Int | Tag::String | Tag::Object, _) => Some(is_same),
-        _ => None,
-    }
-}
-
 #[inline(always)]
 pub(super) unsafe fn on_stored_numbers(op: BinaryOp, shape: u8, types: u8, ip: Ip, frame: Frame) -> Option<Raw> {
     let kinds = [[LOCAL, LOCAL], [LOCAL, CONSTANT], [CONSTANT, LOCAL]][shape as usize];
@@ -200,31 +163,22 @@ pub(super) unsafe fn on_stored_numbers(op: BinaryOp, shape: u8, types: u8, ip: I
     }
 }
 
-/// An operator on numbers behind references, or an equality of any values. It uses up the operands.
+/// Any operator, unless it has something to report or to call. It uses up the operands if it succeeds.
 #[inline(never)]
-unsafe fn evaluate(op: BinaryOp, ip: Ip, frame: Frame) -> Raw {
-    let (left, right) = (input(ip, frame, A, ANY), input(ip, frame, B, ANY));
-    if let Some(result) = on_numbers(op, left, right) {
+unsafe fn evaluate(op: BinaryOp, ip: Ip, frame: Frame, vm: &mut Vm) -> Raw {
+    let (Some(left), Some(right)) = (defined(ip, frame, A, ANY), defined(ip, frame, B, ANY)) else {
+        return Raw::UNDEFINED;
+    };
+    if let Some(result) = on_numbers(op, &left.borrow(), &right.borrow()) {
         return result;
     }
-    let Some(equal) = are_equal(op, left, right) else { return Raw::UNDEFINED };
-    for (field, operand) in [(A, Raw::of(left)), (B, Raw::of(right))] {
-        if ip.kind(field) == TEMP {
+    let result = speculate(vm, &[], false, |vm, _| vm.binary(op, &left.borrow(), &right.borrow()));
+    for (field, operand) in [(A, left), (B, right)] {
+        if ip.kind(field) == TEMP && result.tag != Tag::Undefined {
             drop(operand.into_value());
         }
     }
-    Raw::new(equal == matches!(op, Equal | Identical))
-}
-
-/// The truth of a scalar that needs no warning, or of an object.
-#[inline(always)]
-fn truth(value: &Value) -> Option<bool> {
-    match value.tag() {
-        Tag::Bool | Tag::Int => Some(value.payload() != 0),
-        Tag::Null => Some(false),
-        Tag::Object => Some(true),
-        _ => value.as_array().map(|array| !array.is_empty()),
-    }
+    result
 }
 
 /// Gives an instruction the handler for the types that it has now, or for any if they keep changing.
@@ -268,28 +222,17 @@ handler! {
 }
 
 handler! {
-    fn compare_identities<const LEFT: u8, const RIGHT: u8, const WHEN: bool>(ip, frame, _vm) or any_comparison {
-        let (left, right) = (lasting(ip, frame, A, LEFT)?, input(ip, frame, B, RIGHT));
-        require(RIGHT == CONSTANT || ip.kind(B) != TEMP || right.count().is_none_or(|count| count > 1 + u32::from(LEFT == TEMP)))?;
-        let are_same = are_identical(left, right)?;
-        consume(ip, B, RIGHT, Raw::of(right));
-        consume(ip, A, LEFT, Raw::of(left));
-        Some(branch(ip, are_same == WHEN))
-    }
-}
-
-handler! {
-    fn any_binary(ip, frame, _vm) or slow {
+    pub(super) fn any_binary(ip, frame, vm) or slow {
         let (Opcode::Binary(op), destination) = (ip.opcode, destination(ip, frame, ANY)?) else { return None };
-        let result = Some(evaluate(op, ip, frame)).filter(|result| result.tag != Tag::Undefined)?;
+        let result = Some(evaluate(op, ip, frame, vm)).filter(|result| result.tag != Tag::Undefined)?;
         deliver(ip, destination, ANY, result).map(Next::polled)
     }
 }
 
 handler! {
-    fn any_comparison(ip, frame, _vm) or slow {
+    pub(super) fn any_comparison(ip, frame, vm) or slow {
         let Opcode::Compare(op, when) = ip.opcode else { return None };
-        let truth = evaluate(op, ip, frame).borrow().as_bool()?;
+        let truth = evaluate(op, ip, frame, vm).borrow().as_bool()?;
         Some(branch(ip, truth == when).polled())
     }
 }
@@ -303,36 +246,6 @@ handler! {
 handler! {
     fn anchor(ip, _frame, _vm) or slow {
         Some(Next::To(ip.next()))
-    }
-}
-
-handler! {
-    fn jump_if<const WHEN: bool, const BACK: bool>(ip, frame, _vm) or slow {
-        if let Some(truth) = as_value(ip.locate(A, LOCAL, frame)).as_bool() {
-            return Some(known_branch(ip, truth == WHEN, BACK));
-        }
-        let value = lasting(ip, frame, A, ANY)?;
-        let truth = truth(value)?;
-        consume(ip, A, ANY, Raw::of(value));
-        Some(branch(ip, truth == WHEN))
-    }
-}
-
-handler! {
-    fn unary(ip, frame, _vm) or slow {
-        let value = input(ip, frame, A, ANY);
-        require(!value.tag().is_counted())?;
-        let result: Value = match (ip.opcode, value.as_float()) {
-            (Opcode::Not, _) => (!truth(value)?).into(),
-            (Opcode::BitNot, _) => (!value.as_int()?).into(),
-            (Opcode::Cast(CastType::Int), Some(float)) if float.abs() < 9e18 => (float as i64).into(),
-            (Opcode::Cast(CastType::Int), None) => value.as_int().or(value.as_bool().map(i64::from))?.into(),
-            (Opcode::Cast(CastType::Float), float) => float.or(value.as_int().map(|int| int as f64))?.into(),
-            (Opcode::Cast(CastType::Bool), _) => truth(value)?.into(),
-            _ => return None,
-        };
-        let result = Raw::new(result);
-        deliver(ip, destination(ip, frame, ANY)?, ANY, result)
     }
 }
 

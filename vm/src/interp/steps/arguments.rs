@@ -187,6 +187,16 @@ impl Step<'_> {
         let (function, source) = (self.prepared_function(C), self.read(B)?);
         let (frame, ip) = (self.frame, self.ip);
         match source.view() {
+            // The list itself will do, if it comes first and there is no reference to make or to follow.
+            View::Array(list)
+                if list.is_plain_list()
+                    && function.is_none_or(|function| function.runtime.by_reference == 0)
+                    && list.positions().all(|position| list.peek(position).as_reference().is_none())
+                    && self.build(|arguments| arguments.is_empty()) =>
+            {
+                frame.replace(ip.slot(A), list.into());
+                Ok(())
+            }
             View::Array(array) => array.iter().try_for_each(|(key, argument)| {
                 let name = if let KeyRef::String(name) = key { Some(name) } else { None };
                 let argument = if self.gathers_reference(function, name) {

@@ -67,7 +67,17 @@ impl Step<'_> {
             let subject = "call_user_func_array(): Argument #2 ($args)";
             return throw!(self.vm, TypeError, "{subject} must be of type array, {given} given");
         };
-        self.call_carefully(self.take_callable(), arguments, usage, Some(&|_| false))
+        let callable = self.take_callable();
+        if let Some(function) =
+            callable.target().filter(|function| !function.runtime.needs_care && arguments.is_dense())
+        {
+            let frame = self.frame.inner(self.ip.slot(A));
+            self.vm.make_room(frame, FIRST_LOCAL as usize + arguments.len() + 1)?;
+            (0..arguments.len())
+                .for_each(|position| frame.put(FIRST_LOCAL + position as u32, arguments.value_at(position)));
+            return Ok(self.enter_frame(callable, function, arguments.len() as u64));
+        }
+        self.call_carefully(callable, arguments, usage, Some(&|_| false))
     }
 
     fn call_carefully(

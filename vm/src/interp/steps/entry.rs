@@ -5,7 +5,7 @@ use crate::bytecode::{CALLEE_SLOT, FIRST_LOCAL, Slot};
 use crate::interp::frame::NAMED_ARGUMENTS;
 use crate::interp::{Frame, Ip};
 use crate::value::array::Kind;
-use crate::{Array, Body, Class, FunctionFlags, KeyRef, Result, Type, Value, Vm, closure_slot};
+use crate::{Array, Class, FunctionFlags, KeyRef, Result, Type, Value, Vm, closure_slot};
 
 /// The slot after a builtin's arguments.
 #[inline(always)]
@@ -16,7 +16,7 @@ pub fn end_of_arguments(frame: Frame) -> Slot {
 #[inline(never)]
 pub fn run_builtin(vm: &mut Vm, frame: Frame) -> Result<Ip> {
     let function = frame.function();
-    let Body::Native(builtin) = function.prototype.body else {
+    let Some(builtin) = function.runtime.builtin else {
         return throw!(vm, Error, "Cannot call abstract method {}()", function.qualified_name());
     };
     vm.offer_sample(|| frame.link().caller);
@@ -65,11 +65,13 @@ impl Step<'_> {
     }
 
     fn take_extra_arguments(&mut self, fixed: u32) -> Array {
-        let named = self.vm.take_named_arguments().unwrap_or_default();
+        let named = self.vm.take_named_arguments();
         let mut rest = self.frame.take_list(FIRST_LOCAL + fixed, self.frame.argument_count().saturating_sub(fixed));
-        named
-            .positions()
-            .for_each(|position| _ = rest.insert(named.key_at(position), Value::clone(&named.peek(position))));
+        if let Some(named) = named {
+            named
+                .positions()
+                .for_each(|position| _ = rest.insert(named.key_at(position), Value::clone(&named.peek(position))));
+        }
         rest
     }
 

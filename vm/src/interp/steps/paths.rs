@@ -337,11 +337,11 @@ impl Walk<'_, '_> {
         if let Some(value_class) = value.as_object().map(Object::class)
             && let Some(plain) =
                 self.step.vm.machine.recall::<crate::interp::site_cache::PlainSlot>(self.step.ip, class)
-            && let Property { declared_type: Some(declared), class: scope, .. } =
+            && let Property { declared_type: Some(declared), class: scope, first_class, .. } =
                 class.members().slots[plain.slot as usize]
             && declared.always_accepts(self.step.vm, value_class, Some(scope))
         {
-            self.step.vm.machine.learn(self.last, value_class, class);
+            self.step.vm.machine.learn(self.last, value_class, *first_class);
         }
         self.step.vm.write_property(object, name, value, accessor)
     }
