@@ -190,12 +190,21 @@ impl Class {
     }
 
     /// Whether its objects are instances of `other`.
-    #[inline]
+    #[inline(always)]
     pub fn is_a(&self, other: &Class) -> bool {
+        match self.ancestors.get(other.depth) {
+            Some(ancestor) if other.kind != ClassKind::Interface => {
+                ancestor.get() == std::ptr::from_ref(other) as usize
+            }
+            _ => self.has_among_kin(other),
+        }
+    }
+
+    /// Out of line, since a search that lends out a local would cost a handler its tail call.
+    #[inline(never)]
+    fn has_among_kin(&self, other: &Class) -> bool {
         if other.kind == ClassKind::Interface {
             self == other || self.members().interfaces.contains(&other)
-        } else if let Some(ancestor) = self.ancestors.get(other.depth) {
-            ancestor.get() == std::ptr::from_ref(other) as usize
         } else {
             self.lineage().any(|class| class == other)
         }

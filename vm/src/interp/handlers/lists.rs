@@ -125,6 +125,15 @@ unsafe fn write_in_general<const STEPS: u32, const ACTION: u8>(ip: Ip, frame: Fr
     }
 }
 
+#[inline(always)]
+unsafe fn updated(action: u8, old: Raw, operand: Raw) -> Option<Raw> {
+    match action {
+        ASSIGN => Some(operand),
+        SUBTRACT => on_numbers(BinaryOp::Subtract, &old.borrow(), &operand.borrow()),
+        _ => on_numbers(BinaryOp::Add, &old.borrow(), &operand.borrow()),
+    }
+}
+
 handler! {
     /// Puts a scalar in the place of another.
     fn write<const STEPS: u32, const ACTION: u8, const HAS_CONSTANTS: bool>(ip, frame, _vm) or write_in_general::<STEPS, ACTION> {
@@ -145,19 +154,15 @@ handler! {
             (*(array.payload as *mut Header)).length += 1;
             return Some(Next::To(last.next()));
         };
-        let updated = |old: Raw| match ACTION {
-            ASSIGN => Some(operand),
-            _ => on_numbers(if ACTION == SUBTRACT { BinaryOp::Subtract } else { BinaryOp::Add }, &old.borrow(), &operand.borrow()),
-        };
         if list.kind as u8 >= Kind::Ints as u8 {
             let (element, tag) = (list.data.cast::<u64>().add(position), std::mem::transmute::<Kind, Tag>(list.kind));
-            element.write(updated(Raw { payload: element.read(), tag }).filter(|new| new.tag == tag)?.payload);
+            element.write(updated(ACTION, Raw { payload: element.read(), tag }, operand).filter(|new| new.tag == tag)?.payload);
         } else if list.kind == Kind::Bools {
             require(ACTION == ASSIGN && operand.tag == Tag::Bool)?;
             list.data.add(position).write(operand.payload as u8);
         } else {
             let (element, is_scalar) = (boxed(list, position)?, |tag: Tag| matches!(tag, Tag::Null | Tag::Bool | Tag::Int | Tag::Float));
-            element.write(updated(*element).filter(|new| is_scalar(new.tag) && is_scalar((*element).tag))?);
+            element.write(updated(ACTION, *element, operand).filter(|new| is_scalar(new.tag) && is_scalar((*element).tag))?);
         }
         Some(Next::To(last.next()))
     }
