@@ -107,10 +107,12 @@ pub struct Attribute {
 }
 
 impl Prototype {
+    #[inline]
     pub fn is(&self, flags: FunctionFlags) -> bool {
         self.flags.intersects(flags)
     }
 
+    #[inline]
     pub fn variadic(&self) -> Option<&Parameter> {
         self.parameters.last().filter(|parameter| parameter.variadic)
     }
@@ -188,6 +190,7 @@ impl Function {
         }
     }
 
+    #[inline]
     pub fn accessor(&'static self) -> Accessor {
         Accessor {
             scope: self.scope,

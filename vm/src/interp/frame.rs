@@ -184,6 +184,7 @@ impl Frame {
         callee.as_function().or_else(of_closure).expect("a frame that was called has a function")
     }
 
+    #[inline]
     pub fn this(self) -> Option<Object> {
         self.get(CONTEXT_SLOT).into_object()
     }
@@ -201,6 +202,7 @@ impl Frame {
         self.inner(self.function().runtime.frame_slots.max(arguments))
     }
 
+    #[inline]
     pub fn code(self) -> Option<&'static Code> {
         self.function().code()
     }

@@ -31,6 +31,19 @@ fn is_shared(value: &Value) -> bool {
     matches!(value.tag(), Tag::Object | Tag::Reference)
 }
 
+impl Object {
+    /// A reference to a property's slot, constrained if the property is typed.
+    #[inline]
+    pub(crate) fn share_slot(&self, property: &'static Property, slot: usize) -> Reference {
+        let is_new = self.peek_slot(slot).as_reference().is_none();
+        let reference = self.modify_slot(slot, Value::make_reference);
+        if is_new && property.declared_type.is_some() {
+            reference.add_constraint(property);
+        }
+        reference
+    }
+}
+
 impl Vm {
     pub fn locate_property(
         &mut self,
@@ -134,9 +147,6 @@ impl Vm {
         slot: usize,
     ) -> Result<Reference> {
         let stored = object.slot(slot);
-        if let Some(reference) = stored.as_reference() {
-            return Ok(reference.clone());
-        }
         if stored.is_undefined()
             && property.declared_type.as_ref().is_some_and(|declared| !declared.tags.has(Tag::Null))
         {
@@ -147,11 +157,7 @@ impl Vm {
                 "Cannot access uninitialized non-nullable property {class}::${name} by reference"
             );
         }
-        let reference = object.modify_slot(slot, Value::make_reference);
-        if property.declared_type.is_some() {
-            reference.add_constraint(property);
-        }
-        Ok(reference)
+        Ok(object.share_slot(property, slot))
     }
 
     /// `$object->name = &reference`.

@@ -38,6 +38,7 @@ impl Object {
     }
 
     /// Replaces a declared property's slot, and frees any reference that was there from the property's type.
+    #[inline]
     pub fn rebind_slot(&self, property: &Property, slot: usize, value: Value) {
         if let Some(reference) = self.replace_slot(slot, value).as_reference() {
             reference.remove_constraint(property);

@@ -47,6 +47,7 @@ fn is_related(class: &Class, scope: Option<&Class>) -> bool {
 }
 
 /// `root` is the class that first declared the member.
+#[inline]
 pub(super) fn is_visible(modifiers: Modifiers, owner: &Class, root: &Class, scope: Option<&Class>) -> bool {
     !modifiers.has(Modifiers::PRIVATE | Modifiers::PROTECTED)
         || scope == Some(owner)
@@ -74,10 +75,12 @@ impl Property {
         !self.modifiers.has(Modifiers::PROTECTED_SET) || is_related(self.first_class, scope)
     }
 
+    #[inline]
     pub fn is_readonly(&self) -> bool {
         self.modifiers.has(Modifiers::READONLY)
     }
 
+    #[inline]
     pub fn is_hooked(&self) -> bool {
         self.get_hook.is_some() || self.set_hook.is_some() || matches!(self.storage, Storage::Virtual)
     }

@@ -47,7 +47,11 @@ impl NumericPrefix {
     /// Where the number starts, where its first run of digits starts and ends, and where it ends.
     #[inline(always)]
     fn bounds(bytes: &[u8]) -> Option<[usize; 4]> {
-        let skip_digits = |from: usize| from + bytes[from..].iter().take_while(|byte| byte.is_ascii_digit()).count();
+        let skip_digits = |from: usize| {
+            let from = from
+                + 8 * bytes[from..].as_chunks().0.iter().take_while(|&&block| eight_digits(block).is_some()).count();
+            from + bytes[from..].iter().take_while(|byte| byte.is_ascii_digit()).count()
+        };
         let skip_sign = |from: usize| from + usize::from(matches!(bytes.get(from), Some(b'+' | b'-')));
 
         let start = bytes.iter().position(|byte| !is_whitespace(byte))?;
@@ -88,16 +92,20 @@ impl NumericPrefix {
     }
 }
 
+/// The values of eight digits, one in each byte.
+#[inline(always)]
+fn eight_digits(block: [u8; 8]) -> Option<u64> {
+    const EACH: u64 = u64::from_le_bytes([1; 8]);
+    let digits = u64::from_le_bytes(block) ^ (u64::from(b'0') * EACH);
+    ((digits | digits.wrapping_add(0x76 * EACH)) & (0x80 * EACH) == 0).then_some(digits)
+}
+
 /// The value of a text that is all digits, and too short to overflow. Eight digits are read at once.
 fn plain_digits(bytes: &[u8]) -> Option<i64> {
-    const EACH: u64 = u64::from_le_bytes([1; 8]);
     let (blocks, rest) = Some(bytes).filter(|bytes| bytes.len() <= 18)?.as_chunks();
     let mut sum = 0;
     for &block in blocks {
-        let digits = u64::from_le_bytes(block) ^ (u64::from(b'0') * EACH);
-        if (digits | digits.wrapping_add(0x76 * EACH)) & (0x80 * EACH) != 0 {
-            return None;
-        }
+        let digits = eight_digits(block)?;
         let pairs = (digits * 10 + (digits >> 8)) & 0x00ff_00ff_00ff_00ff;
         let fours = (pairs * 100 + (pairs >> 16)) & 0x0000_ffff_0000_ffff;
         sum = sum * 100_000_000 + i64::from(fours as u32) * 10_000 + (fours >> 32) as i64;
@@ -110,8 +118,9 @@ fn is_whitespace(byte: &u8) -> bool {
 }
 
 fn parse_int(digits: &[u8], negative: bool) -> Option<i64> {
-    let magnitude =
-        digits.iter().try_fold(0u64, |sum, digit| sum.checked_mul(10)?.checked_add((digit - b'0').into()))?;
+    let significant = &digits[digits.iter().take_while(|&&digit| digit == b'0').count()..];
+    let significant = Some(significant).filter(|digits| digits.len() <= 19)?;
+    let magnitude = significant.iter().fold(0u64, |sum, digit| sum * 10 + u64::from(digit - b'0'));
     if negative { 0i64.checked_sub_unsigned(magnitude) } else { magnitude.try_into().ok() }
 }
 

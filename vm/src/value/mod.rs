@@ -115,6 +115,7 @@ impl Value {
         self.tag == Tag::Undefined
     }
 
+    #[inline]
     pub fn is_unset(&self) -> bool {
         self.tag == Tag::Undefined && self.payload == 1
     }
@@ -176,6 +177,7 @@ impl Value {
     }
 
     /// Turns the value into a reference in place, unless it is one, and shares that.
+    #[inline]
     pub fn make_reference(&mut self) -> Reference {
         if let Some(reference) = self.as_reference() {
             return reference.clone();
@@ -203,6 +205,7 @@ impl Value {
     }
 
     /// How many owners a counted value has.
+    #[inline]
     pub fn count(&self) -> Option<u32> {
         self.counter().map(Cell::get)
     }

@@ -172,6 +172,7 @@ impl Object {
         (1..=Object::population()).filter_map(Object::by_id)
     }
 
+    #[inline]
     pub fn by_id(id: u32) -> Option<Object> {
         let entry = REGISTRY.with_entries(|entries| entries.get((id as usize).wrapping_sub(1)).copied())?;
         let object = ManuallyDrop::new(Object(NonNull::new(entry as *mut Header).filter(|_| entry & 1 == 0)?));
@@ -194,16 +195,19 @@ impl Object {
         self.header().id
     }
 
+    #[inline]
     pub fn has_flag(&self, flag: ObjectFlags) -> bool {
         self.header().flags.get().intersects(flag)
     }
 
+    #[inline]
     pub fn set_flag(&self, flag: ObjectFlags, on: bool) {
         let flags = &self.header().flags;
         flags.set(if on { flags.get() | flag } else { flags.get() - flag });
     }
 
     /// Scratch space for the cycle collector.
+    #[inline]
     pub fn mark(&self) -> &Cell<u32> {
         &self.header().mark
     }

@@ -306,6 +306,11 @@ impl Str {
             let first = self.data().add(self.len());
             self.0.as_mut().length += count;
             let mut end = first.add(count);
+            while number >= 10_000 {
+                let four = (number % 10_000) as usize;
+                (end, number) = (end.sub(4), number / 10_000);
+                end.cast::<[[u8; 2]; 2]>().write([DIGIT_PAIRS[four / 100], DIGIT_PAIRS[four % 100]]);
+            }
             while number >= 10 {
                 end = end.sub(2);
                 end.cast::<[u8; 2]>().write(DIGIT_PAIRS[(number % 100) as usize]);
@@ -365,7 +370,7 @@ fn block_size(capacity: usize) -> usize {
     if capacity > isize::MAX as usize / 2 {
         out_of_memory(capacity);
     }
-    (capacity + size_of::<Header>()).next_multiple_of(8)
+    (capacity + size_of::<Header>() + 7) & !7
 }
 
 /// # Safety

@@ -71,18 +71,19 @@ handler! {
 
 handler! {
     fn check_argument(ip, frame, vm) or slow {
-        require(is_accepted(ip, vm, input(ip, frame, A, LOCAL))).map(|()| Next::To(ip.next()))
+        require(is_accepted(ip, vm, input(ip, frame, A, LOCAL)))?;
+        Some(Next::To(receive(ip.next(), frame, false)))
     }
 }
 
-/// Runs the checks and defaults that start at an instruction, for as long as they take no more than a glance.
+/// Runs the checks, and perhaps the defaults, that start at an instruction, for as long as they take no more than a glance.
 #[inline(always)]
-pub(super) unsafe fn receive(mut next: Ip, frame: Frame) -> Ip {
+pub(super) unsafe fn receive(mut next: Ip, frame: Frame, fills_defaults: bool) -> Ip {
     loop {
         let (handler, parameter) = (next.handler.get(), next.locate(A, LOCAL, frame));
         if std::ptr::fn_addr_eq(handler, check_argument as Handler) && accepts_at_once(next, as_value(parameter)) {
             next = next.next();
-        } else if std::ptr::fn_addr_eq(handler, receive_optional as Handler) {
+        } else if fills_defaults && std::ptr::fn_addr_eq(handler, receive_optional as Handler) {
             next = fill_default(next, frame);
         } else {
             return next;
@@ -101,7 +102,7 @@ unsafe fn fill_default(ip: Ip, frame: Frame) -> Ip {
 
 handler! {
     fn receive_optional(ip, frame, _vm) or slow {
-        Some(Next::To(receive(fill_default(ip, frame), frame)))
+        Some(Next::To(receive(fill_default(ip, frame), frame, true)))
     }
 }
 

@@ -231,7 +231,7 @@ unsafe fn open(entry: Ip, frame: Frame, vm: &Vm, passed: u32) -> Option<Ip> {
         (&raw mut (*local).tag).write_volatile(Tag::Undefined);
         local = local.add(1);
     }
-    Some(receive(entry.next(), frame))
+    Some(receive(entry.next(), frame, false))
 }
 
 handler! {

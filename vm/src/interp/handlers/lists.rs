@@ -1,10 +1,11 @@
 //! The leanest paths: an int index into a list, with no call and so no register to save.
 
 use super::elements::look_up;
+use super::members::{own_property, read_own_property};
 use super::paths::write_element;
 use super::prelude::*;
 use super::scalars::on_numbers;
-use crate::bytecode::{Action, BinaryOp, IncDec};
+use crate::bytecode::{Action, BinaryOp, CONTEXT_SLOT, IncDec};
 use crate::value::array::storage::{Header, Kind, NO_FLOOR};
 use crate::{Fetch, Str};
 
@@ -19,7 +20,12 @@ pub(super) fn choose(ip: Ip) -> Option<Handler> {
         |ip: Ip, field| ip.kind(field) != NONE && ip.constant(field).is_none_or(|key| key.as_int().is_some());
     let is_read = |ip: Ip| matches!(ip.opcode, Opcode::ReadElement(_)) && ip.kind(Dest) != NONE && is_index(ip, B);
     let place = |ip: Ip, field| if ip.kind(field) == CONSTANT { CONSTANT } else { LOCAL };
-    if is_read(ip) {
+    if matches!(ip.opcode, Opcode::ReadProperty(_)) && ip.number() != 0 && ip.kind(Dest) == TEMP {
+        let next = ip.next();
+        return (is_read(next) && next.kind(A) == TEMP && next.slot(A) == ip.slot(Dest)).then(
+            || instance!(read_own_element, place(next, B) => [LOCAL, CONSTANT], next.kind(Dest) => [LOCAL, TEMP]),
+        );
+    } else if is_read(ip) {
         let (next, container, dest) = (ip.next(), ip.kind(A), ip.kind(Dest));
         if container != TEMP && dest == TEMP && is_read(next) && next.kind(A) == TEMP && next.slot(A) == ip.slot(Dest) {
             return Some(instance!(
@@ -84,17 +90,44 @@ unsafe fn fetch(list: &Header, position: usize) -> Option<Raw> {
     require(!matches!(element.tag, Tag::Undefined | Tag::Reference)).map(|()| element.retain())
 }
 
+/// An element of a list, or a byte of a string, with a count.
+#[inline(always)]
+unsafe fn element_of(read: Ip, container: Raw, index: *mut Raw) -> Option<Raw> {
+    if container.tag == Tag::String {
+        require((*index).tag == Tag::Int && !matches!(read.opcode, Opcode::ReadElement(Fetch::List)))?;
+        return Some(Raw::new(Str::byte(*container.borrow().as_string()?.get((*index).payload as usize)?)));
+    }
+    let list = header(container)?;
+    fetch(list, position(list, index)?)
+}
+
+/// What is no list will probably stay so, while an index may well be out of range only this once.
+unsafe fn read_property_alone(ip: Ip, frame: Frame, vm: &mut Vm) -> Stop {
+    let container = as_value(frame.pointer(CONTEXT_SLOT)).as_object().and_then(
+        #[inline(always)]
+        |this| own_property(ip, this),
+    );
+    let is_list =
+        |container: Raw| container.tag == Tag::Array && (*(container.payload as *const Header)).kind != Kind::Hash;
+    if !matches!(container, Some(container) if container.tag == Tag::String || is_list(container)) {
+        ip.handler.set(read_own_property::<TEMP>);
+    }
+    read_own_property::<TEMP>(ip, frame, vm)
+}
+
+handler! {
+    /// `$this->list[i]`, which is two instructions, without counting the list.
+    fn read_own_element<const KEY: u8, const DEST: u8>(ip, frame, _vm) or read_property_alone {
+        let (container, read) = (own_property(ip, as_value(frame.pointer(CONTEXT_SLOT)).as_object()?)?, ip.next());
+        let destination = plain_destination(read, frame, DEST)?;
+        deliver(read, destination, DEST, element_of(read, container, read.locate(B, KEY, frame))?)
+    }
+}
+
 handler! {
     fn read<const CONTAINER: u8, const KEY: u8, const DEST: u8>(ip, frame, _vm) or look_up {
-        let (container, index) = (Raw::of(lasting(ip, frame, A, CONTAINER)?), ip.locate(B, KEY, frame));
-        let destination = plain_destination(ip, frame, DEST)?;
-        let element = if container.tag == Tag::String {
-            require((*index).tag == Tag::Int && !matches!(ip.opcode, Opcode::ReadElement(Fetch::List)))?;
-            Raw::new(Str::byte(*container.borrow().as_string()?.get((*index).payload as usize)?))
-        } else {
-            let list = header(container)?;
-            fetch(list, position(list, index)?)?
-        };
+        let (container, destination) = (Raw::of(lasting(ip, frame, A, CONTAINER)?), plain_destination(ip, frame, DEST)?);
+        let element = element_of(ip, container, ip.locate(B, KEY, frame))?;
         consume(ip, A, CONTAINER, container);
         deliver(ip, destination, DEST, element)
     }
@@ -126,6 +159,12 @@ unsafe fn write_in_general<const STEPS: u32, const ACTION: u8>(ip: Ip, frame: Fr
 }
 
 #[inline(always)]
+unsafe fn own<'a>(array: Raw) -> Option<&'a Header> {
+    require(array.borrow().count() == Some(1))?;
+    header(array)
+}
+
+#[inline(always)]
 unsafe fn updated(action: u8, old: Raw, operand: Raw) -> Option<Raw> {
     match action {
         ASSIGN => Some(operand),
@@ -138,7 +177,6 @@ handler! {
     /// Puts a scalar in the place of another.
     fn write<const STEPS: u32, const ACTION: u8, const HAS_CONSTANTS: bool>(ip, frame, _vm) or write_in_general::<STEPS, ACTION> {
         let (last, kind) = (ip.skip(STEPS + 1), if HAS_CONSTANTS { ANY } else { LOCAL });
-        let own = |array: Raw| header(array).filter(|_| array.borrow().count() == Some(1));
         let mut array = *through(ip.locate(A, LOCAL, frame));
         if STEPS == 2 {
             array = *boxed(own(array)?, position(own(array)?, ip.next().locate(A, kind, frame))?)?;

@@ -113,7 +113,7 @@ handler! {
 }
 
 handler! {
-    fn read_own_property<const DEST: u8>(ip, frame, _vm) or read_local_property::<DEST> {
+    pub(super) fn read_own_property<const DEST: u8>(ip, frame, _vm) or read_local_property::<DEST> {
         let (this, destination) = (as_value(frame.pointer(CONTEXT_SLOT)).as_object()?, destination(ip, frame, DEST)?);
         deliver(ip, destination, DEST, own_property(ip, this)?.retain())
     }

@@ -303,7 +303,7 @@ handler! {
             return update_in_place(last, frame, through(stepped_property(step, vm, object)?));
         }
         let plain = plain_slot(step, vm, object)?;
-        let slot = object.slot_pointer(plain.slot as usize).cast::<Raw>();
+        let slot = writable(object.slot_pointer(plain.slot as usize).cast::<Raw>())?;
         require(is_assignable(plain, slot))?;
         with_value(last, frame, ANY, #[inline(always)] |value| takes(last, vm, object, plain, value).then(|| slot.replace(value)))
     }

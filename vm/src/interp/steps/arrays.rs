@@ -25,6 +25,7 @@ pub fn append(target: &mut Value, tail: &Value) -> bool {
 /// Past this length a concatenation asks first whether there is memory for it.
 const SHORT_STRING: usize = 1 << 20;
 
+#[inline]
 pub fn is_short(value: &Value) -> bool {
     value.as_string().is_none_or(|string| string.len() < SHORT_STRING)
 }

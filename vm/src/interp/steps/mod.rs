@@ -179,6 +179,7 @@ impl Step<'_> {
         self.read(A).and_then(|value| self.vm.to_condition(&value))
     }
 
+    #[inline]
     fn function(&self) -> &'static Function {
         self.frame.function()
     }
@@ -191,6 +192,7 @@ impl Step<'_> {
         &self.code().ops[self.function().index_of(self.ip) as usize]
     }
 
+    #[inline]
     fn accessor(&self) -> Accessor {
         self.function().accessor()
     }
@@ -203,6 +205,7 @@ impl Step<'_> {
         self.function().is(FunctionFlags::STRICT_TYPES)
     }
 
+    #[inline]
     fn has(&self, field: Field) -> bool {
         self.ip.kind(field) != kind::NONE
     }

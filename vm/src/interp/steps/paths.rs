@@ -31,6 +31,10 @@ impl Step<'_> {
         let first = self.ip;
         let last = if steps == 0 { first } else { first.skip(steps + 1) };
         let Opcode::Act(action) = last.opcode else { return Ok(last) };
+        if let Some(reference) = self.share_plain_property(steps, action) {
+            self.ip = last;
+            return self.store(reference.into()).map(|()| last.next());
+        }
         let root = match first.kind(A) {
             kind::LOCAL if first.slot(A) != CONTEXT_SLOT => Root::Local(self.frame, first.slot(A)),
             _ => Root::Temporary(self.raw(A)),
@@ -44,6 +48,21 @@ impl Step<'_> {
         drop(walk);
         self.ip = last;
         self.store(result).map(|()| last.next())
+    }
+
+    /// `&$object->$name` needs no walk if the property is declared, has a value, and has nothing in its way.
+    #[inline(always)]
+    fn share_plain_property(&mut self, steps: u32, action: Action) -> Option<crate::Reference> {
+        if steps != 1 || action != Action::Share || self.ip.kind(A) != kind::LOCAL {
+            return None;
+        }
+        let step =
+            Some(self.ip.next()).filter(|step| step.opcode == Opcode::PropertyStep && step.kind(A) == kind::LOCAL)?;
+        let [object, name] = [self.ip, step].map(|ip| self.frame.get(ip.slot(A)).into_dereferenced());
+        let (object, accessor) = (object.as_object()?, crate::Accessor { hooked_property: None, ..self.accessor() });
+        let property = object.class().plain_property(name.as_string()?, accessor, PlainAccess::Write)?;
+        let slot = property.slot().filter(|&slot| !object.peek_slot(slot).is_undefined())?;
+        Some(object.share_slot(property, slot))
     }
 }
 

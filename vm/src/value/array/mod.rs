@@ -49,11 +49,13 @@ impl Array {
         self.header().base
     }
 
+    #[inline]
     pub fn key_table(&self) -> Option<&KeyTable> {
         self.header().keys.as_ref()
     }
 
     /// Scratch space for the cycle collector.
+    #[inline]
     pub fn mark(&self) -> &Cell<u32> {
         &self.header().mark
     }
