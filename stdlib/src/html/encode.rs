@@ -93,7 +93,7 @@ impl Encoder {
     fn encode(&self, string: &Str) -> Str {
         let is_plain = self.double_encode && !self.flags.has(ENT_DISALLOWED);
         let is_markup_all = match self.entities {
-            None => string.is_ascii() || self.charset == Charset::Utf8 && str::from_utf8(string).is_ok(),
+            None => string.is_ascii() || self.charset == Charset::Utf8 && simdutf8::basic::from_utf8(string).is_ok(),
             Some(_) => string.is_ascii() && self.flags.doctype() != ENT_HTML5,
         };
         if is_plain && is_markup_all {

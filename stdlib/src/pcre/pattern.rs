@@ -9,6 +9,7 @@ use super::ffi::{Context, Regex, error_message};
 use super::{PREG_INTERNAL_ERROR, PREG_NO_ERROR};
 
 const MOST_CACHED: usize = 4096;
+const RECENT: usize = 128;
 
 pub struct Pattern {
     pub regex: Regex,
@@ -21,6 +22,8 @@ pub struct Patterns {
     /// Its keys are the sources of `compiled`, position by position.
     sources: Array,
     compiled: Vec<Rc<Pattern>>,
+    /// By the address of their source, which finds a literal with one comparison.
+    recent: Vec<Option<(Str, Rc<Pattern>)>>,
     context: Rc<Context>,
     /// What the context has been told.
     limits: Option<(u32, u32)>,
@@ -37,10 +40,23 @@ impl Pattern {
         if patterns.limits.replace((backtracking, depth)) != Some((backtracking, depth)) {
             patterns.context.set_limits(backtracking, depth);
         }
-        match patterns.sources.position(KeyRef::String(source)) {
-            Some(position) => Ok(Some(patterns.compiled[position].clone())),
-            None => Pattern::add(vm, source),
+        match patterns.recent.get(place_of(source)) {
+            Some(Some((known, pattern))) if known.address() == source.address() => Ok(Some(pattern.clone())),
+            _ => Pattern::find(vm, source),
         }
+    }
+
+    #[inline(never)]
+    fn find(vm: &mut Vm, source: &Str) -> Result<Option<Rc<Pattern>>> {
+        let patterns = vm.state::<Patterns>();
+        let Some(position) = patterns.sources.position(KeyRef::String(source)) else { return Pattern::add(vm, source) };
+        let pattern = patterns.compiled[position].clone();
+        // A source that nothing else holds will not come again.
+        if source.count() > 1 {
+            patterns.recent.resize(RECENT, None);
+            patterns.recent[place_of(source)] = Some((source.clone(), pattern.clone()));
+        }
+        Ok(Some(pattern))
     }
 
     #[cold]
@@ -71,6 +87,11 @@ impl Pattern {
         patterns.compiled.push(pattern.clone());
         Ok(Some(pattern))
     }
+}
+
+#[inline]
+fn place_of(source: &Str) -> usize {
+    (source.address().wrapping_mul(0x9e37_79b9) >> 24) % RECENT
 }
 
 fn compile(source: &[u8], context: Rc<Context>) -> std::result::Result<Regex, String> {

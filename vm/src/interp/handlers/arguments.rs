@@ -1,15 +1,21 @@
 //! Passing arguments, and checking them and results.
 
 use super::calls::function_in;
+use super::members::own_property;
 use super::moves::make_reference;
 use super::prelude::*;
 use crate::TagSet;
+use crate::bytecode::CONTEXT_SLOT;
 
 pub(super) fn choose(ip: Ip) -> Option<Handler> {
     let has_position =
         |field| ip.constant(field).is_some_and(|which| which.as_int().is_some_and(|position| position < 63));
     Some(match ip.opcode {
-        Opcode::PassVariable if has_position(C) => pass_variable,
+        Opcode::PassVariable if has_position(C) => match followers(ip) {
+            0 => pass_variable,
+            count => instance!(pass_several, count => [1, 2]),
+        },
+        Opcode::JumpIfByValue if has_position(B) && reads_own_property(ip.target()) => pass_own_property,
         Opcode::JumpIfByValue if has_position(B) => jump_if_by_value,
         Opcode::JumpIfPassed if has_literal_default(ip) => receive_optional,
         Opcode::JumpIfPassed => jump_if_passed,
@@ -17,6 +23,20 @@ pub(super) fn choose(ip: Ip) -> Option<Handler> {
         Opcode::CheckReturn if ip.kind(A) != NONE && ip.kind(Dest) == TEMP => check_return,
         _ => return None,
     })
+}
+
+/// How many of the next two instructions push a variable or a literal, for the same callee if for any.
+fn followers(first: Ip) -> usize {
+    let joins = |next: &Ip| match next.opcode {
+        Opcode::PassVariable => next.slot(B) == first.slot(B),
+        Opcode::Move(_) => next.kind(A) == CONSTANT && next.kind(Dest) == TEMP,
+        _ => false,
+    };
+    (1..=2).map(|distance| first.skip(distance)).take_while(joins).count()
+}
+
+fn reads_own_property(ip: Ip) -> bool {
+    matches!(ip.opcode, Opcode::ReadProperty(_)) && ip.number() != 0 && ip.kind(Dest) == TEMP
 }
 
 fn has_literal_default(ip: Ip) -> bool {
@@ -52,6 +72,35 @@ handler! {
             defined(ip, frame, A, LOCAL)?
         };
         deliver(ip, ip.locate(Dest, TEMP, frame), TEMP, argument.retain())
+    }
+}
+
+handler! {
+    /// Passes a variable and the arguments that follow it, to a callee that takes no references.
+    fn pass_several<const FOLLOWERS: u32>(ip, frame, _vm) or pass_variable {
+        require(function_in(ip.locate(B, LOCAL, frame))?.runtime.by_reference == 0)?;
+        let (first, second) = (defined(ip, frame, A, LOCAL)?, stored(ip.next(), frame)?);
+        let (third, slots) = (stored(ip.skip(FOLLOWERS), frame)?, ip.locate(Dest, TEMP, frame));
+        slots.write(first.retain());
+        ip.next().locate(Dest, TEMP, frame).write(second.retain());
+        if FOLLOWERS == 2 {
+            ip.skip(2).locate(Dest, TEMP, frame).write(third.retain());
+        }
+        Some(Next::To(ip.skip(FOLLOWERS + 1)))
+    }
+}
+
+/// The operand `a`, which is a local or a constant, if it has a value.
+#[inline(always)]
+unsafe fn stored(ip: Ip, frame: Frame) -> Option<Raw> {
+    Some(*through(ip.locate(A, ANY, frame))).filter(|value| value.tag != Tag::Undefined)
+}
+
+handler! {
+    fn pass_own_property(ip, frame, _vm) or jump_if_by_value {
+        require(!wants_reference(ip.locate(A, LOCAL, frame), ip.locate(B, CONSTANT, frame))?)?;
+        let (read, this) = (ip.target(), as_value(frame.pointer(CONTEXT_SLOT)).as_object()?);
+        deliver(read, read.locate(Dest, TEMP, frame), TEMP, own_property(read, this)?.retain())
     }
 }
 

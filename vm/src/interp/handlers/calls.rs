@@ -155,7 +155,7 @@ handler! {
 unsafe fn check_references(function: &Function, frame: Frame, count: u32) -> Option<()> {
     require(count < 63 && !function.is(FunctionFlags::DEPRECATED | FunctionFlags::NO_DISCARD))?;
     require(function.runtime.by_reference != 0)?;
-let mut references = function.runtime.by_reference & !(u64::MAX << count);
+    let mut references = function.runtime.by_reference & !(u64::MAX << count);
     while references != 0 {
         require(frame.tag(FIRST_LOCAL + references.trailing_zeros()) == Tag::Reference)?;
         references &= references - 1;

@@ -25,7 +25,7 @@ pub(super) fn choose(ip: Ip) -> Option<Handler> {
 
 /// The truth of a value that needs no warning.
 #[inline(always)]
-fn truth(value: &Value) -> Option<bool> {
+pub(super) fn truth(value: &Value) -> Option<bool> {
     match value.tag() {
         Tag::Bool | Tag::Int => Some(value.payload() != 0),
         Tag::Null => Some(false),

@@ -3,7 +3,8 @@
 use super::prelude::*;
 use super::scalars::{any_binary, any_comparison};
 use crate::View;
-use crate::bytecode::BinaryOp::{Identical, NotIdentical};
+use crate::bytecode::BinaryOp::{Equal, Identical, NotEqual, NotIdentical};
+use crate::operations::is_numeric;
 use crate::value::short_bytes::has_prefix;
 
 /// Longer strings take a call to compare, which would cost every run of the handler its saved registers.
@@ -16,19 +17,26 @@ pub(super) fn choose(ip: Ip) -> Option<Handler> {
         Opcode::Binary(op @ (Identical | NotIdentical)) if ip.kind(Dest) != NONE => {
             return Some(instance!(store_identity, matches!(op, Identical) => [true, false]));
         }
+        // A string that is not numeric equals no other string.
+        Opcode::Compare(op @ (Equal | NotEqual), when) if short_text(ip).is_some_and(|text| !is_numeric(text)) => {
+            let if_same = when == (op == Equal);
+            return Some(instance!(equate_with_text, source => [LOCAL, TEMP], if_same => [true, false]));
+        }
         Opcode::IsSet if source == LOCAL && ip.kind(Dest) != NONE => return Some(test_instance!(is_set, ip)),
         _ => return None,
     };
     let if_same = when == (op == Identical);
-    Some(match ip.constant(B) {
-        Some(right) if matches!(right.tag(), Tag::Null | Tag::Bool | Tag::Int) => {
-            instance!(compare_with_scalar, source => [LOCAL, TEMP], if_same => [true, false])
-        }
-        Some(right) if right.as_string().is_some_and(|text| text.len() <= SHORT_TEXT) => {
-            instance!(compare_with_text, source => [LOCAL, TEMP], if_same => [true, false])
-        }
-        _ => instance!(compare_identities, source => [LOCAL, TEMP], if_same => [true, false]),
+    Some(if has_scalar(ip) {
+        instance!(compare_with_scalar, source => [LOCAL, TEMP], if_same => [true, false])
+    } else if short_text(ip).is_some() {
+        instance!(compare_with_text, source => [LOCAL, TEMP], if_same => [true, false])
+    } else {
+        instance!(compare_identities, source => [LOCAL, TEMP], if_same => [true, false])
     })
+}
+
+fn short_text(ip: Ip) -> Option<&'static crate::Str> {
+    ip.constant(B)?.as_string().filter(|text| text.len() <= SHORT_TEXT)
 }
 
 /// `===`, if that can be told at a glance.
@@ -75,24 +83,40 @@ handler! {
 
 handler! {
     fn compare_with_scalar<const LEFT: u8, const WHEN: bool>(ip, frame, _vm) or slow {
-        let (left, right) = (defined(ip, frame, A, LEFT)?, *ip.locate(B, CONSTANT, frame));
-        let are_same = left.tag == right.tag && (left.payload == right.payload || left.tag == Tag::Null);
-        Some(branch_and_free(ip, are_same == WHEN, LEFT, left))
+        let left = defined(ip, frame, A, LEFT)?;
+        Some(branch_and_free(ip, is_the_scalar(ip, frame, left) == WHEN, LEFT, left))
     }
+}
+
+#[inline(always)]
+pub(super) unsafe fn is_the_scalar(ip: Ip, frame: Frame, value: Raw) -> bool {
+    let scalar = *ip.locate(B, CONSTANT, frame);
+    value.tag == scalar.tag && (value.payload == scalar.payload || value.tag == Tag::Null)
+}
+
+pub(super) fn has_scalar(ip: Ip) -> bool {
+    ip.constant(B).is_some_and(|right| matches!(right.tag(), Tag::Null | Tag::Bool | Tag::Int))
 }
 
 handler! {
     fn compare_with_text<const LEFT: u8, const WHEN: bool>(ip, frame, _vm) or slow {
-        let (left, text) = (defined(ip, frame, A, LEFT)?, input(ip, frame, B, CONSTANT).as_string().unwrap_unchecked());
-        let are_same = match left.borrow().as_string() {
-            Some(left) if left.len() == text.len() => {
-                std::hint::assert_unchecked(text.len() <= SHORT_TEXT);
-                has_prefix(left, text)
-            }
-            _ => false,
-        };
-        Some(branch_and_free(ip, are_same == WHEN, LEFT, left))
+        let left = defined(ip, frame, A, LEFT)?;
+        Some(branch_and_free(ip, is_the_text(ip, frame, left) == WHEN, LEFT, left))
     }
+}
+
+handler! {
+    fn equate_with_text<const LEFT: u8, const WHEN: bool>(ip, frame, _vm) or any_comparison {
+        let left = defined(ip, frame, A, LEFT).filter(|left| left.tag == Tag::String)?;
+        Some(branch_and_free(ip, is_the_text(ip, frame, left) == WHEN, LEFT, left))
+    }
+}
+
+#[inline(always)]
+unsafe fn is_the_text(ip: Ip, frame: Frame, value: Raw) -> bool {
+    let text = input(ip, frame, B, CONSTANT).as_string().unwrap_unchecked();
+    std::hint::assert_unchecked(text.len() <= SHORT_TEXT);
+    matches!(value.borrow().as_string(), Some(string) if string.len() == text.len() && has_prefix(string, text))
 }
 
 handler! {

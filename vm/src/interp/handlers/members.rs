@@ -1,5 +1,6 @@
 //! Reading what a site has learnt about a class.
 
+use super::identities::{are_identical, has_scalar, is_the_scalar};
 use super::prelude::*;
 use crate::PlainAccess::{Read, Write};
 use crate::bytecode::{BinaryOp, CONTEXT_SLOT, ClassSource, Operand};
@@ -10,7 +11,7 @@ pub(super) fn choose(ip: Ip) -> Option<Handler> {
     let (object, dest) = (ip.kind(A), ip.kind(Dest));
     Some(match ip.opcode {
         _ if dest == NONE => return None,
-        Opcode::ReadProperty(_) if ip.number() != 0 => instance!(read_own_property, dest => [LOCAL, TEMP]),
+        Opcode::ReadProperty(_) if ip.number() != 0 => choose_for_own(ip),
         Opcode::ReadProperty(_) if object != CONSTANT => {
             instance!(read_property, object => [LOCAL, TEMP], dest => [LOCAL, TEMP])
         }
@@ -31,6 +32,20 @@ pub(super) fn choose(ip: Ip) -> Option<Handler> {
         }
         _ => return None,
     })
+}
+
+/// A jump on a property of `$this` runs with the read, which then takes no count.
+fn choose_for_own(ip: Ip) -> Handler {
+    let (test, dest) = (ip.next(), ip.kind(Dest));
+    let is_tested = dest == TEMP && test.kind(A) == TEMP && test.slot(A) == ip.slot(Dest);
+    match test.opcode {
+        Opcode::JumpIf(when) if is_tested => instance!(jump_on_own_property, when => [true, false]),
+        Opcode::Compare(op @ (BinaryOp::Identical | BinaryOp::NotIdentical), when) if is_tested && has_scalar(test) => {
+            let jumps_if_same = when == (op == BinaryOp::Identical);
+            instance!(compare_own_property, jumps_if_same => [true, false])
+        }
+        _ => instance!(read_own_property, dest => [LOCAL, TEMP]),
+    }
 }
 
 pub(super) fn has_fixed_class(ip: Ip, source: ClassSource) -> bool {
@@ -119,6 +134,20 @@ handler! {
     }
 }
 
+handler! {
+    fn jump_on_own_property<const WHEN: bool>(ip, frame, _vm) or read_own_property::<TEMP> {
+        let value = own_property(ip, as_value(frame.pointer(CONTEXT_SLOT)).as_object()?)?;
+        Some(branch(ip.next(), super::conversions::truth(&value.borrow())? == WHEN))
+    }
+}
+
+handler! {
+    fn compare_own_property<const WHEN: bool>(ip, frame, _vm) or read_own_property::<TEMP> {
+        let value = own_property(ip, as_value(frame.pointer(CONTEXT_SLOT)).as_object()?)?;
+        Some(branch(ip.next(), is_the_scalar(ip.next(), frame, value) == WHEN))
+    }
+}
+
 #[inline(always)]
 unsafe fn read_local_property<const DEST: u8>(ip: Ip, frame: Frame, vm: &mut Vm) -> Stop {
     read_property::<LOCAL, DEST>(ip, frame, vm)
@@ -146,7 +175,7 @@ handler! {
     /// A class constant and the `===` after it, as each arm of a `match` on an enum has them.
     fn compare_with_constant<const WHEN: bool>(ip, frame, vm) or class_constant {
         let (constant, test) = (vm.machine.recall::<&Value>(ip, ip.first_class()?)?, ip.next());
-        Some(branch(test, super::identities::are_identical(as_value(test.locate(A, LOCAL, frame)), constant)? == WHEN))
+        Some(branch(test, are_identical(as_value(test.locate(A, LOCAL, frame)), constant)? == WHEN))
     }
 }
 
