@@ -73,3 +73,25 @@ for ($round = 0; $round < 4; $round++) {
     $last = ($made ?? new stdClass)::class;
 }
 echo "\n";
+
+$floats = [0.0, -0.0, 0.0001, 0.00009, 1.5, -2.0501, 0.1 + 0.2, 999999999.9999, 1e9, 100.0, 1.00005];
+foreach ([14, 17, -1, 5] as $precision) {
+    ini_set('precision', $precision);
+    echo implode(' ', $floats), "\n";
+}
+
+class Magic
+{
+    public $plain = '0';
+    public function __set($name, $value) { echo "set $name "; $this->plain = $value; }
+    public function __call($name, $arguments) { return $name . count($arguments); }
+    public static function __callStatic($name, $arguments) { return "static $name"; }
+}
+foreach (['plain', 'other', 'plain'] as $index => $name) {
+    $magic = new Magic;
+    $magic->$name = $index;
+    $row = ['plain' => $magic->plain];
+    $shared = &$magic->plain;
+    $shared .= '0';
+    echo json_encode([empty($magic->plain), empty($row[$name]), $magic->$name(), $magic->$name(1, 2, 3), Magic::$name()]), "\n";
+}

@@ -139,6 +139,16 @@ impl Machine {
         Some(unsafe { Learnt::unpack(word) })
     }
 
+    /// Notes that a site has nothing to learn about a class, so that it need not try again.
+    pub(super) fn give_up(&mut self, site: Ip, class: &'static Class) {
+        self.site_cache.0[entry_index(site, class.pack())] = [!site.address(), class.pack(), 0];
+    }
+
+    #[inline]
+    pub(super) fn has_given_up(&self, site: Ip, class: &'static Class) -> bool {
+        self.site_cache.0[entry_index(site, class.pack())][..2] == [!site.address(), class.pack()]
+    }
+
     pub fn learn(&mut self, site: Ip, class: &'static Class, learnt: impl Word) {
         let class = class.pack();
         if [0, class].contains(&site.cache[0].get()) {

@@ -46,7 +46,7 @@ impl Vm {
                 .map_or_else(|| throw!(self, Error, "Object of type {} is not callable", object.class()), Ok),
             View::String(name) => match split_qualified(name) {
                 Some((class, method)) => self.resolve_static_callee(class, &method),
-                None => match self.find_function(name) {
+                None => match self.recall_function(name) {
                     Some(function) => Ok(Callable::function(function)),
                     None => throw!(self, Error, "Call to undefined function {name}()"),
                 },

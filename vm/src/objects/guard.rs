@@ -43,15 +43,15 @@ impl Vm {
         let Some(method) = overload.available(object, name) else { return Ok(None) };
         self.unless_speculating()?;
         let callable = Callable::method(method, object);
-        let guard = (name.clone(), overload as u8);
+
         let guards = &object.extra_or_new().guards;
-        guards.borrow_mut().push(guard.clone());
+        guards.borrow_mut().push((name.clone(), overload as u8));
         let arguments = [name.into(), value.cloned().unwrap_or_default()];
         let result = self.call_for_reference(&callable, &arguments[..1 + usize::from(value.is_some())]);
         // Not always the last one: fibers finish in any order.
         let mut guards = guards.borrow_mut();
-        if let Some(index) = guards.iter().rposition(|other| *other == guard) {
-            guards.remove(index);
+        if let Some(index) = guards.iter().rposition(|guard| guard.1 == overload as u8 && guard.0 == *name) {
+            guards.swap_remove(index);
         }
         result.map(Some)
     }

@@ -86,6 +86,9 @@ impl Str {
         if float.is_infinite() {
             return self.append(b"INF");
         }
+        if matches!(precision, SHORTEST | 13..=15) && self.append_short_decimal(float.abs()) {
+            return;
+        }
         let Digits { digits, point } = Digits::of(float, precision);
         let widest = if precision < 0 { 17 } else { precision.max(1) };
         if point < -3 || point > widest {
@@ -105,5 +108,24 @@ impl Str {
             self.push(b'.');
             self.append(fraction);
         }
+    }
+
+    /// Most floats that are shown stand for a decimal with at most nine digits before the point and four after, which integers can spell.
+    /// Says whether this one does.
+    fn append_short_decimal(&mut self, magnitude: f64) -> bool {
+        let scaled = (magnitude * 1e4 + 0.5) as u64;
+        if magnitude >= 1e9 || scaled as f64 / 1e4 != magnitude {
+            return false;
+        }
+        self.append_unsigned(scaled / 10_000);
+        let mut fraction = scaled % 10_000;
+        if fraction > 0 {
+            self.push(b'.');
+        }
+        while fraction > 0 {
+            self.push(b'0' + (fraction / 1000) as u8);
+            fraction = fraction % 1000 * 10;
+        }
+        true
     }
 }

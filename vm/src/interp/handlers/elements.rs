@@ -1,5 +1,6 @@
 //! Reading elements of arrays and strings, and `foreach`.
 
+use super::conversions::truth;
 use super::prelude::*;
 use crate::interp::generator::position;
 use crate::interp::steps;
@@ -15,6 +16,7 @@ pub(super) fn choose(ip: Ip) -> Option<Handler> {
         }
         Opcode::ReadElement(_) => look_up,
         Opcode::HasElement(Probe::Isset) => test_instance!(has_element, ip),
+        Opcode::HasElement(Probe::NotEmpty) => test_instance!(has_true_element, ip),
         Opcode::Iterate(when) => instance!(iterate, when => [true, false], dest => [LOCAL, TEMP]),
         Opcode::IterateKey => instance!(iterate_key, dest => [LOCAL, TEMP]),
         Opcode::NewList | Opcode::NewRecord => new_array,
@@ -125,6 +127,19 @@ handler! {
                 drop(Raw::of(key).into_value());
             }
             Some(is_set)
+        })
+    }
+}
+
+handler! {
+    fn has_true_element<const SEQUEL: u8>(ip, frame, _vm) or slow {
+        decide(ip, frame, SEQUEL, #[inline(always)] || {
+            let (container, key) = (lasting(ip, frame, A, ANY)?, lasting(ip, frame, B, ANY)?);
+            let array = container.as_array()?;
+            let is_true = truth(&element(array, search(ip, array, key)?).unwrap_or(Raw::NULL).borrow())?;
+            consume(ip, A, ANY, Raw::of(container));
+            consume(ip, B, ANY, Raw::of(key));
+            Some(is_true)
         })
     }
 }

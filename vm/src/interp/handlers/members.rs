@@ -1,5 +1,6 @@
 //! Reading what a site has learnt about a class.
 
+use super::conversions::truth;
 use super::identities::{are_identical, has_scalar, is_the_scalar};
 use super::prelude::*;
 use crate::PlainAccess::{Read, Write};
@@ -15,7 +16,7 @@ pub(super) fn choose(ip: Ip) -> Option<Handler> {
         Opcode::ReadProperty(_) if object != CONSTANT => {
             instance!(read_property, object => [LOCAL, TEMP], dest => [LOCAL, TEMP])
         }
-        Opcode::HasProperty(Probe::Isset) => test_instance!(has_property, ip),
+        Opcode::HasProperty(Probe::Isset | Probe::NotEmpty) => test_instance!(has_property, ip),
         Opcode::ClassConstant(source) if has_fixed_class(ip, source) => match (ip.next().opcode, ip.next()) {
             (Opcode::Compare(op @ (BinaryOp::Identical | BinaryOp::NotIdentical), when), test)
                 if dest == TEMP && test.kind(A) == LOCAL && test.kind(B) == TEMP && test.slot(B) == ip.slot(Dest) =>
@@ -137,7 +138,7 @@ handler! {
 handler! {
     fn jump_on_own_property<const WHEN: bool>(ip, frame, _vm) or read_own_property::<TEMP> {
         let value = own_property(ip, as_value(frame.pointer(CONTEXT_SLOT)).as_object()?)?;
-        Some(branch(ip.next(), super::conversions::truth(&value.borrow())? == WHEN))
+        Some(branch(ip.next(), truth(&value.borrow())? == WHEN))
     }
 }
 
@@ -191,7 +192,8 @@ handler! {
     fn has_property<const SEQUEL: u8>(ip, frame, vm) or slow {
         decide(ip, frame, SEQUEL, #[inline(always)] || {
             let container = lasting(ip, frame, A, ANY)?;
-            let is_set = (*through(property(ip, vm, container.as_object()?)?)).tag != Tag::Null;
+            let value = as_value(through(property(ip, vm, container.as_object()?)?));
+            let is_set = if matches!(ip.opcode, Opcode::HasProperty(Probe::Isset)) { !value.is_null() } else { truth(value)? };
             consume(ip, A, ANY, Raw::of(container));
             Some(is_set)
         })

@@ -35,6 +35,15 @@ impl ArrangedCall {
     }
 }
 
+/// The `__call` or `__callStatic` that a callable stands for, if it is a mere name.
+pub(super) fn magic_method(Callable { callee, context }: &Callable) -> Option<&'static Function> {
+    callee.as_string()?;
+    match context.as_object() {
+        Some(object) => object.class().members().magic.call,
+        None => context.as_class()?.members().magic.call_static,
+    }
+}
+
 /// Says of the argument at a position whether it is a call's result. Rust's calls have no such judge.
 pub(super) type IsResult<'a> = Option<&'a dyn Fn(usize) -> bool>;
 
@@ -120,16 +129,9 @@ impl Vm {
         Ok(Reference::new(argument).into())
     }
 
-    fn arrange_magic_call(
-        &mut self,
-        Callable { callee: name, context }: Callable,
-        arguments: &Array,
-    ) -> Result<ArrangedCall> {
-        let magic = match (context.as_object(), context.as_class()) {
-            (Some(object), _) => object.class().members().magic.call,
-            (None, class) => class.and_then(|class| class.members().magic.call_static),
-        };
-        let Some(function) = magic else { return throw!(self, Error, "Value not callable") };
+    fn arrange_magic_call(&mut self, callable: Callable, arguments: &Array) -> Result<ArrangedCall> {
+        let Some(function) = magic_method(&callable) else { return throw!(self, Error, "Value not callable") };
+        let Callable { callee: name, context } = callable;
         let mut packed = Array::with_capacity(arguments.len());
         arguments.iter().for_each(|(key, argument)| packed.merge(key, argument));
         self.arrange_call(

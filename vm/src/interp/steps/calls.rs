@@ -1,6 +1,6 @@
 //! Calls and returns.
 
-use super::arguments::IsResult;
+use super::arguments::{IsResult, magic_method};
 use super::preparation::function_of;
 use super::{A, B, C, Step};
 use crate::bytecode::{CALLEE_SLOT, CONTEXT_SLOT, FIRST_LOCAL, Opcode, Operand, ReferenceUse, ResultUse};
@@ -53,6 +53,13 @@ impl Step<'_> {
         };
         if let Some(function) = callable.target().filter(is_plain) {
             return Ok(self.enter_frame(callable, function, count.into()));
+        }
+        if let Some(function) = magic_method(&callable).filter(|function| !function.runtime.needs_care) {
+            let arguments = frame.take_list(FIRST_LOCAL, count);
+            self.vm.make_room(frame, FIRST_LOCAL as usize + 3)?;
+            frame.put(FIRST_LOCAL, callable.callee);
+            frame.put(FIRST_LOCAL + 1, arguments);
+            return Ok(self.enter_frame(Callable { callee: function.into(), context: callable.context }, function, 2));
         }
         let (code, index, first) = (self.code(), self.function().index_of(self.ip), self.ip.slot(A) + FIRST_LOCAL);
         let is_result = |position: usize| code.is_call_result(index, first + position as u32);

@@ -49,7 +49,7 @@ impl Step<'_> {
             (View::Object(object), _) => Ok(object.class()),
             (View::String(name), _) => match relative_class(name) {
                 Some(source) => self.class(source, A),
-                None => self.vm.require_class(name),
+                None => self.vm.recall_class(name).map_or_else(|| self.vm.require_class(name), Ok),
             },
             _ => throw!(self.vm, Error, "Class name must be a valid object or a string"),
         }
@@ -153,9 +153,12 @@ impl Step<'_> {
     pub(super) fn learn_property(&mut self, class: &'static Class, field: Field, access: PlainAccess) {
         let Some(name) = self.ip.constant(field).and_then(Value::as_string) else { return };
         if self.vm.machine.recall::<PlainSlot>(self.ip, class).is_none()
-            && let Some(plain) = class.plain_slot(name, self.site_accessor(), access)
+            && !self.vm.machine.has_given_up(self.ip, class)
         {
-            self.vm.machine.learn(self.ip, class, plain);
+            match class.plain_slot(name, self.site_accessor(), access) {
+                Some(plain) => self.vm.machine.learn(self.ip, class, plain),
+                None => self.vm.machine.give_up(self.ip, class),
+            }
         }
     }
 

@@ -31,9 +31,11 @@ impl Step<'_> {
         let first = self.ip;
         let last = if steps == 0 { first } else { first.skip(steps + 1) };
         let Opcode::Act(action) = last.opcode else { return Ok(last) };
-        if let Some(reference) = self.share_plain_property(steps, action) {
+        if steps == 1
+            && let Some(result) = self.act_without_walk(action)
+        {
             self.ip = last;
-            return self.store(reference.into()).map(|()| last.next());
+            return self.store(result?).map(|()| last.next());
         }
         let root = match first.kind(A) {
             kind::LOCAL if first.slot(A) != CONTEXT_SLOT => Root::Local(self.frame, first.slot(A)),
@@ -50,19 +52,48 @@ impl Step<'_> {
         self.store(result).map(|()| last.next())
     }
 
-    /// `&$object->$name` needs no walk if the property is declared, has a value, and has nothing in its way.
+    /// Assigning to a local's property needs no walk if the name and the value are at hand, and nor does sharing a plain
+    /// one. The result is that of the action.
     #[inline(always)]
-    fn share_plain_property(&mut self, steps: u32, action: Action) -> Option<crate::Reference> {
-        if steps != 1 || action != Action::Share || self.ip.kind(A) != kind::LOCAL {
+    fn act_without_walk(&mut self, action: Action) -> Option<Result<Value>> {
+        let (step, last) = (self.ip.next(), self.ip.skip(2));
+        if step.opcode != Opcode::PropertyStep || self.ip.kind(A) != kind::LOCAL || step.kind(A) == kind::TEMP {
             return None;
         }
-        let step =
-            Some(self.ip.next()).filter(|step| step.opcode == Opcode::PropertyStep && step.kind(A) == kind::LOCAL)?;
-        let [object, name] = [self.ip, step].map(|ip| self.frame.get(ip.slot(A)).into_dereferenced());
-        let (object, accessor) = (object.as_object()?, crate::Accessor { hooked_property: None, ..self.accessor() });
-        let property = object.class().plain_property(name.as_string()?, accessor, PlainAccess::Write)?;
-        let slot = property.slot().filter(|&slot| !object.peek_slot(slot).is_undefined())?;
-        Some(object.share_slot(property, slot))
+        let local = |ip: Ip| self.frame.get(ip.slot(A)).into_dereferenced();
+        let object = local(self.ip).into_object()?;
+        let name = step.constant(A).map_or_else(|| local(step), Value::clone).into_string()?;
+        match action {
+            Action::Assign if last.kind(B) != kind::LOCAL || self.frame.tag(last.slot(B)) != Tag::Undefined => {
+                self.ip = last;
+                let value = self.raw(B).into_dereferenced();
+                self.ip = step;
+                self.learn_property(object.class(), A, PlainAccess::Write);
+                Some(self.assign_property(&object, &name, value))
+            }
+            // A site with a literal name learns on its walk.
+            Action::Share if step.kind(A) == kind::LOCAL => {
+                let accessor = crate::Accessor { hooked_property: None, ..self.accessor() };
+                let property = object.class().plain_property(&name, accessor, PlainAccess::Write)?;
+                let slot = property.slot().filter(|&slot| !object.peek_slot(slot).is_undefined())?;
+                Some(Ok(object.share_slot(property, slot).into()))
+            }
+            _ => None,
+        }
+    }
+
+    /// At the last step of a path.
+    fn assign_property(&mut self, object: &Object, name: &Str, value: Value) -> Result<Value> {
+        let (class, accessor) = (object.class(), self.accessor());
+        if let Some(value_class) = value.as_object().map(Object::class)
+            && let Some(plain) = self.vm.machine.recall::<crate::interp::site_cache::PlainSlot>(self.ip, class)
+            && let Property { declared_type: Some(declared), class: scope, first_class, .. } =
+                class.members().slots[plain.slot as usize]
+            && declared.always_accepts(self.vm, value_class, Some(scope))
+        {
+            self.vm.machine.learn(self.ip.next(), value_class, *first_class);
+        }
+        self.vm.write_property(object, name, value, accessor)
     }
 }
 
@@ -321,7 +352,7 @@ impl Walk<'_, '_> {
         let accessor = self.step.accessor();
         Ok(Break(match self.action {
             Action::Assign => {
-                return self.operand().and_then(|value| self.assign_property(object, name, value)).map(Break);
+                return self.operand().and_then(|value| self.step.assign_property(object, name, value)).map(Break);
             }
             Action::Unset => self.step.vm.unset_property(object, name, accessor)?.into(),
             Action::Share => self.step.vm.property_reference(object, name, accessor)?.into(),
@@ -351,20 +382,6 @@ impl Walk<'_, '_> {
     }
 
     /// The action learns, by the class of a value, the class of the objects whose property takes it.
-    fn assign_property(&mut self, object: &Object, name: &Str, value: Value) -> Result<Value> {
-        let (class, accessor) = (object.class(), self.step.accessor());
-        if let Some(value_class) = value.as_object().map(Object::class)
-            && let Some(plain) =
-                self.step.vm.machine.recall::<crate::interp::site_cache::PlainSlot>(self.step.ip, class)
-            && let Property { declared_type: Some(declared), class: scope, first_class, .. } =
-                class.members().slots[plain.slot as usize]
-            && declared.always_accepts(self.step.vm, value_class, Some(scope))
-        {
-            self.step.vm.machine.learn(self.last, value_class, *first_class);
-        }
-        self.step.vm.write_property(object, name, value, accessor)
-    }
-
     fn static_property(&mut self, source: crate::bytecode::ClassSource, first: Ip) -> Progress {
         let class = match (self.step.ip.first_class(), source) {
             (Some(class), _) if first.kind(A) == kind::CONSTANT => class,
