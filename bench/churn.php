@@ -49,7 +49,8 @@ printf("%5s %12s %12s %12s %14s\n", 'tenth', 'functions', 'per second', 'heap Mi
 for ($tenth = 1; $tenth <= 10; $tenth++) {
     [$start, $before] = [hrtime(true), $serial];
     do {
-        eval(source(++$serial))(TURNS);
+        $function = eval(source(++$serial));
+        $function(TURNS);
         $elapsed = (hrtime(true) - $start) / 1e9;
     } while ($elapsed < $seconds / 10);
     $rate = ($serial - $before) / $elapsed;
