@@ -57,7 +57,7 @@ pub fn bisect(options: &Options) -> io::Result<i32> {
         say("The script differs even when nothing is compiled, so suspect the recorder.");
         return Ok(0);
     }
-    say(&format!("Of {} regions, the script differs when just this is compiled:", regions.len()));
+    say(&format!("The script differs when just this is compiled, of {} in all:", regions.len()));
     culprits.iter().for_each(|region| say(&format!("  {region}")));
 
     let (range, mut cures) = (range_of(&culprits), Vec::new());
@@ -67,7 +67,7 @@ pub fn bisect(options: &Options) -> io::Result<i32> {
         }
     }
     match cures.as_slice() {
-        [] => say("It differs without any one pass, so suspect the translator, the snapshots or the back end."),
+        [] => say("No single pass is to blame, so suspect the translator, the snapshots or the back end."),
         [pass] => say(&format!("It is right without this pass: {pass}")),
         [last, ..] => say(&format!("It is right without any one of {}. The last to run is: {last}", cures.join(", "))),
     }

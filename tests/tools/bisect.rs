@@ -7,8 +7,8 @@ use crate::{SPOOR, command, expect_match, spoor};
 
 #[test]
 fn finds_the_region_that_crashes() {
-    let (verdict, _) = spoor(&["--jit-bisect", "--jit-hot=5", "--jit-halt=idle", "names.php"]);
-    expect_match(&verdict, r"^Of [2-9] regions, .*:\n  Shop\\idle, line 29, op \d+, region (\d+)\nIt ");
+    let (verdict, _) = spoor(&["--jit-bisect", "--jit-hot=5", "--jit-halt=fill", "names.php"]);
+    expect_match(&verdict, r", of [2-9] in all:\n  Shop\\fill, line 21, op \d+, region \d+\nNo single pass ");
 }
 
 #[test]

@@ -29,8 +29,7 @@ fn gdb_breaks_at_a_php_line_and_sees_variables_and_inlined_frames() {
 
 #[test]
 fn gdb_forgets_code_that_is_dropped() {
-    let program = "function f() { for ($i = 0; $i < 300; $i++); } function g() { for ($i = 0; $i < 300; $i++); }
-        array_map('f', range(1, 30)); array_map('g', range(1, 30));";
+    let program = "for ($n = 0; $n < 20; $n++) eval('for ($i = ' . $n . '; $i < 3000; $i++);');";
     let switches = ["--jit-gdb", "--jit-hot=1", "--jit-stress=1", "--jit-stats", "-r", program];
     let statistics = succeed(&mut command(SPOOR, &switches)).1;
     let [regions, again, evictions] =

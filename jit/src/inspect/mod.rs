@@ -103,8 +103,12 @@ impl Inspector {
 
     /// Whether any tool needs the translator to keep a [`Trail`].
     pub fn wants_trail(&self) -> bool {
-        let Settings { dumps, stress, verifies, tells_gdb, tells_perf, profiler, .. } = &self.settings;
-        !dumps.is_empty() || stress.is_some() || *verifies || *tells_gdb || *tells_perf || profiler.is_some()
+        self.wants_plan() || self.stress.is_some() || self.settings.profiler.is_some()
+    }
+
+    fn wants_plan(&self) -> bool {
+        let Settings { dumps, verifies, tells_gdb, tells_perf, .. } = &self.settings;
+        !dumps.is_empty() || *verifies || *tells_gdb || *tells_perf
     }
 
     /// Takes note of a translation, and returns what is to go along with its graph.
@@ -125,25 +129,36 @@ impl Inspector {
                 verifies: settings.verifies,
                 keeps_frame_pointer: settings.keeps_frame_pointer,
                 halts: settings.halt.matches(region.function),
-                keeps_plan: trail.is_some(),
+                keeps_plan: self.wants_plan(),
             },
             phases: self.dumps(region, Stage::Passes).then(Vec::new),
             twins: self.stress.as_ref().map(|stress| stress.twins(snapshots)),
             counters: trail
                 .and_then(|trail| self.note(|ledger| ledger.translated(region, trail, snapshots, observations))),
-            marks_helper_calls: settings.profiler.is_some(),
+
+            chart: settings.profiler.map(|_| profiler::Chart::default()),
             padding: if settings.tells_perf { perf::UNWIND_ROOM } else { 0 },
         }
     }
 
+    /// Its code, at this address, is about to run.
     pub fn installed(
         &self,
-        vm: &Vm,
-        compilation: Compilation<'_>,
-        probe: &Probe,
+        region: RegionName,
+        trail: Trail,
+        probe: Probe,
         address: usize,
+        first_exit: usize,
         observations: &Observations,
     ) {
+        self.note(|ledger| ledger.installed(region));
+        if let Some((profiler, chart)) = self.settings.profiler.zip(probe.chart) {
+            profiler.installed(profiler::Piece::new(region, trail, chart, observations), address, first_exit);
+        }
+    }
+
+    /// Just before that, if the probe has had the back end keep its plan.
+    pub fn examine(&self, vm: &Vm, compilation: Compilation<'_>, probe: &Probe, address: usize) {
         let (region, info) = (compilation.region, LazyCell::new(|| DebugInfo::new(compilation)));
         let names = LazyCell::new(|| Names::new(vm, compilation));
         for (phase, graph) in probe.phases.iter().flatten() {
@@ -152,8 +167,7 @@ impl Inspector {
         for stage in Stage::all().filter(|&stage| stage > Stage::Passes) {
             self.dump(region, stage, stage.into(), || Printer { info: &info, names: &names }.print(stage));
         }
-        self.note(|ledger| ledger.installed(region));
-        self.settings.profiler.inspect(|profiler| profiler.installed(compilation, address, observations));
+
         if self.settings.verifies {
             assert_eq!(info.check(), Ok(()), "in the debug info of {region}");
         }

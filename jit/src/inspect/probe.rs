@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::io;
 
-use super::profiler::mark_helper_calls;
+use super::profiler::Chart;
 use super::report::Counters;
 use super::stress::Twins;
 use crate::backend::{Assembled, Assembler, Debugging};
@@ -16,7 +16,8 @@ pub struct Probe {
     pub(super) phases: Option<Vec<(&'static str, Graph)>>,
     pub(super) twins: Option<Twins>,
     pub(super) counters: Option<Counters>,
-    pub(super) marks_helper_calls: bool,
+    /// Filled in for the profiler, if it is there.
+    pub(super) chart: Option<Chart>,
     /// Bytes to keep free after the code.
     pub(super) padding: usize,
 }
@@ -26,6 +27,7 @@ impl Probe {
     pub fn for_dump() -> Probe {
         Probe { debugging: Debugging { keeps_plan: true, ..Debugging::default() }, ..Probe::default() }
     }
+
     pub fn after_phase(&mut self, phase: &'static str, graph: &Graph) {
         if self.debugging.verifies {
             ir::expect_valid(graph);
@@ -34,24 +36,26 @@ impl Probe {
     }
 
     /// Assembles an optimized graph, with whatever the tools add.
-    pub fn assemble(&self, assembler: Assembler, graph: &Graph, first_exit: usize) -> io::Result<Assembled> {
-        let assembler = Assembler { debugging: self.debugging, ..assembler };
-        let mut assembled = assembler.assemble(&self.instrument(graph, first_exit), first_exit)?;
+    pub fn assemble(&mut self, assembler: Assembler, graph: &Graph, first_exit: usize) -> io::Result<Assembled> {
+        let keeps_plan = self.debugging.keeps_plan || self.chart.is_some();
+        let assembler = Assembler { debugging: Debugging { keeps_plan, ..self.debugging }, ..assembler };
+        let mut assembled = assembler.assemble(&self.instrument(graph), first_exit)?;
         assembled.code.resize(assembled.code.len() + self.padding, 0);
+        if let (Some(chart), Some(plan)) = (&mut self.chart, &assembled.plan) {
+            *chart = Chart::new(graph, plan, first_exit);
+        }
+        assembled.plan.take_if(|_| !self.debugging.keeps_plan);
         Ok(assembled)
     }
 
     /// The graph to compile in the place of an optimized one.
-    fn instrument<'a>(&self, graph: &'a Graph, first_exit: usize) -> Cow<'a, Graph> {
+    fn instrument<'a>(&self, graph: &'a Graph) -> Cow<'a, Graph> {
         let mut graph = Cow::Borrowed(graph);
         if let Some(twins) = &self.twins {
             graph = Cow::Owned(twins.add_to(&graph));
         }
         if let Some(counters) = &self.counters {
             graph = Cow::Owned(counters.add_to(&graph));
-        }
-        if self.marks_helper_calls {
-            graph = Cow::Owned(mark_helper_calls(&graph, first_exit));
         }
         graph
     }

@@ -8,7 +8,7 @@
 
 use std::cell::{Cell, RefCell};
 
-use crate::ir::{Access, Alias, Aliases, Condition, Graph, IntOp, Op, Side, Type, Width};
+use crate::ir::{Access, Alias, Aliases, Condition, Graph, IntOp, Op, Type, Width};
 use crate::osr::{Reason, Snapshot};
 
 /// The guards between two exits number up to two to this power, and each power is as likely as another.
@@ -74,12 +74,12 @@ impl Twins {
     pub fn add_to(&self, graph: &Graph) -> Graph {
         let access = Access { offset: 0, width: Width::Int, alias: Alias::VOLATILE };
         let mut last_writer = None;
-        graph.spliced(|splice, side, op, operands| {
+        graph.spliced(|splice, op, operands| {
             let origin = Some(splice.graph.current_origin);
             if op.writes() != Aliases::NONE {
                 last_writer = origin;
             }
-            let Some(&snapshot) = operands.last().filter(|_| side == Side::Before && !op.ends_block()) else { return };
+            let Some(&snapshot) = operands.last().filter(|_| !op.ends_block()) else { return };
             let (Op::Snapshot(number), true) = (splice.graph.op(snapshot), op.exits()) else { return };
             match self.reasons[number as usize] {
                 Reason::Interrupt => {}

@@ -29,11 +29,16 @@ impl Position {
     }
 }
 
-#[derive(Clone, Default)]
+/// A position's function and index, and its call.
+type Key = (*const Function, u32, Option<Origin>);
+
+#[derive(Default)]
 pub struct Trail {
     /// By origin, each with that of the call that it is inlined in.
     positions: Vec<(Position, Option<Origin>)>,
-    origins: HashMap<(*const Function, u32, Option<Origin>), Origin>,
+    origins: HashMap<Key, Origin>,
+    /// Those last asked for, of which mostly only the innermost changes.
+    last_frames: Vec<(Key, Origin)>,
     /// In the order of their translation.
     pub ops: Vec<Origin>,
     generic: HashSet<Origin>,
@@ -42,13 +47,21 @@ pub struct Trail {
 impl Trail {
     /// The origin that stands for these frames, from the outermost.
     pub fn origin_of(&mut self, frames: impl Iterator<Item = Position>) -> Origin {
-        let enter = |caller: Option<Origin>, position: Position| {
-            Some(*self.origins.entry((position.function, position.index, caller)).or_insert_with(|| {
-                self.positions.push((position, caller));
-                Origin(self.positions.len() as u32 - 1)
-            }))
-        };
-        frames.fold(None, enter).unwrap_or_default()
+        let mut caller = None;
+        for (depth, position) in frames.enumerate() {
+            let (key, positions) =
+                ((std::ptr::from_ref(position.function), position.index, caller), &mut self.positions);
+            if self.last_frames.get(depth).is_none_or(|&(last, _)| last != key) {
+                let origin = *self.origins.entry(key).or_insert_with(|| {
+                    positions.push((position, caller));
+                    Origin(positions.len() as u32 - 1)
+                });
+                self.last_frames.truncate(depth);
+                self.last_frames.push((key, origin));
+            }
+            caller = Some(self.last_frames[depth].1);
+        }
+        caller.unwrap_or_default()
     }
 
     pub fn note_op(&mut self, origin: Origin) {
@@ -64,8 +77,9 @@ impl Trail {
         self.generic.contains(&origin)
     }
 
-    pub fn has(&self, origin: Origin) -> bool {
-        (origin.0 as usize) < self.positions.len()
+    /// Once the code is made, the rest need not be kept.
+    pub fn with_only_positions(self) -> Trail {
+        Trail { positions: self.positions, ..Trail::default() }
     }
 
     pub fn position(&self, origin: Origin) -> Position {

@@ -24,7 +24,7 @@ pub use cfg::{Block, BlockId, Cfg};
 pub use op::*;
 pub use optimize::{optimize, optimize_observed};
 pub use schedule::schedule;
-pub use splice::{Side, Splice};
+pub use splice::Splice;
 pub use verify::{Flaw, debug_verify, expect_valid, verify};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

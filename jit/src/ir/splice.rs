@@ -2,12 +2,6 @@
 
 use super::{Graph, NodeId, Op, Type};
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Side {
-    Before,
-    After,
-}
-
 /// A place on the chain of control.
 pub struct Splice<'a> {
     pub graph: &'a mut Graph,
@@ -29,41 +23,24 @@ impl Splice<'_> {
 }
 
 impl Graph {
-    /// A copy, with whatever `visit` adds on either side of each pinned node within its block.
-    pub fn spliced(&self, mut visit: impl FnMut(&mut Splice<'_>, Side, Op, &[NodeId])) -> Graph {
+    /// A copy, with whatever `visit` adds before each pinned node that is not the first of its block.
+    pub fn spliced(&self, mut visit: impl FnMut(&mut Splice<'_>, Op, &[NodeId])) -> Graph {
         let mut copy = Graph { nodes: Vec::new(), edges: Vec::new(), origins: Vec::new(), ..self.clone() };
-        // For each node its copy, and the last of what has been added after that.
-        let (mut copies, mut ends) = (self.table(NodeId(0)), self.table(NodeId(0)));
-        let mut back_edges = Vec::new();
+        let (mut copies, mut back_edges) = (self.table(NodeId(0)), Vec::new());
         for node in self.nodes() {
             let (op, old_inputs) = (self.op(node), self.inputs(node));
-            let controls = if op == Op::Phi { 0 } else { old_inputs.len() - self.operands(node).len() };
-            let mut inputs = Vec::new();
-            for (position, &input) in old_inputs.iter().enumerate() {
-                match position < controls {
-                    is_control if input >= node => back_edges.push((node, input, is_control)),
-                    true => inputs.push(ends[input]),
-                    false => inputs.push(copies[input]),
-                }
-            }
+            let mut inputs: Vec<NodeId> =
+                old_inputs.iter().filter(|&&input| input < node).map(|&input| copies[input]).collect();
+            back_edges.extend(old_inputs.iter().filter(|&&input| input >= node).map(|&input| (node, input)));
             copy.current_origin = self.origin(node);
-            let mut splice = |graph: &mut Graph, control: NodeId, side: Side, operands: &[NodeId]| {
-                let mut splice = Splice { graph, control };
-                visit(&mut splice, side, op, operands);
-                splice.control
-            };
             if op.is_pinned() && !op.starts_block() {
-                inputs[0] = splice(&mut copy, inputs[0], Side::Before, &inputs[1..]);
+                let mut splice = Splice { graph: &mut copy, control: inputs[0] };
+                visit(&mut splice, op, &inputs[1..]);
+                inputs[0] = splice.control;
             }
             copies[node] = copy.add(op, self.value_type(node), &inputs);
-            ends[node] = copies[node];
-            if op.is_pinned() && !op.ends_block() {
-                ends[node] = splice(&mut copy, copies[node], Side::After, &inputs[controls.min(inputs.len())..]);
-            }
         }
-        for (node, input, is_control) in back_edges {
-            copy.append_input(copies[node], if is_control { ends[input] } else { copies[input] });
-        }
+        back_edges.into_iter().for_each(|(node, input)| copy.append_input(copies[node], copies[input]));
         copy
     }
 }

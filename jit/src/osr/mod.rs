@@ -7,6 +7,8 @@ mod snapshot;
 
 use std::cell::Cell;
 use std::ptr::NonNull;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 
 pub use snapshot::{Blueprint, FrameKind, InlinedFrame, Reason, SavedSlot, Snapshot, Source, SunkValue};
 use spoor_vm::bytecode::CALLEE_SLOT;
@@ -40,10 +42,15 @@ thread_local! {
     static LAST_SITE: Cell<usize> = const { Cell::new(0) };
 }
 
+/// For the profiler: an address just above the frame of the innermost trampoline, or zero if there is none.
+pub static STACK_AT_ENTRY: AtomicUsize = AtomicUsize::new(0);
+
 /// Runs the compiled code at an address that `tracer` has handed out.
 #[inline]
 pub fn enter(tracer: &Tracer, vm: &mut Vm, trampoline: usize, address: usize, frame: Frame) -> Outcome {
     TRACER.set(Some(tracer.into()));
+    let outer = STACK_AT_ENTRY.load(Relaxed);
+    STACK_AT_ENTRY.store(&raw const outer as usize, Relaxed);
     // The code reaches the VM by its address, so the compiler must assume that it changes.
     std::hint::black_box(&raw mut *vm);
     // SAFETY: both addresses are of code that is never freed, and that was compiled for this frame's function.
@@ -51,6 +58,7 @@ pub fn enter(tracer: &Tracer, vm: &mut Vm, trampoline: usize, address: usize, fr
         let handover = std::mem::transmute::<usize, Trampoline>(trampoline)(address, frame.address());
         (handover.word, Frame::from_address(handover.frame))
     };
+    STACK_AT_ENTRY.store(outer, Relaxed);
     Outcome::Left(match word {
         word::EXITED => return Outcome::Exited(LAST_SITE.get(), frame),
         word::THROWN => vm.keep_throwing(),

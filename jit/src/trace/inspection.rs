@@ -3,7 +3,8 @@
 use spoor_vm::bytecode::Opcode;
 use spoor_vm::{Function, Vm};
 
-use super::code_cache::{CodeCache, PieceId};
+use super::code_cache::PieceId;
+use super::pipeline::Pipeline;
 use super::worker::{Job, Product};
 use super::{State, Tracer, translate};
 use crate::Stage;
@@ -11,23 +12,30 @@ use crate::backend::Compiled;
 use crate::inspect::{self, Compilation, Probe, RegionName};
 use crate::ir::Graph;
 
-impl CodeCache {
+impl Tracer {
     /// Does nothing unless a tool has had the translator keep its trail.
-    pub(super) fn with_compilation(
-        &mut self,
+    pub(super) fn announce(
+        &self,
+        state: &mut State,
+        vm: &Vm,
         id: PieceId,
         graph: &Graph,
+        probe: Probe,
         compiled: &Compiled,
-        action: impl FnOnce(Compilation<'_>),
     ) {
-        let (Some(trail), Some(plan)) = (&self[id].trail.take(), &compiled.plan) else { return };
-        let (piece, assembler, code) = (&self[id], self.backend.assembler, &compiled.code);
-        let (region, snapshots) = (RegionName::new(piece.function, piece.anchor), &piece.snapshots);
-        action(Compilation { region, trail, snapshots, graph, assembler, plan, code, first_exit: id.first_exit() });
+        let Some(Pipeline { cache, .. }) = &mut state.pipeline else { return };
+        let Some(trail) = cache[id].trail.take() else { return };
+        let (piece, address, first_exit) = (&cache[id], compiled.call_entry, id.first_exit());
+        let region = RegionName::new(piece.function, piece.anchor);
+        if let Some(plan) = &compiled.plan {
+            let (snapshots, assembler, code) = (&piece.snapshots, cache.backend.assembler, &compiled.code);
+            let compilation =
+                Compilation { region, trail: &trail, snapshots, graph, assembler, plan, code, first_exit };
+            self.inspector.examine(vm, compilation, &probe, address);
+        }
+        self.inspector.installed(region, trail, probe, address, first_exit, &state.observations);
     }
-}
 
-impl Tracer {
     /// There is one if the settings asked for it.
     pub fn report(&self) -> Option<String> {
         self.inspector.report(&self.state.borrow().observations)

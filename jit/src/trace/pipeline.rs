@@ -117,21 +117,19 @@ impl Tracer {
             return Ok(());
         };
         region.coming = None;
-        let compiled = assembled
+        let mut compiled = assembled
             .and_then(
                 |code| if code.exits.len() < MOST_EXITS { Ok(code) } else { Err(io::ErrorKind::OutOfMemory.into()) },
             )
             .and_then(|code| cache.backend.install(code))
             .inspect_err(|_| _ = cache.remove(id))?;
-        cache.with_compilation(id, &graph, &compiled, |compilation| {
-            self.inspector.installed(vm, compilation, &probe, compiled.call_entry, &state.observations)
-        });
         cache[id].addresses = compiled.call_entry..compiled.call_entry + compiled.code.len();
-        cache[id].exits = compiled.exits.into_iter().map(|site| Exit { site, taken: 0 }).collect();
+        cache[id].exits = std::mem::take(&mut compiled.exits).into_iter().map(|site| Exit { site, taken: 0 }).collect();
         region.set_code(anchor, id, compiled.entry, compiled.call_entry);
         region.grow_patience(self.settings.threshold, graph.size());
 
         state.statistics.code_bytes += compiled.code.len();
+        self.announce(state, vm, id, &graph, probe, &compiled);
         Ok(())
     }
 

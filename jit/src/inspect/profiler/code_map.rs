@@ -1,108 +1,126 @@
 //! From where the processor was to the PHP frames that compiled code stands for there.
 
 use std::collections::BTreeMap;
-use std::rc::Rc;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use spoor_vm::Function;
 use spoor_vm::bytecode::Opcode;
 
-use super::timer::{HELPER_CALL, Tick};
+use super::timer::Tick;
+use crate::backend::Plan;
 use crate::backend::lir::Kind;
-use crate::inspect::steps::{Role, Steps};
-use crate::inspect::{Compilation, Position, RegionName, Trail};
-use crate::ir::{Access, Alias, Aliases, Graph, Op, Origin, Side, Type, Width};
+use crate::inspect::steps::{Role, Steps, Stretch};
+use crate::inspect::{Position, RegionName, Trail};
+use crate::ir::{Aliases, Graph, Op, Origin};
 use crate::trace::Observations;
 
-/// The word for a call to a helper has the number of the piece's first exit, then the origin, then these.
-const IS_CALL: usize = 1;
-const IS_STEP: usize = 2;
-const ORIGIN_SHIFT: u32 = 2;
-const PIECE_SHIFT: u32 = 32;
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Activity {
+    Plain,
+    /// After its first instruction, it has the frame register moved by so much.
+    Calling(i32),
+    /// In a helper that needs no frame.
+    Leaf,
+    /// In an op's step, which has all frames written and may run anything.
+    Stepping,
+}
 
-/// Has each call to a helper say, while it lasts, which call it is.
-pub fn mark_helper_calls(graph: &Graph, first_exit: usize) -> Graph {
-    let cell = |index: i32| Op::Store(Access { offset: 8 * index, width: Width::Int, alias: Alias::VOLATILE });
-    graph.spliced(|splice, side, op, _| {
-        let Op::Call(writes) = op else { return };
-        let cells = splice.int(HELPER_CALL.as_ptr() as i64);
-        let mut word = 0;
-        if side == Side::Before {
-            let (origin, frame) = (splice.graph.current_origin.0 as usize, splice.add(Op::Frame, Type::Int, &[]));
-            splice.add(cell(1), Type::None, &[cells, frame]);
-            word = first_exit << PIECE_SHIFT | origin << ORIGIN_SHIFT | IS_CALL;
-            word |= if writes == Aliases::ALL { IS_STEP } else { 0 };
-        }
-        let word = splice.int(word as i64);
-        splice.add(cell(0), Type::None, &[cells, word]);
-    })
+/// What a piece's code does where. It is worked out along with the code, off the program's thread.
+#[derive(Default)]
+pub struct Chart {
+    bytes: usize,
+    /// Each with its offset.
+    stretches: Vec<(u32, Origin, Activity)>,
+}
+
+impl Chart {
+    pub fn new(graph: &Graph, plan: &Plan, first_exit: usize) -> Chart {
+        let steps = Steps::new(plan, first_exit);
+        let stepping = graph.nodes().filter(|&node| graph.op(node) == Op::Call(Aliases::ALL));
+        let stepping: HashSet<Origin> = stepping.map(|node| graph.origin(node)).collect();
+        let describe = |stretch: &Stretch| {
+            let step = &steps.list[stretch.step];
+            let activity = match step.kind.filter(|_| matches!(stretch.role, Role::Body(_))) {
+                Some(Kind::CallCompiled(offset)) => Activity::Calling(offset),
+                Some(Kind::Call) if stepping.contains(&step.origin) => Activity::Stepping,
+                Some(Kind::Call) => Activity::Leaf,
+                _ => Activity::Plain,
+            };
+            (stretch.span.start, step.origin, activity)
+        };
+        let mut stretches: Vec<_> = steps.stretches.iter().map(describe).collect();
+        stretches.dedup_by(|next, last| next.1 == last.1 && [next.2, last.2] == [Activity::Plain; 2]);
+        stretches.shrink_to_fit();
+        Chart { bytes: steps.code_bytes() as usize, stretches }
+    }
 }
 
 pub struct Piece {
     pub region: RegionName,
     pub trail: Trail,
-    addresses: std::ops::Range<usize>,
-    /// Each with its offset, and with how far it has the frame register moved after its first instruction.
-    stretches: Vec<(u32, Origin, i32)>,
-    /// By the op that calls it.
+    chart: Chart,
+    /// Those that run with no frame, by the op that calls them.
     builtins: HashMap<Origin, &'static Function>,
+}
+
+impl Piece {
+    pub fn new(region: RegionName, trail: Trail, chart: Chart, observations: &Observations) -> Piece {
+        let builtin = |&(_, origin, _): &(u32, Origin, Activity)| {
+            Some((origin, builtin_called_at(trail.position(origin), observations)?))
+        };
+        let builtins =
+            chart.stretches.iter().filter(|stretch| stretch.2 == Activity::Leaf).filter_map(builtin).collect();
+        Piece { region, trail: trail.with_only_positions(), chart, builtins }
+    }
 }
 
 pub struct Place<'a> {
     pub piece: &'a Piece,
     pub origin: Origin,
-    /// The address of the region's own frame. There is none in a step, which has all frames written.
-    pub root: Option<usize>,
-    /// One that runs with no frame.
-    pub builtin: Option<&'static Function>,
+    pub activity: Activity,
+}
+
+impl Place<'_> {
+    /// From the innermost to the region's own.
+    pub fn functions(&self) -> impl Iterator<Item = &'static Function> {
+        let builtin = self.piece.builtins.get(&self.origin).copied().filter(|_| self.activity == Activity::Leaf);
+        builtin.into_iter().chain(self.piece.trail.frames(self.origin).map(|frame| frame.function))
+    }
 }
 
 #[derive(Default)]
 pub struct CodeMap {
-    by_address: BTreeMap<usize, Rc<Piece>>,
-    by_first_exit: HashMap<usize, Rc<Piece>>,
+    by_address: BTreeMap<usize, Piece>,
+    /// By the number of the first exit.
+    addresses: HashMap<usize, usize>,
 }
 
 impl CodeMap {
-    pub fn add(&mut self, compilation: Compilation<'_>, address: usize, observations: &Observations) {
-        let Compilation { region, trail, plan, first_exit, .. } = compilation;
-        let steps = Steps::new(plan, first_exit);
-        let stretches = steps.stretches.iter().map(|stretch| match (stretch.role, &steps.list[stretch.step]) {
-            (Role::Body(_), step) if let Some(Kind::CallCompiled(offset)) = step.kind => {
-                (stretch.span.start, step.origin, offset)
-            }
-            (_, step) => (stretch.span.start, step.origin, 0),
-        });
-        let builtin = |&origin: &Origin| Some((origin, builtin_called_at(trail.position(origin), observations)?));
-        let piece = Rc::new(Piece {
-            region,
-            trail: trail.clone(),
-            addresses: address..address + steps.code_bytes() as usize,
-            stretches: stretches.collect(),
-            builtins: trail.ops.iter().filter_map(builtin).collect(),
-        });
-        self.by_address.insert(address, piece.clone());
-        self.by_first_exit.insert(first_exit, piece);
+    pub fn add(&mut self, piece: Piece, address: usize, first_exit: usize) {
+        self.by_address.insert(address, piece);
+        self.addresses.insert(first_exit, address);
     }
 
     pub fn remove(&mut self, first_exit: usize) {
-        self.by_first_exit.remove(&first_exit).inspect(|piece| _ = self.by_address.remove(&piece.addresses.start));
+        self.addresses.remove(&first_exit).inspect(|address| _ = self.by_address.remove(address));
     }
 
+    fn at(&self, address: usize) -> Option<Place<'_>> {
+        let (start, piece) = self.by_address.range(..=address).next_back()?;
+        let offset = Some(address - start).filter(|&offset| offset < piece.chart.bytes)? as u32;
+        let (start, origin, activity) =
+            piece.chart.stretches[piece.chart.stretches.partition_point(|&(start, ..)| start <= offset) - 1];
+        let has_begun = offset > start;
+        Some(Place { piece, origin, activity: if has_begun { activity } else { Activity::Plain } })
+    }
+
+    /// In a helper, the place is found by the return address. The first word that could be one is: older ones lay where
+    /// the helper has its frame now.
     pub fn locate(&self, tick: &Tick) -> Option<Place<'_>> {
-        let nearest = self.by_address.range(..=tick.address).next_back().map(|(_, piece)| piece);
-        if let Some(piece) = nearest.filter(|piece| piece.addresses.contains(&tick.address)) {
-            let offset = (tick.address - piece.addresses.start) as u32;
-            let (start, origin, moved) =
-                piece.stretches[piece.stretches.partition_point(|&(start, ..)| start <= offset) - 1];
-            let root = tick.frame_register.wrapping_sub(if offset == start { 0 } else { moved as usize });
-            return Some(Place { piece, origin, root: Some(root), builtin: None });
-        }
-        let piece = self.by_first_exit.get(&(tick.helper_call >> PIECE_SHIFT)).filter(|_| tick.helper_call != 0)?;
-        // Its number may have gone to another piece since the tick.
-        let origin = Some(Origin(tick.helper_call as u32 >> ORIGIN_SHIFT)).filter(|&origin| piece.trail.has(origin))?;
-        let root = (tick.helper_call & IS_STEP == 0).then_some(tick.helper_frame);
-        Some(Place { piece, origin, root, builtin: root.and(piece.builtins.get(&origin).copied()) })
+        let is_call = |place: &Place<'_>| matches!(place.activity, Activity::Leaf | Activity::Stepping);
+        let returning_to = |&word: &usize| self.at(word.checked_sub(1)?).filter(is_call);
+        let own = |place| if is_call(&place) { Place { activity: Activity::Plain, ..place } } else { place };
+        self.at(tick.address).map(own).or_else(|| tick.stack.iter().find_map(returning_to))
     }
 }
 

@@ -1,7 +1,7 @@
 //! A sampling profiler that leaves the JIT on.
 //!
-//! A sample has two halves. A timer's signal notes where the processor is, which in compiled code gives the region and
-//! the calls inlined there, exactly. The outer frames are walked at the VM's next interrupt, when they are whole. That
+//! A sample has two halves. A timer's signal notes where the processor is, which in compiled code or a helper gives the
+//! region and the calls inlined there, with no change to that code. The outer frames are walked at the VM's next interrupt, when they are whole. That
 //! comes soon: the interpreter offers a sample at every call and return, and compiled code leaves at its next poll, by
 //! when the frames below its own are still there. A sample weighs as much as the processor time since the last.
 
@@ -15,19 +15,20 @@ use std::io::{self, Write};
 use std::time::Duration;
 
 use call_tree::CallTree;
-use code_map::CodeMap;
-pub use code_map::mark_helper_calls;
+use code_map::{Activity, CodeMap, Place};
+pub use code_map::{Chart, Piece};
 use foldhash::HashMap;
 use spoor_vm::interp::{Frame, Sampler};
 use spoor_vm::{Function, FunctionFlags, Vm};
 pub use timer::read_clock;
 
-use super::{Compilation, RegionName};
+use super::RegionName;
 use crate::backend::Backend;
-use crate::trace::Observations;
 
 /// The innermost so many are walked, which bounds the cost of a sample.
 const MOST_FRAMES: usize = 500;
+/// The stack seldom moves further between a tick and the poll after it.
+const NEARBY_BYTES: usize = 16 << 10;
 
 #[derive(Default)]
 pub struct Profiler(RefCell<State>);
@@ -71,8 +72,8 @@ impl Profiler {
         self.0.borrow().shares.iter().map(|(&worker, &time)| (worker, time)).collect()
     }
 
-    pub(super) fn installed(&self, compilation: Compilation<'_>, address: usize, observations: &Observations) {
-        self.0.borrow_mut().code.add(compilation, address, observations);
+    pub(super) fn installed(&self, piece: Piece, address: usize, first_exit: usize) {
+        self.0.borrow_mut().code.add(piece, address, first_exit);
     }
 
     pub(super) fn freed(&self, first_exit: usize) {
@@ -87,18 +88,12 @@ impl Sampler for Profiler {
         let now = read_clock(libc::CLOCK_THREAD_CPUTIME_ID);
         let (time, place) = (now - std::mem::replace(last_sample, now), code.locate(&tick));
 
-        // From the innermost. Frames lie in the order of their calls, so those from the region's own on are newer than the tick.
-        let root = place.as_ref().and_then(|place| place.root);
-        let mut calls: Vec<&'static Function> = match &place {
-            Some(place) if root.is_some() => place
-                .builtin
-                .into_iter()
-                .chain(place.piece.trail.frames(place.origin).map(|frame| frame.function))
-                .collect(),
-            _ => builtin.into_iter().collect(),
-        };
-        let frames = std::iter::successors(frame, |frame| frame.link().caller);
-        let mut outer = frames.skip_while(|frame| root.is_some_and(|root| frame.address() >= root));
+        // From the innermost. Frames lie in the order of their calls, so those from the region's on are newer than the tick.
+        let unwritten = place.as_ref().filter(|place| place.activity != Activity::Stepping);
+        let root = unwritten.map_or(usize::MAX, |place| root_frame(place, tick.frame_register, frame));
+        let mut calls: Vec<_> =
+            unwritten.map_or_else(|| builtin.into_iter().collect(), |place| place.functions().collect());
+        let mut outer = callers(frame).skip_while(|frame| frame.address() >= root);
         calls.extend(outer.by_ref().take(MOST_FRAMES).map(Frame::function));
         let Some(&function) = calls.first() else { return };
         tree.add(outer.next().map(|_| None).into_iter().chain(calls.into_iter().rev().map(Some)), time);
@@ -109,5 +104,30 @@ impl Sampler for Profiler {
             None => Worker::Interpreted(RegionName { function, index: 0 }),
         };
         *shares.entry(worker).or_default() += time;
+    }
+}
+
+fn callers(frame: Option<Frame>) -> impl Iterator<Item = Frame> {
+    std::iter::successors(frame, |frame| frame.link().caller)
+}
+
+/// The address that the region's own frame had at the tick.
+fn root_frame(place: &Place<'_>, frame_register: usize, innermost: Option<Frame>) -> usize {
+    match place.activity {
+        Activity::Calling(moved) => frame_register.wrapping_sub(moved as usize),
+        // A helper may have put the register to other use, so the frame is looked for, unless it seems to have returned.
+        Activity::Leaf => {
+            let own = || {
+                callers(innermost)
+                    .take(MOST_FRAMES)
+                    .filter(|frame| frame.function() == place.piece.region.function)
+                    .map(Frame::address)
+            };
+            let is_just_above =
+                |frame: Frame| (1..NEARBY_BYTES).contains(&frame_register.wrapping_sub(frame.address()));
+            let is_right = innermost.is_some_and(is_just_above) || own().any(|address| address == frame_register);
+            if is_right { frame_register } else { own().next().unwrap_or(usize::MAX) }
+        }
+        _ => frame_register,
     }
 }

@@ -2,7 +2,9 @@
 //!
 //! Its handler can trust no frame. It only notes where the processor is, and raises the VM's interrupt.
 
+use std::fs::File;
 use std::io;
+use std::os::unix::fs::FileExt;
 use std::sync::OnceLock;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicUsize};
@@ -11,40 +13,52 @@ use std::time::Duration;
 use spoor_vm::heap::HEAP;
 
 use crate::backend::anatomy::Anatomy;
+use crate::osr::STACK_AT_ENTRY;
 
 /// The kernel looks only at each of its own ticks, which may be further apart.
 const INTERVAL: libc::timespec = libc::timespec { tv_sec: 0, tv_nsec: 1_000_000 };
 
-/// While compiled code is in a call to a helper: which call that is, and the frame register. The first is else zero.
-pub static HELPER_CALL: [AtomicUsize; 2] = [const { AtomicUsize::new(0) }; 2];
+/// How much of the native stack below the trampoline's frame is kept. A helper's return address lies within it.
+const STACK_WORDS: usize = 192;
 
-static ANATOMY: OnceLock<&'static Anatomy> = OnceLock::new();
+/// With the process's memory as a file, which is a way to read the stack that cannot fault.
+static HOST: OnceLock<(&'static Anatomy, Option<File>)> = OnceLock::new();
 /// The handler writes the tick only while none is pending, and it is read only while one is.
 static IS_PENDING: AtomicBool = AtomicBool::new(false);
-static TICK: [AtomicUsize; 4] = [const { AtomicUsize::new(0) }; 4];
+static REGISTERS: [AtomicUsize; 2] = [const { AtomicUsize::new(0) }; 2];
+static STACK: [AtomicUsize; STACK_WORDS] = [const { AtomicUsize::new(0) }; STACK_WORDS];
 
 pub struct Tick {
     pub address: usize,
     pub frame_register: usize,
-    pub helper_call: usize,
-    pub helper_frame: usize,
+    /// By rising address. All zero unless compiled code was running, or had called something.
+    pub stack: [usize; STACK_WORDS],
 }
 
 extern "C" fn handle(_signal: libc::c_int, _details: *mut libc::siginfo_t, context: &libc::ucontext_t) {
-    if !IS_PENDING.load(Acquire) {
-        let (address, frame) = ANATOMY.get().map_or((0, 0), |anatomy| (anatomy.interrupted_at)(context));
-        let words = [address, frame, HELPER_CALL[0].load(Relaxed), HELPER_CALL[1].load(Relaxed)];
-        TICK.iter().zip(words).for_each(|(cell, word)| cell.store(word, Relaxed));
-        IS_PENDING.store(true, Release);
+    if let Some((anatomy, memory)) = HOST.get().filter(|_| !IS_PENDING.load(Acquire)) {
+        let registers: [usize; 2] = (anatomy.interrupted_at)(context).into();
+        REGISTERS.iter().zip(registers).for_each(|(cell, word)| cell.store(word, Relaxed));
+        let mut words = [[0; size_of::<usize>()]; STACK_WORDS];
+        let start = STACK_AT_ENTRY.load(Relaxed).checked_sub(anatomy.frame_bytes as usize + size_of_val(&words));
+        if let Some((memory, start)) = memory.as_ref().zip(start) {
+            // SAFETY: the place is this thread's. The code that was interrupted may be about to read it.
+            let error = unsafe { *libc::__errno_location() };
+            _ = memory.read_at(words.as_flattened_mut(), start as u64);
+            // SAFETY: the same.
+            unsafe { *libc::__errno_location() = error };
+        }
+        STACK.iter().zip(words).for_each(|(cell, word)| cell.store(usize::from_ne_bytes(word), Relaxed));
     }
+    IS_PENDING.store(true, Release);
     HEAP.interrupt();
 }
 
 /// For the calling thread, from now on.
 pub fn start(anatomy: Option<&'static Anatomy>) -> io::Result<()> {
-    anatomy.into_iter().for_each(|anatomy| _ = ANATOMY.set(anatomy));
+    anatomy.into_iter().for_each(|anatomy| _ = HOST.set((anatomy, File::open("/proc/self/mem").ok())));
     let check = |status: libc::c_int| if status == 0 { Ok(()) } else { Err(io::Error::last_os_error()) };
-    // SAFETY: zeros are valid for both structures, and the handler touches nothing but atomics.
+    // SAFETY: zeros are valid for both structures, and the handler only uses atomics and reads a file.
     unsafe {
         let (mut action, mut event): (libc::sigaction, libc::sigevent) = std::mem::zeroed();
         (action.sa_sigaction, action.sa_flags) = (handle as *const () as usize, libc::SA_SIGINFO | libc::SA_RESTART);
@@ -61,9 +75,10 @@ pub fn start(anatomy: Option<&'static Anatomy>) -> io::Result<()> {
 /// The first since the last was taken.
 pub fn take_tick() -> Option<Tick> {
     IS_PENDING.load(Acquire).then(|| {
-        let [address, frame_register, helper_call, helper_frame] = TICK.each_ref().map(|cell| cell.load(Relaxed));
+        let [address, frame_register] = REGISTERS.each_ref().map(|cell| cell.load(Relaxed));
+        let stack = STACK.each_ref().map(|cell| cell.load(Relaxed));
         IS_PENDING.store(false, Release);
-        Tick { address, frame_register, helper_call, helper_frame }
+        Tick { address, frame_register, stack }
     })
 }
 

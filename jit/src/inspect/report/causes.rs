@@ -166,7 +166,10 @@ impl Witness<'_> {
 
 pub fn of_exits(site: Site, then: &[Facts], now: &[Facts]) -> String {
     let change = witnesses(site, now).iter().zip(then).find_map(|(witness, then)| witness.change_since(then));
-    change.unwrap_or_else(|| format!("{} met a rare case, such as a value out of range", operation(site.op())))
+    change.unwrap_or_else(|| match site.op().opcode {
+        Opcode::Enter => format!("{} was called with another number of arguments", title(site.function)),
+        _ => format!("{} met a case that its fast form does not cover", operation(site.op())),
+    })
 }
 
 pub fn of_slowness(site: Site, facts: &[Facts]) -> String {
@@ -197,7 +200,9 @@ fn operation(op: &Op) -> &'static str {
         CallWithArray(_) | AddArgument | SpreadArguments => "a call with named or unpacked arguments",
         Call(_) | CallLeaf | PassVariable => "a call",
         opcode if opcode.prepares_call() => "finding the function to call",
-        Enter => "taking the arguments",
+        Enter | JumpIfPassed | LoadCaptures => "taking the arguments",
+        Constant | ClassConstant(_) | ClassName(_) => "reading a constant",
+        BindStatic | InitializeStatic => "a static variable",
         CheckArgument | CheckReturn => "checking a declared type",
         Return { .. } | ReturnReference => "return",
         MakeGenerator => "starting a generator",

@@ -8,7 +8,7 @@ use spoor_vm::Function;
 use spoor_vm::bytecode::Opcode;
 
 use crate::inspect::{RegionName, Trail};
-use crate::ir::{Access, Alias, Aliases, Graph, IntOp, Op, Origin, Side, Type, Width};
+use crate::ir::{Access, Alias, Aliases, Graph, IntOp, Op, Origin, Type, Width};
 use crate::osr::{Reason, Snapshot};
 use crate::trace::{Facts, Observations};
 
@@ -100,9 +100,9 @@ impl Counters {
     /// An op with no fast path either calls its step or leaves it to the interpreter.
     pub fn add_to(&self, graph: &Graph) -> Graph {
         let access = Access { offset: 0, width: Width::Int, alias: Alias::VOLATILE };
-        graph.spliced(|splice, side, op, _| {
+        graph.spliced(|splice, op, _| {
             let counter = self.0.get(&splice.graph.current_origin);
-            let (Some(&address), Side::Before, Op::Call(Aliases::ALL) | Op::Leave) = (counter, side, op) else {
+            let (Some(&address), Op::Call(Aliases::ALL) | Op::Leave) = (counter, op) else {
                 return;
             };
             let [address, one] = [address as i64, 1].map(|int| splice.int(int));

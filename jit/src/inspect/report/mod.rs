@@ -116,6 +116,9 @@ impl Report<'_> {
     fn section(&mut self, heading: &str, rows: Vec<Row>) {
         let mut rows: Vec<(String, Row)> = rows.into_iter().map(|row| (place(row.site), row)).collect();
         rows.sort_by_key(|(place, row)| (Reverse(row.weight), place.clone(), row.remark.clone()));
+        // The ops of one line often tell the same story.
+        let mut told = foldhash::HashSet::default();
+        rows.retain(|(place, row)| told.insert((place.clone(), row.remark.clone())));
         let left_out = rows.drain(rows.len().min(MOST_ROWS)..).count();
         let Some(figures) = rows.iter().map(|(_, row)| row.figure.len()).max() else { return };
         _ = writeln!(self.text, "\n{heading}:");
@@ -203,7 +206,7 @@ impl Report<'_> {
             None if own().next().is_some()
                 || self.ledger.regions.values().any(|record| record.inlined.contains(&function)) =>
             {
-                "only until it was compiled, and in the parts that seldom run"
+                "until it was compiled, and where it seldom goes"
             }
             None => "it was not called often enough, and no loop in it ran long enough",
         }
