@@ -27,6 +27,9 @@ offsets! {
     ARRAY_FLOOR = storage::Header, floor;
     KEY_TABLE_MASK = key_table::Header, mask;
     ENTRY_HASH = key_table::Entry, hash;
+    OBJECT_ID = object::Header, id;
+    OBJECT_EXTRA = object::Header, extra;
+    OBJECT_SLOT_COUNT = object::Header, slot_count;
     OBJECT_CLASS = object::Header, class;
     REFERENCE_VALUE = reference::Header, value;
     REFERENCE_CONSTRAINTS = reference::Header, constraints;
@@ -59,6 +62,21 @@ pub const OBJECT_SLOTS: i32 = size_of::<object::Header>() as i32;
 
 pub fn interrupt_flag() -> usize {
     &raw const HEAP as usize + offset_of!(Heap, interrupt)
+}
+
+/// The head of the list of free blocks of a size, if that has one. Each starts with the address of the next.
+pub fn free_list(bytes: usize) -> Option<usize> {
+    HEAP.free_lists.get(bytes.div_ceil(crate::heap::GRANULE)).map(|list| list.as_ptr() as usize)
+}
+
+/// The first free object id, or zero.
+pub fn free_object_id() -> usize {
+    object::REGISTRY.free_id.as_ptr() as usize
+}
+
+/// Points to a word for each id from one: the object's address, or the next free id, doubled and made odd.
+pub fn objects_by_id() -> usize {
+    object::REGISTRY.first_entry.as_ptr() as usize
 }
 
 pub fn tiny_strings() -> usize {

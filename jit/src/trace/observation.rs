@@ -37,6 +37,8 @@ pub struct Facts {
     pub base: Sample<u16>,
     /// Where a literal key was found.
     pub position: Sample<u32>,
+    /// Whether operand `b`, where it was a string, had one byte.
+    pub is_one_byte: Sample<bool>,
     pub classes: SmallVec<[&'static Class; 2]>,
     pub callees: SmallVec<[&'static Function; 2]>,
     /// Those that the twin of a builtin was run for.
@@ -50,7 +52,7 @@ impl Facts {
     pub fn summary(&self) -> impl PartialEq + use<> {
         let listed =
             self.kinds.len() + self.classes.len() + self.callees.len() + self.callbacks.len() + self.resumptions.len();
-        (self.operands, self.references, self.result, self.events, self.base, self.position, listed)
+        (self.operands, self.references, self.result, self.events, self.base, self.position, self.is_one_byte, listed)
     }
 }
 

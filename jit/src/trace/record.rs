@@ -32,6 +32,9 @@ impl Facts {
         self.references[field as usize].note(stored.as_reference().is_some());
         let value = stored.into_dereferenced();
         self.operands[field as usize] |= value.tag();
+        if let (B, Some(string)) = (field, value.as_string()) {
+            self.is_one_byte.note(string.len() == 1);
+        }
         value
     }
 

@@ -14,7 +14,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 pub use audit::lasting;
 
 pub const LARGEST_SMALL_BLOCK: usize = 512;
-const GRANULE: usize = 8;
+pub(crate) const GRANULE: usize = 8;
 /// `malloc` has a quick cache only for blocks below these sizes, so we keep the last freed block of each.
 const MEDIUM_BLOCKS: Range<usize> = 1024..32 * 1024;
 const MEDIUM_GRANULE: usize = 128;

@@ -29,10 +29,11 @@ bitflags::bitflags! {
 #[repr(C)]
 pub struct Header {
     count: Cell<u32>,
-    id: u32,
+    pub(crate) id: u32,
     pub class: &'static Class,
-    extra: OnceCell<Box<Extra>>,
-    slot_count: u16,
+    pub(crate) extra: OnceCell<Box<Extra>>,
+    /// With the flags and the mark, one word that compiled code stores at once.
+    pub(crate) slot_count: u16,
     flags: Cell<ObjectFlags>,
     mark: Cell<u32>,
 }
@@ -85,17 +86,20 @@ pub trait Native: Any {
 pub struct Object(pub(super) NonNull<Header>);
 
 /// Every object by id. The last id freed is the next one used, as in PHP.
-struct Registry {
+pub(crate) struct Registry {
     /// An address, or the next free id, doubled and made odd.
     entries: UnsafeCell<Vec<usize>>,
+    /// Where those are, for compiled code.
+    pub(crate) first_entry: Cell<*const usize>,
     /// Zero if there is none.
-    free_id: Cell<u32>,
+    pub(crate) free_id: Cell<u32>,
 }
 
 // SAFETY: only the PHP thread makes values.
 unsafe impl Sync for Registry {}
 
-static REGISTRY: Registry = Registry { entries: UnsafeCell::new(Vec::new()), free_id: Cell::new(0) };
+pub(crate) static REGISTRY: Registry =
+    Registry { entries: UnsafeCell::new(Vec::new()), first_entry: Cell::new(std::ptr::null()), free_id: Cell::new(0) };
 
 impl Registry {
     #[inline(always)]
@@ -113,6 +117,7 @@ impl Registry {
                 return id;
             }
             entries.push(address);
+            self.first_entry.set(entries.as_mut_ptr());
             if entries.len() % 1024 == 0 {
                 super::release::note_growth();
             }

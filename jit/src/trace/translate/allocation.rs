@@ -2,14 +2,14 @@
 
 use spoor_vm::bytecode::{CALLEE_SLOT, CONTEXT_SLOT, ClassSource, Slot};
 use spoor_vm::value::array::Kind;
-use spoor_vm::{Class, Tag, TagSet};
+use spoor_vm::{Class, ClassFlags, Tag, TagSet, layout};
 
 use super::elements::Storage;
-use super::memory::{ARRAY_LENGTH, ARRAY_SHAPE, COUNT, Cell, OBJECT_CLASS, helper};
+use super::memory::{ARRAY_LENGTH, ARRAY_SHAPE, COUNT, Cell, OBJECT_CLASS, field, helper};
 use super::slots::{Owner, RESULT};
 use super::values::Tagged;
 use super::{Done, Translator};
-use crate::ir::{Aliases, NodeId};
+use crate::ir::{Access, Alias, Aliases, IntOp, NodeId, Width};
 use crate::osr::Blueprint;
 
 impl Translator<'_> {
@@ -87,9 +87,47 @@ impl Translator<'_> {
         array
     }
 
+    /// Takes a block and an id off their free lists, and sets all of the header but the count and the class.
+    fn pop_object(
+        &mut self,
+        list: usize,
+        slots: NodeId,
+        otherwise: impl FnOnce(&mut Self) -> [NodeId; 1],
+    ) -> [NodeId; 1] {
+        const POINTER: Access = field(0, Width::Int, Alias::VOLATILE);
+        const ID: Access = field(0, Width::Word, Alias::VOLATILE);
+        let [list, free_id, objects] =
+            [list, layout::free_object_id(), layout::objects_by_id()].map(|address| self.word(address));
+        let (block, id) = (self.builder.load(list, POINTER), self.builder.load(free_id, ID));
+        let take = |Translator { builder, .. }: &mut Self| {
+            let (next_block, objects) = (builder.load(block, POINTER), builder.load(objects, POINTER));
+            builder.store(list, POINTER, next_block);
+            let offset = builder.binary_with(IntOp::Multiply, id, size_of::<usize>() as i64);
+            let (entry, by_id) = (
+                builder.binary(IntOp::Add, objects, offset),
+                Access { offset: -(size_of::<usize>() as i32), ..POINTER },
+            );
+            let link = builder.load(entry, by_id);
+            let (next_id, none) = (builder.binary_with(IntOp::ShiftRight, link, 1), builder.int(0));
+            builder.store(free_id, ID, next_id);
+            builder.store(entry, by_id, block);
+            builder.store(block, Access { offset: layout::OBJECT_ID, ..ID }, id);
+            builder.store(block, Access { offset: layout::OBJECT_EXTRA, ..POINTER }, none);
+            builder.store(block, Access { offset: layout::OBJECT_SLOT_COUNT, ..POINTER }, slots);
+            [block]
+        };
+        self.choose_if_all(&[&|_| block, &|_| id], take, otherwise)
+    }
+
     fn allocate_object(&mut self, class: &'static Class, fields: &[Tagged]) -> NodeId {
-        let (class, one) = (self.pointer(class), self.int(1));
-        let object = helper!(self, new_object(class, self.word(fields.len())), Aliases::NONE);
+        let bytes = layout::OBJECT_SLOTS as usize + fields.len() * layout::VALUE_BYTES as usize;
+        let free_list = layout::free_list(bytes).filter(|_| !class.is(ClassFlags::HAS_DESTRUCTOR));
+        let (class, one, slots) = (self.pointer(class), self.int(1), self.word(fields.len()));
+        let call = |translator: &mut Self| [helper!(translator, new_object(class, slots), Aliases::NONE)];
+        let [object] = match free_list {
+            Some(list) => self.pop_object(list, slots, call),
+            None => call(self),
+        };
         self.builder.store(object, OBJECT_CLASS, class);
         self.builder.store(object, COUNT, one);
         for (slot, &value) in fields.iter().enumerate() {

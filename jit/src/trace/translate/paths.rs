@@ -10,7 +10,7 @@ use super::memory::{ARRAYS, COUNTS, helper};
 use super::operands::Input;
 use super::slots::{Owner, RESULT};
 use super::strings::is_appendable;
-use super::values::{Tagged, expected};
+use super::values::{CONTAINERS, Tagged, expected};
 use super::variables::{Home, Variable, overwritable};
 use super::{Done, Translator};
 use crate::ir::NodeId;
@@ -182,10 +182,14 @@ impl Translator<'_> {
             }
             _ => return None,
         };
-        // Only numbers, so that no count is in flight while guards follow.
-        let are_numbers =
-            super::arithmetic::is_number(old) && super::arithmetic::is_number(operand) && op != BinaryOp::Concat;
-        let new = are_numbers.then(|| self.compute(last, op, old, operand, TagSet::EMPTY))??;
+        // Only what gives a number, so that no count is in flight while guards follow.
+        let tags = old.tags | operand.tags;
+        let gives_number = match op {
+            BinaryOp::Add | BinaryOp::Subtract | BinaryOp::Multiply | BinaryOp::Divide => !tags.overlaps(CONTAINERS),
+            _ => tags.is_within(TagSet::NUMBER) && op != BinaryOp::Concat,
+        };
+        let new = gives_number.then(|| self.compute(last, op, old, operand, TagSet::EMPTY))??;
+        let new = self.retag(new, new.tags & TagSet::NUMBER);
         Some((new, if yields_old { old } else { new }))
     }
 
@@ -199,7 +203,7 @@ impl Translator<'_> {
             }
             Action::Modify(BinaryOp::Concat) if variable.value.is(Tag::String) => {
                 let tail = self.assigned_value(last).filter(|tail| is_appendable(tail.value))?;
-                let joined = self.append_to(variable, tail.value);
+                let joined = self.append_to(variable, tail.value, last);
                 self.hold(
                     RESULT,
                     joined,

@@ -1,6 +1,6 @@
 //! Ops whose operands have been of several kinds. The region forks on the kind, and each way gets the fast path for one.
 
-use spoor_vm::bytecode::{BinaryOp, ClassSource, Opcode, Operand, Slot};
+use spoor_vm::bytecode::{Action, BinaryOp, ClassSource, Opcode, Operand, Slot};
 use spoor_vm::interp::Field::{self, A, B, C, Dest};
 use spoor_vm::interp::site_cache::Word;
 use spoor_vm::{Class, Tag, TagSet};
@@ -14,18 +14,20 @@ const MOST_TAGS: u32 = 3;
 
 impl<'a> Translator<'a> {
     pub(super) fn split_cases(&mut self) {
-        let Some((slot, tag)) = self.undecided_reference().or_else(|| self.undecided_tag()) else {
+        let undecided =
+            self.undecided_reference().or_else(|| self.undecided_tag()).map(|(slot, tag)| (slot, tag.into()));
+        let Some((slot, tags)) = undecided.or_else(|| Some((self.undecided_number()?, TagSet::NUMBER))) else {
             return self.split_by_static_class(self.static_classes());
         };
         let value = self.slot_value(slot);
-        let has_tag = self.has_tag(value, tag);
+        let has_tag = self.has_tag(value, tags);
         let case = |tags: TagSet| {
             move |translator: &mut Self| {
                 translator.assume_tags(slot, tags);
                 translator.split_cases();
             }
         };
-        self.fork(has_tag, Odds::Even, case(tag.into()), case(TagSet::ALL - tag));
+        self.fork(has_tag, Odds::Even, case(tags), case(TagSet::ALL - tags));
     }
 
     /// A local of the op that is sometimes a reference and sometimes not.
@@ -48,7 +50,7 @@ impl<'a> Translator<'a> {
 
     /// An operand that has had a few tags, where the fast paths want one; and the first of those.
     fn undecided_tag(&self) -> Option<(Slot, Tag)> {
-        let (op, facts) = (self.op(), self.facts());
+        let op = self.op();
         let operands: &[(Field, Operand)] = match op.opcode {
             Opcode::Binary(BinaryOp::Concat) => &[(A, op.a), (B, op.b)],
             Opcode::ReadElement(_) | Opcode::HasElement(_) | Opcode::ReadProperty(_) | Opcode::HasProperty(_) => {
@@ -59,12 +61,34 @@ impl<'a> Translator<'a> {
             _ => &[],
         };
         operands.iter().find_map(|&(field, operand)| {
-            let slot = self.slot_of(operand)?;
-            let is_plain = self.expects_reference(slot, facts.references[field as usize]) == Some(false);
-            let tags = facts.operands[field as usize] & self.state.slot(slot).tags();
+            let (slot, tags) = self.likely_tags(self.index(), field, operand)?;
             let first = Tag::from_byte(tags.bits().trailing_zeros() as u8)?;
-            (is_plain && (2..=MOST_TAGS).contains(&tags.bits().count_ones())).then_some((slot, first))
+            (2..=MOST_TAGS).contains(&tags.bits().count_ones()).then_some((slot, first))
         })
+    }
+
+    /// An operand of arithmetic or of a loose comparison that has been a number, and something else.
+    fn undecided_number(&self) -> Option<Slot> {
+        let index = self.index() + if self.op().opcode == Opcode::Path { self.op().number + 1 } else { 0 };
+        let op = self.op_at(index);
+        let (Opcode::Binary(operator) | Opcode::Compare(operator, _) | Opcode::Act(Action::Modify(operator))) =
+            op.opcode
+        else {
+            return None;
+        };
+        let is_numeric = !matches!(operator, BinaryOp::Concat | BinaryOp::Identical | BinaryOp::NotIdentical);
+        let likely =
+            [(A, op.a), (B, op.b)].into_iter().filter_map(|(field, operand)| self.likely_tags(index, field, operand));
+        let mut mixed =
+            likely.filter(|(_, tags)| is_numeric && tags.overlaps(TagSet::NUMBER) && !tags.is_within(TagSet::NUMBER));
+        mixed.next().map(|(slot, _)| slot)
+    }
+
+    /// The slot of an operand that is no reference, and the tags that were seen there and are still possible.
+    fn likely_tags(&self, index: u32, field: Field, operand: Operand) -> Option<(Slot, TagSet)> {
+        let (slot, facts) = (self.slot_of(operand)?, self.facts_at(index));
+        let is_plain = self.expects_reference(slot, facts.references[field as usize]) == Some(false);
+        is_plain.then_some((slot, facts.operands[field as usize] & self.state.slot(slot).tags()))
     }
 
     /// The classes that `static` has meant, for an op that depends on which it is.

@@ -141,12 +141,16 @@ impl Translator<'_> {
     }
 
     /// Appends to a string whose count is handed over, and returns the string that has it now.
-    fn appended(&mut self, head: NodeId, tail: Tagged) -> NodeId {
+    fn appended(&mut self, head: NodeId, tail: Tagged, index: u32) -> NodeId {
         if tail.is(Tag::Int) {
             return helper!(self, append_int(head, tail.payload), STRINGS);
         }
         let slowly = |translator: &mut Self| [helper!(translator, append(head, tail.payload), STRINGS)];
-        let Some(byte) = self.known_byte(tail.payload) else { return slowly(self)[0] };
+        if self.known_byte(tail.payload).is_none() && self.facts_at(index).is_one_byte.always() != Some(true) {
+            return slowly(self)[0];
+        }
+        let tail_length = self.string_length(tail.payload);
+        let is_one_byte = self.builder.compare_with(Condition::Equal, tail_length, 1);
         let [count, length, capacity] =
             [COUNT, STRING_LENGTH, STRING_CAPACITY].map(|access| self.builder.load(head, access));
         let (is_sole, has_room) = (
@@ -155,20 +159,20 @@ impl Translator<'_> {
         );
         let in_place = |translator: &mut Self| {
             let (end, zero) = (translator.builder.binary(IntOp::Add, head, length), translator.int(0));
-            let longer = translator.builder.binary_with(IntOp::Add, length, 1);
+            let (longer, byte) =
+                (translator.builder.binary_with(IntOp::Add, length, 1), translator.first_byte(tail.payload));
             translator.builder.store(end, STRING_BYTE, byte);
             translator.builder.store(head, STRING_LENGTH, longer);
             translator.builder.store(head, STRING_HASH, zero);
             [head]
         };
-        let fits = self.builder.binary(IntOp::And, is_sole, has_room);
-        self.choose(fits, Odds::Likely, in_place, slowly)[0]
+        self.choose_if_all(&[&|_| is_one_byte, &|_| is_sole, &|_| has_room], in_place, slowly)[0]
     }
 
-    /// `.=` on a variable that holds a string.
-    pub(super) fn append_to(&mut self, variable: Variable, tail: Tagged) -> Tagged {
+    /// `.=` on a variable that holds a string, by the op at `index`.
+    pub(super) fn append_to(&mut self, variable: Variable, tail: Tagged, index: u32) -> Tagged {
         self.claim(variable);
-        let payload = self.appended(variable.value.payload, tail);
+        let payload = self.appended(variable.value.payload, tail, index);
         self.relocate(variable, payload);
         Tagged { payload, ..variable.value }
     }
@@ -184,7 +188,7 @@ impl Translator<'_> {
             (op.a, self.slot_of(op.a), op.a == op.dest && head.is(Tag::String))
         {
             let variable = self.variable(slot, facts.references[A as usize], head.tags)?;
-            self.append_to(variable, tail);
+            self.append_to(variable, tail, self.index());
             self.drop_inputs(self.index());
             return self.proceed();
         }
@@ -195,13 +199,14 @@ impl Translator<'_> {
         });
         let joined = match own_temp {
             Some(slot) => {
-                let joined = self.append_to(Variable { home: Home::Slot(slot), value: head }, tail).payload;
+                let joined =
+                    self.append_to(Variable { home: Home::Slot(slot), value: head }, tail, self.index()).payload;
                 self.slot_mut(slot).content = Content::Empty;
                 joined
             }
             None if head.is(Tag::Int) => {
                 let digits = helper!(self, int_to_string(head.payload), Aliases::NONE);
-                self.appended(digits, tail)
+                self.appended(digits, tail, self.index())
             }
             None if tail.is(Tag::Int) => helper!(self, concatenate_int(head.payload, tail.payload), Aliases::NONE),
             None => helper!(self, concatenate(head.payload, tail.payload), Aliases::NONE),

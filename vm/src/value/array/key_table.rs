@@ -20,6 +20,10 @@ pub struct Header {
     length: Cell<u32>,
     capacity: u32,
     pub(crate) mask: u32,
+    /// How many entries it was made with, as a copy of another table.
+    inherited: Cell<u32>,
+    /// The last copy that was made for a record that went another way. The next such record may be going the same.
+    branch: Cell<Option<KeyTable>>,
 }
 
 #[repr(C)]
@@ -33,11 +37,16 @@ pub struct Entry {
 const END: u32 = u32::MAX;
 const RECENT_TABLES: usize = 256;
 const RECORD_KEYS: usize = 8;
+const MOST_RECORD_KEYS: usize = 32;
 
 #[repr(transparent)]
 pub struct KeyTable(NonNull<Header>);
 
 impl Entry {
+    #[inline(always)]
+    fn has_string(&self, string: &Str) -> bool {
+        matches!(self.key(), KeyRef::String(own) if Str::eq(own, string))
+    }
     #[inline(always)]
     pub(super) fn key(&self) -> KeyRef<'_> {
         if self.hash & STRING_HASH_BIT == 0 {
@@ -68,7 +77,8 @@ impl KeyTable {
         unsafe {
             block.write_bytes(0xff, bucket_bytes);
             let header = block.add(bucket_bytes).cast::<Header>();
-            header.write(Header { count: Cell::new(1), length: Cell::new(0), capacity: capacity as u32, mask });
+            let (count, length, branch) = (Cell::new(1), Cell::new(0), Cell::new(None));
+            header.write(Header { count, length, capacity: capacity as u32, mask, inherited: Cell::new(0), branch });
             KeyTable(header)
         }
     }
@@ -133,7 +143,7 @@ impl KeyTable {
             let entry = unsafe { &*self.entry_pointer(position as usize) };
             let matches = match key {
                 KeyRef::Int(int) => entry.key == int as u64 && entry.hash == hash,
-                KeyRef::String(_) => entry.hash == hash && entry.key() == key,
+                KeyRef::String(string) => entry.hash == hash && entry.has_string(string),
             };
             if matches && position < length {
                 return Some(position as usize);
@@ -150,20 +160,36 @@ impl KeyTable {
             if self.entries().get(length).is_some_and(|entry| entry.key() == key) {
                 return;
             }
-            self.make_room(length);
+            return self.branch_off(length, key);
         }
         self.push(key, key.hash_code());
     }
 
     #[inline(never)]
-    fn make_room(&mut self, length: usize) {
-        if self.header().count.get() > 1 || length == self.header().capacity as usize {
-            let table = KeyTable::with_capacity(length + 1);
-            for entry in &self.entries()[..length] {
-                table.push(entry.key(), entry.hash);
-            }
-            *self = table;
+    fn branch_off(&mut self, length: usize, key: KeyRef<'_>) {
+        let (header, branch) = (self.header(), self.header().branch.take());
+        if header.count.get() == 1 && length < header.capacity as usize {
+            self.truncate(length);
+            return self.push(key, key.hash_code());
         }
+        let goes_alike = |branch: &KeyTable| {
+            branch.header().inherited.get() as usize == length && branch.entries()[length].key() == key
+        };
+        let table = branch.filter(goes_alike).unwrap_or_else(|| {
+            let table = KeyTable::with_capacity(length + 1);
+            self.entries()[..length].iter().for_each(|entry| table.push(entry.key(), entry.hash));
+            table.push(key, key.hash_code());
+            table.header().inherited.set(length as u32);
+            table
+        });
+        // Each branch starts later than the one that it is of, so they nest only so deep.
+        if (header.inherited.get() as usize + 1..MOST_RECORD_KEYS).contains(&length) {
+            header.branch.set(Some(table.clone()));
+        }
+        *self = table;
+    }
+
+    fn truncate(&mut self, length: usize) {
         for position in (length..self.entries().len()).rev() {
             self.header().length.set(position as u32);
             // SAFETY: the table is ours alone, and no longer lists the entry.
@@ -226,6 +252,7 @@ impl Drop for KeyTable {
         // SAFETY: that was the last count.
         unsafe {
             std::ptr::slice_from_raw_parts_mut(self.entry_pointer(0), self.entries().len()).drop_in_place();
+            drop(self.header().branch.take());
             HEAP.free(self.0.cast::<u8>().sub(bucket_bytes), size);
         }
     }
