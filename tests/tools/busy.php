@@ -73,6 +73,13 @@ function consume(): void
     foreach (produce() as $x);
 }
 
+function hashes_by_name(string $hash = 'sha1'): void
+{
+    for ($i = 0, $text = str_repeat('x', 2000); $i < 50; $i++) {
+        $hash($text);
+    }
+}
+
 foreach (array_slice($argv, 1) as $work) {
     $work === 'deep' ? descend(100_000) : repeat($work);
 }

@@ -15,8 +15,8 @@ fn profile(switches: &[&str], work: &[&str]) -> String {
 #[test]
 fn sees_the_same_frames_however_they_run() {
     for switch in ["--jit=off", "--jit-hot=2", "--jit-no=inline,builtins"] {
-        let stacks = profile(&[switch], &["roots", "hashes", "sorts", "consume"]);
-        for stack in ["roots;root", "hashes;md5", "sorts;sort", "consume;produce"] {
+        let stacks = profile(&[switch], &["roots", "hashes", "hashes_by_name", "sorts", "consume"]);
+        for stack in ["roots;root", "hashes;md5", "hashes_by_name;sha1", "sorts;sort", "consume;produce"] {
             expect_match(&stacks, &format!(r"^\{{/.*/busy.php\}};repeat;{stack} \d+$"));
         }
     }

@@ -16,9 +16,21 @@ impl Vm {
     #[inline(always)]
     pub(super) fn offer_sample(&self, frame: impl FnOnce() -> Option<Frame>) {
         if HEAP.is_interrupted() {
-            std::hint::cold_path();
-            self.machine.sampler.inspect(|sampler| sampler.sample(frame(), None));
+            self.sample(frame(), None);
         }
+    }
+
+    #[inline(always)]
+    pub(super) fn offer_sample_of_leaf(&self, caller: Frame, builtin: &'static Function) {
+        if HEAP.is_interrupted() {
+            self.sample(Some(caller), Some(builtin));
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn sample(&self, frame: Option<Frame>, builtin: Option<&'static Function>) {
+        self.machine.sampler.inspect(|sampler| sampler.sample(frame, builtin));
     }
 
     /// Part of answering an interrupt, after an instruction.

@@ -180,6 +180,7 @@ handler! {
         let arguments = std::slice::from_raw_parts(frame.pointer(FIRST_LOCAL).cast(), count as usize);
         let result = speculate(vm, arguments, COERCES, leaf_of(function)?.entry);
         require(result.tag != Tag::Undefined)?;
+        vm.offer_sample_of_leaf(caller, function);
         for slot in FIRST_LOCAL..FIRST_LOCAL + count {
             drop((*frame.pointer(slot)).into_value());
         }
