@@ -73,7 +73,7 @@ const FOR_USERS: &[Switch] = &[
         takes: Takes::Text("MB", |options, text| {
             parse_count(text).map(|size| options.settings.code_megabytes = Some(size))
         }),
-        help: "Keep compiled code within so many megabytes (128)",
+        help: "Keep compiled code within so many megabytes (64)",
     },
     Switch {
         name: "jit-report",

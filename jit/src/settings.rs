@@ -15,7 +15,7 @@ pub enum Mode {
     Function,
 }
 
-pub const DEFAULT_CODE_BYTES: usize = 128 << 20;
+pub const DEFAULT_CODE_BYTES: usize = 64 << 20;
 
 #[derive(Clone, Default)]
 pub struct Settings {

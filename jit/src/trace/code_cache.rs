@@ -87,15 +87,15 @@ impl CodeCache {
         self.pieces[id.0].take().expect("an id is in use until it is removed")
     }
 
-    /// Frees the installed pieces that no frame is using, and returns their anchors. The caller must unhook them.
-    pub fn free_idle_pieces(&mut self, vm: &Vm) -> Vec<(PieceId, Ip)> {
+    /// Frees the installed pieces that no frame is using, and returns them. The caller must unhook them.
+    pub fn free_idle_pieces(&mut self, vm: &Vm) -> Vec<(PieceId, Piece)> {
         let mut running = HashSet::default();
         vm.visit_running_functions(|function| _ = running.insert(std::ptr::from_ref(function)));
         let is_idle = |piece: &Piece| !piece.addresses.is_empty() && !running.contains(&(piece.function as *const _));
         let ids = (0..self.pieces.len()).filter(|&id| self.pieces[id].as_ref().is_some_and(is_idle)).map(PieceId);
         let freed: Vec<_> = ids.collect::<Vec<_>>().into_iter().map(|id| (id, self.remove(id))).collect();
         self.backend.memory.free(freed.iter().map(|(_, piece)| piece.addresses.clone()));
-        freed.into_iter().map(|(id, piece)| (id, piece.anchor)).collect()
+        freed
     }
 }
 

@@ -7,6 +7,9 @@
 //! Whatever has not been recorded is an exit. The trace that follows an exit is recorded, and when it has been taken often
 //! enough the region is compiled anew, so a region grows to fit what the program does.
 //!
+//! Where new types come all at once to code that has long been right, the program has changed phase. What was recorded is
+//! then forgotten, so that the new phase does not pay for the old.
+//!
 //! In function mode every function is recorded from its first call, and a region that starts at a loop goes on to the end
 //! of its function.
 
@@ -130,7 +133,7 @@ impl Tracer {
             }
             return next;
         }
-        let Some(region) = state.regions.get(&anchor).filter(|region| region.installed == Some(id)) else {
+        let Some(region) = state.regions.get_mut(&anchor).filter(|region| region.installed == Some(id)) else {
             return next;
         };
         if region.coming.is_some() {
@@ -140,11 +143,22 @@ impl Tracer {
             return next;
         }
         exit.taken += 1;
+        if exit.taken == 1 {
+            region.surprised_at = std::time::Instant::now();
+        }
         if exit.taken < 8 || exit.taken.is_multiple_of(exit.taken.next_power_of_two() / 4) {
             state.observations.start_trace(next);
         }
         if exit.taken > region.patience {
             if let Reason::Guard { version } = reason {
+                if self.settings.is_concurrent()
+                    && state.observations.of(next).retyped_at > version
+                    && region.has_sudden_exit()
+                {
+                    let functions = piece.snapshots.iter().map(|snapshot| snapshot.function).collect();
+                    self.start_afresh(state, functions);
+                    return next;
+                }
                 state.observations.blame(next, version);
             }
             self.compile(state, vm, anchor);

@@ -8,6 +8,8 @@ use spoor_vm::{Class, Function, TagSet};
 
 /// Runs of an instruction that are recorded when its function is first watched.
 const SAMPLES: u32 = 16;
+/// More than the facts of one instruction can go through.
+const MOST_VERSIONS: u32 = 256;
 const LONGEST_TRACE: u32 = 100;
 /// More classes or callees than this are not told apart.
 pub const MOST_ALTERNATIVES: usize = 4;
@@ -17,6 +19,8 @@ pub struct Observation {
     pub facts: Facts,
     /// Goes up when the facts change.
     pub version: u32,
+    /// The version at which an operand or the result last had a new tag.
+    pub retyped_at: u32,
     pub runs: u32,
     pub jumps: u32,
     /// Its guards fail for a reason that the facts do not show, so it gets no fast path.
@@ -127,6 +131,9 @@ pub fn note_alternative<List: smallvec::Array<Item: PartialEq>>(list: &mut Small
 /// An instruction's note is its index here. The first is that of all that have not run.
 pub struct Observations {
     list: Vec<Observation>,
+    free_notes: Vec<u32>,
+    /// Each time that facts are forgotten it leaps ahead, so that code compiled before cannot be taken for up to date.
+    first_version: u32,
     watched: foldhash::HashSet<*const Function>,
     /// How many more instructions of the trace from the last exit are to be recorded.
     trace_left: u32,
@@ -134,7 +141,13 @@ pub struct Observations {
 
 impl Default for Observations {
     fn default() -> Observations {
-        Observations { list: vec![Observation::default()], watched: Default::default(), trace_left: 0 }
+        Observations {
+            list: vec![Observation::default()],
+            free_notes: Vec::new(),
+            first_version: 0,
+            watched: Default::default(),
+            trace_left: 0,
+        }
     }
 }
 
@@ -145,8 +158,13 @@ impl Observations {
 
     pub fn of_mut(&mut self, ip: Ip) -> &mut Observation {
         if ip.note.get() == 0 {
-            ip.note.set(self.list.len() as u32);
-            self.list.push(Observation { samples_left: SAMPLES, ..Observation::default() });
+            let note = self.free_notes.pop().unwrap_or_else(|| {
+                self.list.push(Observation::default());
+                self.list.len() as u32 - 1
+            });
+            ip.note.set(note);
+            self.list[note as usize] =
+                Observation { samples_left: SAMPLES, version: self.first_version, ..Observation::default() };
         }
         &mut self.list[ip.note.get() as usize]
     }
@@ -154,9 +172,17 @@ impl Observations {
     /// Has the instructions of a function recorded, each for its next few runs.
     pub fn watch(&mut self, function: &'static Function) {
         let is_linked = function.runtime.entry.get().opcode == Opcode::Enter;
-        if let Some(code) = function.code().filter(|_| is_linked && self.watched.insert(function)) {
-            let instructions = (0..code.ops.len() as u32).map(|index| function.runtime.entry.get().skip(index));
-            instructions.filter(|&ip| is_recordable(ip)).for_each(|ip| ip.set_hook(Hook::Record));
+        if is_linked && self.watched.insert(function) {
+            recordable_instructions(function).for_each(|ip| ip.set_hook(Hook::Record));
+        }
+    }
+
+    pub fn forget(&mut self, function: &'static Function) {
+        self.watched.remove(&std::ptr::from_ref(function));
+        self.first_version = self.first_version.wrapping_add(MOST_VERSIONS);
+        for ip in recordable_instructions(function) {
+            ip.set_hook(Hook::None);
+            self.free_notes.extend(Some(ip.note.take()).filter(|&note| note != 0));
         }
     }
 
@@ -193,6 +219,9 @@ impl Observations {
 }
 
 /// Anchors have hooks of their own.
-fn is_recordable(ip: Ip) -> bool {
-    !matches!(ip.opcode, Opcode::Anchor | Opcode::Enter)
+fn recordable_instructions(function: &Function) -> impl Iterator<Item = Ip> {
+    let indices = 0..function.code().map_or(0, |code| code.ops.len() as u32);
+    indices
+        .map(|index| function.runtime.entry.get().skip(index))
+        .filter(|ip| !matches!(ip.opcode, Opcode::Anchor | Opcode::Enter))
 }

@@ -29,6 +29,10 @@ pub struct Outline {
 pub struct Outlines(RefCell<HashMap<*const Code, Rc<Outline>>>);
 
 impl Outlines {
+    pub fn forget(&mut self, function: &Function) {
+        function.code().into_iter().for_each(|code| _ = self.0.get_mut().remove(&std::ptr::from_ref(code)));
+    }
+
     pub fn of(&self, function: &Function, code: &Code) -> Rc<Outline> {
         self.0.borrow_mut().entry(code).or_insert_with(|| Rc::new(Outline::new(function, code))).clone()
     }

@@ -4,11 +4,12 @@ use std::collections::VecDeque;
 use std::io;
 use std::time::Instant;
 
-use spoor_vm::Vm;
 use spoor_vm::interp::{Hook, Ip};
+use spoor_vm::{Function, Vm};
 
 use super::answers::Answers;
 use super::code_cache::{CodeCache, Exit, MOST_EXITS, Piece, PieceId};
+use super::region::Region;
 use super::worker::{Job, Product, Worker};
 use super::{State, Tracer, translate};
 use crate::Mode;
@@ -145,18 +146,34 @@ impl Tracer {
 
     pub(super) fn discard(&self, state: &mut State, vm: &Vm) {
         state.regions.drain().for_each(|(anchor, region)| region.unhook(anchor, self.warm_runs()));
-        self.evict(state, vm);
+        self.free_idle_code(state, vm);
     }
 
-    /// Frees all code that no frame is using. What is still hot is soon compiled again.
-    pub(super) fn evict(&self, state: &mut State, vm: &Vm) {
-        let Some(Pipeline { cache, .. }) = &mut state.pipeline else { return };
-        for (id, anchor) in cache.free_idle_pieces(vm) {
-            state.statistics.evictions += 1;
-            self.inspector.freed(id.first_exit());
-            if state.regions.get(&anchor).is_some_and(|region| region.installed == Some(id)) {
-                state.regions.remove(&anchor).into_iter().for_each(|region| region.unhook(anchor, self.warm_runs()));
-            }
+    /// Frees all code that no frame is using, and what it was made from. What is still hot is soon compiled again.
+    fn evict(&self, state: &mut State, vm: &Vm) {
+        let functions = self.free_idle_code(state, vm);
+        self.start_afresh(state, functions);
+    }
+
+    /// Returns the functions that it was of, whose anchors the caller must unhook.
+    fn free_idle_code(&self, state: &mut State, vm: &Vm) -> Vec<&'static Function> {
+        let freed = state.pipeline.as_mut().map(|pipeline| pipeline.cache.free_idle_pieces(vm)).unwrap_or_default();
+        state.statistics.evictions += freed.len() as u64;
+        freed.iter().for_each(|(id, _)| self.inspector.freed(id.first_exit()));
+        freed.into_iter().map(|(_, piece)| piece.function).collect()
+    }
+
+    /// Has some functions warm up again, as if they had never run.
+    pub(super) fn start_afresh(&self, state: &mut State, mut functions: Vec<&'static Function>) {
+        let address = |function: &&Function| std::ptr::from_ref::<Function>(function);
+        functions.sort_unstable_by_key(address);
+        functions.dedup();
+        let is_listed =
+            |_: &Ip, region: &mut Region| functions.binary_search_by_key(&address(&region.function), address).is_ok();
+        state.regions.extract_if(is_listed).for_each(|(anchor, region)| region.unhook(anchor, self.warm_runs()));
+        for function in functions {
+            state.observations.forget(function);
+            state.outlines.forget(function);
         }
     }
 }

@@ -12,10 +12,14 @@ use super::outline::MOST_INLINED_OPS;
 /// Changes an instruction's facts, and the version of the one that it runs as part of.
 fn update(observations: &mut Observations, head: Ip, ip: Ip, change: impl FnOnce(&mut Facts)) {
     let facts = &mut observations.of_mut(ip).facts;
-    let before = facts.summary();
+    let (before, tags) = (facts.summary(), (facts.operands, facts.result));
     change(facts);
-    let has_changed = facts.summary() != before;
-    observations.of_mut(head).version += u32::from(has_changed);
+    let (has_changed, is_retyped) = (facts.summary() != before, (facts.operands, facts.result) != tags);
+    let head = observations.of_mut(head);
+    head.version = head.version.wrapping_add(has_changed.into());
+    if is_retyped {
+        head.retyped_at = head.version;
+    }
 }
 
 fn op_at(frame: Frame, ip: Ip) -> Option<&'static Op> {
