@@ -14,7 +14,7 @@ const EXITS: u32 = 10;
 const RETRY: u32 = 10_000;
 
 /// Starting afresh costs a few compilations, which must be small beside this.
-const SHORTEST_PHASE: Duration = Duration::from_millis(50);
+const SHORTEST_PHASE: Duration = Duration::from_millis(20);
 
 pub struct Region {
     pub function: &'static Function,
@@ -69,7 +69,7 @@ impl Region {
 
     /// Whether an exit that is now hot has come all at once, to code that had long been right.
     pub fn has_sudden_exit(&self) -> bool {
-        self.surprised_at - self.installed_at > SHORTEST_PHASE && self.surprised_at.elapsed() < SHORTEST_PHASE / 20
+        self.surprised_at - self.installed_at > SHORTEST_PHASE && self.surprised_at.elapsed() < SHORTEST_PHASE / 10
     }
 
     pub fn back_off(&mut self, anchor: Ip) {
