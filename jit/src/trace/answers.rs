@@ -1,14 +1,14 @@
 //! What sites that meet many classes need to know of each. Compiled code looks in one direct-mapped table, inline, and has
 //! a miss filled by a call. So no new class makes it exit.
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 
 use foldhash::HashMap;
 use spoor_vm::interp::Ip;
 use spoor_vm::interp::site_cache::Word;
 use spoor_vm::{Accessor, Class, Object, PlainAccess, Str, Type, Vm};
 
-pub const ENTRIES: usize = 4096;
+pub const ENTRIES: usize = 2048;
 /// Classes lie at least this many bits of address apart.
 pub const CLASS_SHIFT: u32 = 6;
 
@@ -31,6 +31,7 @@ pub enum Question {
     },
 }
 
+#[derive(Default)]
 #[repr(C, align(32))]
 pub struct Entry {
     pub question: Cell<usize>,
@@ -38,20 +39,17 @@ pub struct Entry {
     pub answer: Cell<usize>,
 }
 
+#[derive(Default)]
 pub struct Answers {
-    pub table: Box<[Entry]>,
+    table: OnceCell<Box<[Entry]>>,
     /// An instruction only ever asks one.
     questions: RefCell<HashMap<Ip, &'static Question>>,
 }
 
-impl Default for Answers {
-    fn default() -> Answers {
-        let empty = || Entry { question: Cell::new(0), class: Cell::new(0), answer: Cell::new(0) };
-        Answers { table: std::iter::repeat_with(empty).take(ENTRIES).collect(), questions: RefCell::default() }
-    }
-}
-
 impl Answers {
+    pub fn table(&self) -> &[Entry] {
+        self.table.get_or_init(|| std::iter::repeat_with(Entry::default).take(ENTRIES).collect())
+    }
     /// A lasting copy of a site's question.
     pub fn intern(&self, site: Ip, question: Question) -> &'static Question {
         self.questions.borrow_mut().entry(site).or_insert_with(|| spoor_vm::heap::lasting(question))

@@ -14,6 +14,7 @@
 //! of its function.
 
 mod answers;
+mod budget;
 mod code_cache;
 #[allow(unsafe_code)]
 mod helpers;
@@ -36,7 +37,7 @@ use region::Region;
 use spoor_vm::bytecode::Opcode;
 use spoor_vm::interp::{Frame, Hook, Ip, Jit, step};
 
-use spoor_vm::{Result, Vm};
+use spoor_vm::{Code, Result, Vm};
 
 use crate::backend::{Cpu, Location};
 use crate::inspect::{ExitKind, Inspector, RegionName};
@@ -48,6 +49,9 @@ const WARM: u32 = 200;
 /// And then before it is compiled. A function must wait longer, since its callers may yet inline it.
 const HOT_LOOP: u32 = 200;
 const HOT_FUNCTION: u32 = 1000;
+
+/// Over budget, an exit is borne so many times as often.
+const MORE_PATIENCE: u32 = 4;
 
 pub struct Tracer {
     cpu: &'static dyn Cpu,
@@ -65,6 +69,7 @@ pub struct Tracer {
 struct State {
     /// Made at the first compilation.
     pipeline: Option<Pipeline>,
+    budget: budget::Budget,
     observations: Observations,
     outlines: outline::Outlines,
     regions: HashMap<Ip, Region>,
@@ -149,7 +154,10 @@ impl Tracer {
         if exit.taken < 8 || exit.taken.is_multiple_of(exit.taken.next_power_of_two() / 4) {
             state.observations.start_trace(next);
         }
-        if exit.taken > region.patience {
+        let can_wait = || {
+            self.settings.is_concurrent() && exit.taken / MORE_PATIENCE < region.patience && state.budget.is_exceeded()
+        };
+        if exit.taken > region.patience && !can_wait() {
             if let Reason::Guard { version } = reason {
                 if self.settings.is_concurrent()
                     && state.observations.of(next).retyped_at > version
@@ -168,7 +176,8 @@ impl Tracer {
 }
 
 impl Jit for Tracer {
-    fn threshold(&self) -> usize {
+    fn threshold(&self, code: &Code) -> usize {
+        self.state.borrow_mut().budget.count_ops(code.ops.len());
         self.warm_runs()
     }
 
@@ -179,6 +188,10 @@ impl Jit for Tracer {
             Some(Region { coming: Some(_), .. }) => self.look_for_code(state, vm, anchor),
             Some(_) if self.settings.threshold.is_none() && outline::is_short_run(function, anchor) => {
                 anchor.set_hook(Hook::None)
+            }
+
+            _ if self.settings.is_concurrent() && state.budget.puts_off(anchor) => {
+                anchor.set_hook(Hook::Count(budget::DELAY))
             }
             Some(_) => self.compile(state, vm, anchor),
             // Its empty region lets a later mode have it count again.
@@ -201,6 +214,7 @@ impl Jit for Tracer {
 
     fn record(&self, vm: &mut Vm) -> Result<Ip> {
         let (frame, ip) = (vm.machine.current_frame(), vm.machine.ip);
+        self.state.borrow_mut().budget.spend_on_recording();
         record::before(&mut self.state.borrow_mut().observations, frame, ip);
         let next = step(vm)?;
         record::after(&mut self.state.borrow_mut().observations, vm, frame, ip, next);

@@ -39,6 +39,7 @@ impl Tracer {
         let outcome = self.submit(state, vm, anchor, start);
         outcome.unwrap_or_else(|error| self.note_failure(state, anchor, &error));
         self.install_finished(state, vm);
+        state.budget.spend(start.elapsed());
     }
 
     pub(super) fn start_pipeline(&self) -> io::Result<Pipeline> {
@@ -49,7 +50,7 @@ impl Tracer {
     }
 
     fn submit(&self, state: &mut State, vm: &mut Vm, anchor: Ip, start: Instant) -> io::Result<()> {
-        let State { pipeline, observations, outlines, regions, statistics } = state;
+        let State { pipeline, observations, outlines, regions, statistics, .. } = state;
         let Pipeline { cache, answers, worker, waiting } = match pipeline {
             Some(pipeline) => pipeline,
             None => pipeline.insert(self.start_pipeline()?),

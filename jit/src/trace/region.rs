@@ -59,7 +59,9 @@ impl Region {
     }
 
     fn set_call_entry(&self, anchor: Ip, address: usize) {
-        if anchor.opcode == Opcode::Enter { &self.function.runtime.compiled } else { &anchor.cache[1] }.set(address);
+        if anchor.opcode == Opcode::Enter {
+            self.function.runtime.compiled.set(address);
+        }
     }
 
     pub fn grow_patience(&mut self, threshold: Option<u32>, nodes: usize) {

@@ -42,8 +42,8 @@ use crate::{Result, Str, Vm};
 ///
 /// Both `record` and `run` end as [`step`] does: the VM is at the frame to go on in, and the result is the instruction.
 pub trait Jit {
-    /// How many times an anchor runs before it is first reported as hot.
-    fn threshold(&self) -> usize;
+    /// How many times the anchors of code that is being linked run before they are first reported as hot.
+    fn threshold(&self, code: &crate::Code) -> usize;
 
     /// The anchor that the VM is at has used up its count.
     fn anchor_is_hot(&self, vm: &mut Vm);

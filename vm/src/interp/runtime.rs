@@ -88,7 +88,7 @@ impl Function {
     #[inline]
     pub fn linked(&'static self, vm: &Vm) -> Ip {
         if let Some(code) = self.code().filter(|_| self.runtime.entry.get() == Ip::LINK) {
-            self.runtime.entry.set(instruction::link(self, code, vm.machine.jit.map(|jit| jit.threshold())));
+            self.runtime.entry.set(instruction::link(self, code, vm.machine.jit.map(|jit| jit.threshold(code))));
         }
         self.runtime.entry.get()
     }
