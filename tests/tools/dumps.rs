@@ -35,6 +35,13 @@ fn each_stage_shows_its_own_side_of_a_region() {
 }
 
 #[test]
+fn a_snapshot_shows_an_allocation_that_was_removed() {
+    let program =
+        "function f() { for ($i = $sum = 0; $i < 999; $i++) { $pair = [$i, 2]; $sum += $pair[0] * $pair[1]; } } f();";
+    expect_match(&spoor(&["--jit-dump=snapshots", "-r", program]).1, r"^    \$pair: allocated by the exit$");
+}
+
+#[test]
 fn a_pattern_limits_a_dump() {
     let errors = spoor(&["--jit-dump=trace:idle", r"--jit-dump=asm,ir:Shop\fill", "names.php"]).1;
     let headings = errors.lines().filter_map(|line| line.strip_prefix("-- ")?.split(',').next());

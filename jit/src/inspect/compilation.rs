@@ -6,7 +6,7 @@ use spoor_vm::bytecode::Slot;
 use super::{RegionName, Trail};
 use crate::backend::{Assembler, Plan};
 use crate::ir::{Graph, Op, Origin};
-use crate::osr::Snapshot;
+use crate::osr::{Snapshot, Source};
 
 #[derive(Clone, Copy)]
 pub struct Compilation<'a> {
@@ -34,11 +34,17 @@ impl Compilation<'_> {
     pub fn saved_slots(&self, snapshot: u32) -> impl Iterator<Item = Saved> {
         let mut next = 0;
         self.snapshots[snapshot as usize].slots.iter().filter_map(move |saved| {
-            let crate::osr::Source::Value { tag, is_borrowed } = saved.source else { return None };
+            let Source::Value { tag, is_borrowed } = saved.source else { return None };
             let payload = next;
             next += 1 + usize::from(tag.is_none());
             Some(Saved { slot: saved.slot, tag, is_borrowed, payload })
         })
+    }
+
+    /// Those whose object or array the exit has yet to make.
+    pub fn sunk_slots(&self, snapshot: u32) -> impl Iterator<Item = Slot> {
+        let slots = self.snapshots[snapshot as usize].slots.iter();
+        slots.filter(|saved| matches!(saved.source, Source::Sunk(_))).map(|saved| saved.slot)
     }
 
     /// By snapshot, where it was taken. A guard that uses it may have come from elsewhere.

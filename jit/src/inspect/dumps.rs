@@ -71,6 +71,9 @@ fn snapshots(compilation: Compilation<'_>) -> String {
                 if saved.is_borrowed && saved.tag.is_none_or(|tag| tag.is_counted()) { ", borrowed" } else { "" };
             _ = write!(line, "\n    {name}: {}{debt}", saved.tag.map_or("any", |tag| tag.name()));
         }
+        for slot in compilation.sunk_slots(number) {
+            _ = write!(line, "\n    {}: allocated by the exit", slot_name(trail, graph.origin(node), slot));
+        }
         lines.insert(number, line + "\n");
     }
     lines.into_values().collect()

@@ -43,6 +43,8 @@ struct Evidence {
     /// From its snapshot: the frames that exist, and the variables that are not at home.
     scopes: Option<Vec<Scope>>,
     away: Vec<(usize, steps::Operand)>,
+    /// Those that it has nowhere, as their value has not been allocated.
+    sunk: Vec<usize>,
     /// The one whose slot it loads or stores.
     accessed: Option<usize>,
     /// The one that its op assigns to.
@@ -118,6 +120,8 @@ impl Finder<'_> {
         if let Some(exit) = &step.exit {
             let origin = snapshot_origins[exit.snapshot as usize];
             evidence.scopes = Some(compilation.trail.scopes(origin).collect());
+            evidence.sunk =
+                compilation.sunk_slots(exit.snapshot).filter_map(|slot| self.variable(origin, slot)).collect();
             for saved in compilation.saved_slots(exit.snapshot) {
                 let Some(variable) = self.variable(origin, saved.slot) else { continue };
                 self.list[variable].tags |= saved.tag.map_or(TagSet::MIXED, TagSet::from);
@@ -152,7 +156,8 @@ impl Finder<'_> {
 
     fn heed_snapshot(&self, facts: &mut Facts, evidence: &Evidence) {
         let Some(scopes) = &evidence.scopes else { return };
-        facts.retain(|&(variable, _)| scopes.contains(&self.list[variable].scope));
+        facts
+            .retain(|&(variable, _)| scopes.contains(&self.list[variable].scope) && !evidence.sunk.contains(&variable));
         for &(variable, operand) in &evidence.away {
             settle(facts, variable, operand.spot);
             facts.remove(&(variable, self.list[variable].home));
