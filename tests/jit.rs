@@ -28,6 +28,7 @@ struct Statistics {
     entries: u64,
     exits: u64,
     rebuilt_frames: u64,
+    evictions: u64,
 }
 
 #[track_caller]
@@ -43,6 +44,7 @@ fn statistics(name: &str, options: &[&str]) -> Statistics {
         entries: figure("entries"),
         exits: figure("exits"),
         rebuilt_frames: figure("rebuilt frames"),
+        evictions: figure("evictions"),
     }
 }
 
@@ -50,8 +52,9 @@ fn statistics(name: &str, options: &[&str]) -> Statistics {
 #[track_caller]
 fn compiled(name: &str) -> Statistics {
     run(name, &["--jit=off"]);
-    let [eager, default] = [&["--jit-hot=1"][..], &[]].map(|options| statistics(name, options));
-    assert!(eager.entries > 0 && default.entries > 0, "{eager:?} {default:?}");
+    let [eager, whole, default] =
+        [&["--jit-hot=1"][..], &["--jit=function"], &[]].map(|options| statistics(name, options));
+    assert!(eager.entries > 0 && whole.entries > 0 && default.entries > 0, "{eager:?} {whole:?} {default:?}");
     default
 }
 
@@ -124,6 +127,24 @@ fn a_region_grows_to_take_in_new_paths() {
     assert!(statistics.regions == 1 && statistics.recompilations >= 3, "{statistics:?}");
     // Without growing it would exit on each of 30,000 turns.
     assert!(statistics.exits < 1000, "{statistics:?}");
+}
+
+#[test]
+fn full_code_memory_is_used_again_but_for_what_a_fiber_is_in() {
+    let statistics = statistics("eviction", &["--jit-hot=5", "--jit-memory=1"]);
+    assert!(statistics.regions > 400 && statistics.evictions > 50, "{statistics:?}");
+}
+
+#[test]
+fn function_mode_goes_on_past_the_end_of_a_loop() {
+    let shortest_loop = |mode: &str| {
+        let dump = run("nested_loops", &[mode, "--jit-dump=trace"]);
+        dump.split("-- trace of ")
+            .filter(|region| region.lines().nth(1).is_some_and(|op| op.contains("Anchor")))
+            .map(|region| region.lines().count())
+            .min()
+    };
+    assert!(shortest_loop("--jit=function") > shortest_loop("--jit=tracing"));
 }
 
 #[test]

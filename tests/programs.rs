@@ -6,8 +6,12 @@ use std::{fs, io};
 
 use libtest_mimic::{Arguments, Failed, Trial};
 
-const MODES: [(&str, &[&str]); 3] =
-    [("interpreted", &["--jit=off"]), ("default", &[]), ("eager", &["--jit-hot=1", "--jit-verify"])];
+const MODES: [(&str, &[&str]); 4] = [
+    ("interpreted", &["--jit=off"]),
+    ("default", &[]),
+    ("eager", &["--jit-hot=1", "--jit-verify"]),
+    ("function", &["--jit=function", "--jit-hot=2"]),
+];
 
 fn main() -> io::Result<ExitCode> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/php");

@@ -227,30 +227,37 @@ unsafe fn with_key<Outcome>(payload: u64, tag: Tag, action: impl FnOnce(KeyRef<'
     action(key.as_string().map_or(KeyRef::Int(payload as i64), KeyRef::from))
 }
 
-/// Fails if the element is a reference, or has a count and `may_free` is not set.
+/// These two fail if the element is a reference, or has a count and `may_free` is not set.
 ///
 /// # Safety
-/// As for `push` and `with_key`.
-pub unsafe extern "C" fn insert(
-    mut array: Lent<Array>,
-    key: u64,
-    key_tag: Tag,
+/// As for `push`.
+pub unsafe extern "C" fn insert_at_int(array: Lent<Array>, key: i64, payload: u64, tag: Tag, may_free: bool) -> usize {
+    // SAFETY: as promised.
+    insert(array, key.into(), ManuallyDrop::new(unsafe { Value::from_parts(tag, payload) }), may_free).into()
+}
+
+/// # Safety
+/// As for `push`.
+pub unsafe extern "C" fn insert_at_string(
+    array: Lent<Array>,
+    key: Lent<Str>,
     payload: u64,
     tag: Tag,
     may_free: bool,
 ) -> usize {
     // SAFETY: as promised.
-    unsafe {
-        with_key(key, key_tag, |key| {
-            let position = array.locate(key);
-            match array.peek(position).tag() {
-                Tag::Undefined => array.insert_new(key, Value::from_parts(tag, payload)),
-                old if old == Tag::Reference || (old.is_counted() && !may_free) => return 0,
-                _ => drop(array.replace_at(position, Value::from_parts(tag, payload))),
-            }
-            1
-        })
+    insert(array, (&*key).into(), ManuallyDrop::new(unsafe { Value::from_parts(tag, payload) }), may_free).into()
+}
+
+#[inline(always)]
+fn insert(mut array: Lent<Array>, key: KeyRef<'_>, value: ManuallyDrop<Value>, may_free: bool) -> bool {
+    let position = array.locate(key);
+    match array.peek(position).tag() {
+        Tag::Undefined => array.insert_new_inline(key, ManuallyDrop::into_inner(value)),
+        old if old == Tag::Reference || (old.is_counted() && !may_free) => return false,
+        _ => drop(array.replace_at(position, ManuallyDrop::into_inner(value))),
     }
+    true
 }
 
 /// The position of an element, which is made an empty array if it is missing.

@@ -156,8 +156,13 @@ impl Translator<'_> {
 
     fn insert_slowly(&mut self, array: NodeId, key: ElementKey, value: Tagged, may_free: bool) {
         let (bits, may_free, key) = (self.bits(value), self.int(may_free), key.value);
-        let has_stored =
-            helper!(self, insert(array, key.payload, key.tag, bits, value.tag, may_free), ARRAYS.and(COUNTS.into()));
+        let (is_int, writes) = (self.has_tag(key, Tag::Int), ARRAYS.and(COUNTS.into()));
+        let [has_stored] = self.choose(
+            is_int,
+            Odds::Even,
+            |translator| [helper!(translator, insert_at_int(array, key.payload, bits, value.tag, may_free), writes)],
+            |translator| [helper!(translator, insert_at_string(array, key.payload, bits, value.tag, may_free), writes)],
+        );
         self.guard(has_stored);
     }
 

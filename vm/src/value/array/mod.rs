@@ -165,8 +165,9 @@ impl Array {
         self.insert_new_inline(key, value);
     }
 
+    /// The same, for the inner loops that build arrays.
     #[inline(always)]
-    fn insert_new_inline(&mut self, key: KeyRef<'_>, value: Value) {
+    pub fn insert_new_inline(&mut self, key: KeyRef<'_>, value: Value) {
         debug_assert!(!self.contains(key) && !value.is_undefined());
         let header = self.header_mut();
         if header.kind != Kind::Hash {
