@@ -95,3 +95,12 @@ foreach (['plain', 'other', 'plain'] as $index => $name) {
     $shared .= '0';
     echo json_encode([empty($magic->plain), empty($row[$name]), $magic->$name(), $magic->$name(1, 2, 3), Magic::$name()]), "\n";
 }
+
+$groups = [];
+foreach ([['a', 'x'], ['a', '1'], ['b', 5], [2, -3], [2, 'y'], ['c', true]] as [$outer, $inner]) {
+    $before = $groups;
+    $groups[$outer . ''][$inner] = count($before);
+    $groups["$outer$inner"][] = $inner;
+}
+$groups[2][] = 'next';
+echo json_encode([$groups, count($before)]), "\n";

@@ -168,7 +168,7 @@ unsafe fn free_key(step: Ip, key: Raw) {
 }
 
 handler! {
-    fn push<const SINGLE: bool>(ip, frame, vm) or start_list {
+    fn push<const SINGLE: bool>(ip, frame, vm) or start_array {
         with_value(ip.skip(ip.number() + 1), frame, ANY, #[inline(always)] |value| {
             let array = as_value(walk(ip, frame, vm, SINGLE)?.1).as_array_mut()?;
             require(array.has_room_for(value.tag) || array.next_key().is_some())?;
@@ -179,25 +179,31 @@ handler! {
 }
 
 handler! {
-    /// `$array[key][] = value`, where the key is new.
-    fn start_list(ip, frame, vm) or slow {
-        require(ip.number() >= 2)?;
-        with_value(ip.skip(ip.number() + 1), frame, ANY, #[inline(always)] |value| {
+    /// `$array[key][] = value` or `$array[key][inner] = value`, where the key is new.
+    fn start_array(ip, frame, vm) or slow {
+        let (inner, last) = (ip.skip(ip.number()), ip.skip(ip.number() + 1));
+        require(ip.number() >= 2 && matches!(last.opcode, Opcode::Act(Action::Assign)))?;
+        with_value(last, frame, ANY, #[inline(always)] |value| {
             let step = ip.skip(ip.number() - 1);
             require(step.opcode == Opcode::ElementStep && step.kind(A) != NONE)?;
             let container = walk_to(ip, frame, vm, step)?.1;
             let (array, key) = (as_value(container).as_array_mut()?, input(step, frame, A, ANY));
-            require(add_list(array, key, value))?;
+            let inner_key = if inner.kind(A) == NONE { Raw::new(0) } else { Raw::of(input(inner, frame, A, ANY)) };
+            require(add_array(array, key, inner_key, value))?;
             free_key(step, Raw::of(key));
+            free_key(inner, inner_key);
             Some(Raw::NULL)
         })
     }
 }
 
 #[inline(never)]
-unsafe fn add_list(array: &mut Array, key: &Value, first: Raw) -> bool {
-    let Some(key) = KeyRef::plain(key).filter(|&key| !array.contains(key)) else { return false };
-    array.insert_new(key, Array::take_from(&mut [first.into_value()]).into());
+unsafe fn add_array(array: &mut Array, key: &Value, inner_key: Raw, first: Raw) -> bool {
+    let (key, inner_key) = (KeyRef::plain(key).filter(|&key| !array.contains(key)), inner_key.borrow());
+    let Some((key, inner_key)) = key.zip(KeyRef::plain(&inner_key)) else { return false };
+    let mut inner = if let KeyRef::String(_) = inner_key { Array::hash_with_capacity(4) } else { Array::new() };
+    inner.insert_new(inner_key, first.into_value());
+    array.insert_new(key, inner.into());
     true
 }
 
@@ -218,7 +224,7 @@ handler! {
 }
 
 handler! {
-    pub(super) fn write_element<const SINGLE: bool, const ASSIGNS: bool>(ip, frame, vm) or slow {
+    pub(super) fn write_element<const SINGLE: bool, const ASSIGNS: bool>(ip, frame, vm) or start_array {
         let last = ip.skip(if SINGLE { 2 } else { ip.number() + 1 });
         if ASSIGNS {
             return with_value(last, frame, ANY, #[inline(always)] |value| {
