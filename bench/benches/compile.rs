@@ -1,6 +1,6 @@
 //! How fast the JIT optimizes a graph and turns it into code, in nodes a second.
 
-#[path = "../../jit/tests/execution/generator.rs"]
+#[path = "../../jit/tests/execution/generator/mod.rs"]
 mod generator;
 
 use criterion::{BatchSize, BenchmarkId, Criterion, Throughput, criterion_group, criterion_main};
@@ -8,7 +8,8 @@ use spoor_jit::backend::{Backend, NativeFrame};
 use spoor_jit::ir::{Graph, optimize};
 
 /// The code is never run.
-const FUNCTIONS: generator::Functions = generator::Functions { of_ints: 0x1000, of_floats: 0x2000, count: 0x3000 };
+const ADDRESSES: generator::Addresses =
+    generator::Addresses { of_ints: 0x1000, of_floats: 0x2000, count: 0x3000, frame: 0x4000 };
 
 extern "C" fn never_exits(_frame: usize, _native: &NativeFrame, _site: usize) -> usize {
     unreachable!("the code is never run")
@@ -16,7 +17,7 @@ extern "C" fn never_exits(_frame: usize, _native: &NativeFrame, _site: usize) ->
 
 /// Of a few random graphs, the one that optimizing cuts down least: many soon meet a guard that must fail.
 fn lively_graph(statements: usize) -> Graph {
-    let graphs = (0..64).map(|seed| generator::generate(seed, statements, FUNCTIONS));
+    let graphs = (0..64).map(|seed| generator::generate(seed, statements, ADDRESSES));
     graphs.max_by_key(|graph| optimize(graph).size()).expect("there are seeds")
 }
 

@@ -13,10 +13,18 @@ use crate::settings::parse_names;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, EnumIter, IntoStaticStr)]
 #[strum(serialize_all = "kebab-case")]
 pub enum Pass {
-    /// Comparing memory in place.
+    /// Machine instructions that do several operations, such as comparing or changing memory in place.
     Fusion,
+    /// Dropping stores that are overwritten.
+    Stores,
     /// Taking arithmetic out of loops.
     Motion,
+    /// Unrolling loops, and dropping their range checks.
+    Unroll,
+    /// Skipping loops that only count.
+    Counting,
+    /// Choosing between values with no branch.
+    Select,
     /// Forwarding loads, and dropping stores that change nothing.
     Loads,
     /// Using the conditions and checked results that dominate a node.

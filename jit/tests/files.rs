@@ -4,8 +4,8 @@
 //!
 //! - `-- optimized`, then the graph after `optimize`;
 //! - `-- scheduled`, then its blocks;
-//! - `-- x64`, then regular expressions that match whole lines of its disassembly, in order. One that starts with `!`
-//!   must match no line.
+//! - `-- x64`, `-- x64-avx` or `-- aarch64`, then regular expressions that match whole lines of its disassembly, in order.
+//!   One that starts with `!` must match no line. A check is for the CPUs whose names start with its own, if they are here.
 //!
 //! `SPOOR_REFRESH=1` rewrites the first two kinds from what comes out.
 
@@ -13,7 +13,7 @@ use std::fs;
 use std::path::Path;
 
 use regex::Regex;
-use spoor_jit::backend::x64::X64;
+
 use spoor_jit::backend::{Backend, Cpu, NativeFrame};
 use spoor_jit::ir::{Graph, optimize, verify};
 
@@ -21,10 +21,9 @@ extern "C" fn never_exits(_frame: usize, _native: &NativeFrame, _site: usize) ->
     unreachable!("the code is only read")
 }
 
-fn check_disassembly(title: &str, graph: &Graph, patterns: &str) {
-    let compiled =
-        Backend::new(&X64, never_exits, 0, spoor_jit::DEFAULT_CODE_BYTES).unwrap().compile(graph, 0).unwrap();
-    let listing = X64.disassemble(&compiled.code, 0);
+fn check_disassembly(cpu: &'static dyn Cpu, title: &str, graph: &Graph, patterns: &str) {
+    let compiled = Backend::new(cpu, never_exits, 0, spoor_jit::DEFAULT_CODE_BYTES).unwrap().compile(graph, 0).unwrap();
+    let listing = cpu.disassemble(&compiled.code, 0);
     let instructions = || listing.lines().filter_map(|line| Some(line.split_once("  ")?.1));
     let mut remaining = instructions();
     for pattern in patterns.lines().filter(|pattern| !pattern.is_empty()) {
@@ -47,8 +46,9 @@ fn run_case(prelude: &str, case: &str) -> String {
         let outcome = match kind {
             "optimized" => optimize(&graph).to_string(),
             "scheduled" => graph.scheduled_text(),
-            "x64" => {
-                check_disassembly(title, &graph, expected);
+            "x64" | "x64-avx" | "aarch64" => {
+                let cpus = Backend::host_cpus().into_iter().filter(|cpu| cpu.name().starts_with(kind));
+                cpus.for_each(|cpu| check_disassembly(cpu, title, &graph, expected));
                 expected.to_owned()
             }
             _ => panic!("{title}: `{kind}` is no check"),

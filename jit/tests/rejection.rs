@@ -1,12 +1,12 @@
 //! The parser, the verifier and the allocation's checker must each refuse what is broken.
 
-use spoor_jit::backend::Cpu;
 use spoor_jit::backend::allocate::{Allocation, allocate};
 use spoor_jit::backend::checker::check;
 use spoor_jit::backend::lir::{Instruction, Kind, Place, Register};
 use spoor_jit::backend::select::select;
-use spoor_jit::backend::x64::X64;
-use spoor_jit::ir::{Cfg, Graph, IntOp, Op, Type, schedule, verify};
+use spoor_jit::backend::{Backend, Cpu};
+
+use spoor_jit::ir::{Cfg, Graph, IntOp, Op, Type, verify};
 
 /// Lines are parted by `|`.
 fn parse(lines: &str) -> Result<Graph, String> {
@@ -66,14 +66,18 @@ fn the_verifier_checks_a_nodes_own_type() {
     assert_eq!(verify(&graph).unwrap_err().problem, "the type is not what the operation gives");
 }
 
+fn cpu() -> &'static dyn Cpu {
+    Backend::host_cpu().unwrap()
+}
+
 /// What the checker says once an allocation has been tampered with.
 fn check_after(lines: &str, tamper: impl FnOnce(&mut Allocation)) -> Result<(), String> {
     let graph = parse(lines).unwrap();
     let cfg = Cfg::new(&graph);
-    let program = select(&graph, &schedule(&graph, &cfg));
-    let mut allocation = allocate(&program, &cfg, X64.registers());
+    let program = select(&graph, &cfg, cpu());
+    let mut allocation = allocate(&program, &cfg, cpu().registers());
     tamper(&mut allocation);
-    check(&program, &allocation, &cfg, X64.registers())
+    check(&program, &allocation, &cfg, cpu().registers())
 }
 
 fn assert_caught(lines: &str, problem: &str, tamper: impl FnOnce(&mut Allocation)) {
@@ -82,30 +86,27 @@ fn assert_caught(lines: &str, problem: &str, tamper: impl FnOnce(&mut Allocation
     assert!(found.contains(problem), "{found}");
 }
 
-fn instructions(allocation: &mut Allocation) -> &mut Vec<Instruction> {
-    &mut allocation.blocks[0].instructions
-}
-
 /// Puts `x` in another register from its load to its last use.
 fn rehouse(register: Register) -> impl FnOnce(&mut Allocation) {
     move |allocation| {
-        let instructions = instructions(allocation);
-        instructions[0].result = Some(Place::Register(register));
-        instructions.last_mut().unwrap().arguments[0] = Place::Register(register);
+        allocation.code.items[0].result = Some(Place::Register(register));
+        allocation.places[allocation.code.items.last().unwrap().arguments][0] = Place::Register(register);
     }
 }
 
 #[test]
 fn the_checker_follows_values_into_snapshots() {
     let lines = "y = load(int 8 @1) base | state = snapshot(0) x, y | exitcall state";
-    assert_caught(lines, "does not hold", |allocation| instructions(allocation)[2].exit.as_mut().unwrap().1.swap(0, 1));
-    assert_caught(lines, "is missing", |allocation| instructions(allocation).truncate(2));
-    assert_caught(lines, "is not the program's", |allocation| instructions(allocation).swap(0, 1));
+    assert_caught(lines, "does not hold", |allocation| allocation.places[allocation.exits[0].homes].swap(0, 1));
+    assert_caught(lines, "is missing", |allocation| {
+        allocation.code.items[2] = Instruction { kind: Kind::Move, exit: None, ..allocation.code.items[1] };
+    });
+    assert_caught(lines, "is not the program's", |allocation| allocation.code.items.swap(0, 1));
 }
 
 #[test]
 fn the_checker_knows_the_registers() {
-    let (stack_pointer, first_argument) = (Register(4), Register(7));
+    let (stack_pointer, first_argument) = (cpu().anatomy().stack_pointer, Register(cpu().registers().arguments[0]));
     assert_caught("leave x", "cannot take", rehouse(stack_pointer));
     assert_caught("leave x", "cannot take", rehouse(Register(Register::FIRST_FLOAT)));
     assert_caught("call(none 0x0) 64 | leave x", "does not hold", rehouse(first_argument));
@@ -113,8 +114,10 @@ fn the_checker_knows_the_registers() {
 
 #[test]
 fn the_checker_catches_a_slot_that_is_shared_too_soon() {
-    let lines =
-        "y = load(float 8 @1) base | z = load(float 16 @1) base | call(none 0x0) 64 | less = less y, z | leave less";
+    // More floats than any CPU keeps across a call.
+    let loads: String = (0..12).map(|index| format!("y{index} = load(float {index} @1) base |")).collect();
+    let stores: String = (0..12).map(|index| format!("store(float {index} @2) base, y{index} |")).collect();
+    let lines = &format!("{loads} call(none 0x0) 64 | {stores} leave 0");
     assert_caught(lines, "does not hold", |allocation| allocation.slots.fill(0));
     assert_caught(lines, "cannot take", |allocation| allocation.slot_count = 1);
 }
@@ -124,7 +127,8 @@ fn the_checker_goes_round_loops() {
     let lines = "head = loop x, again | left = phi head, x, right_now | right = phi head, 1, left | right_now = add right, 0 \
                  | test = if left | again = if_true test | if_false test | leave right";
     assert_caught(lines, "does not hold", |allocation| {
-        allocation.blocks[1..].iter_mut().for_each(|block| block.instructions.retain(|copy| copy.kind != Kind::Move));
+        let copy = allocation.code.items.iter().rfind(|copy| copy.kind == Kind::Move).unwrap();
+        allocation.places[copy.arguments][0] = copy.result.unwrap();
     });
 }
 

@@ -42,6 +42,8 @@ pub struct Emitted {
     pub code: Vec<u8>,
     /// The offset of the entry for the trampoline.
     pub entry: usize,
-    /// In order, with their offsets. Several may have the same.
+    /// The offsets of the 32-bit distances to what is outside the code. They are as from the start of the arena.
+    pub relocations: Vec<u32>,
+    /// In order, with their offsets, if the plan is kept. Several may have the same.
     pub marks: Vec<(u32, Mark)>,
 }

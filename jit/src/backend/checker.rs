@@ -92,23 +92,35 @@ impl Checker<'_> {
     }
 
     fn block(&mut self, block: BlockId) -> Result<(), String> {
-        let mut originals = self.program[block].instructions.iter();
-        for instruction in &self.allocation.blocks[block.0 as usize].instructions {
+        let mut originals = self.program.instructions[block.0].iter();
+        for instruction in self.allocation.instructions(block) {
             if instruction.kind == Kind::Move {
-                self.write(instruction.result, &self.read(instruction.arguments[0]), true)?;
+                self.write(instruction.result, &self.read(self.allocation.places[instruction.arguments][0]), true)?;
                 continue;
             }
-            let original = originals.next().filter(|original| shape(original) == shape(instruction));
+            let original = originals.next().filter(|original| self.have_same_shape(original, instruction));
             self.instruction(original.ok_or_else(|| format!("{instruction:?} is not the program's"))?, instruction)?;
         }
         originals.next().map_or(Ok(()), |missing| Err(format!("{missing:?} is missing")))
+    }
+
+    fn have_same_shape(&self, original: &Instruction, allocated: &Instruction) -> bool {
+        let exit = allocated.exit.map(|exit| &self.allocation.exits[exit as usize]);
+        let homes = exit.map_or(0, |exit| self.allocation.places[exit.homes].len());
+        (original.kind, original.result.is_some(), original.exit)
+            == (allocated.kind, allocated.result.is_some(), exit.map(|exit| exit.snapshot))
+            && self.program.places[original.arguments].len() == self.allocation.places[allocated.arguments].len()
+            && self.program.places[self.program.saved_by(original)].len() == homes
     }
 
     fn instruction(&mut self, original: &Instruction, allocated: &Instruction) -> Result<(), String> {
         let Registers { spares, preserved, .. } = *self.registers;
         // Any instruction but a move may work in the spare registers.
         self.contents.retain(|&(cell, _)| !spares.map(Cell::Register).contains(&cell));
-        for (wanted, place) in reads(original).zip(reads(allocated)) {
+        let (program, allocation) = (self.program, self.allocation);
+        let homes = allocated.exit.map_or(&[][..], |exit| &allocation.places[allocation.exits[exit as usize].homes]);
+        let wanted = program.places[original.arguments].iter().chain(&program.places[program.saved_by(original)]);
+        for (&wanted, &place) in wanted.zip(allocation.places[allocated.arguments].iter().chain(homes)) {
             if !self.read(place).contains(&wanted) {
                 return Err(format!("{place:?} does not hold {wanted:?} for {:?}", original.kind));
             }
@@ -124,22 +136,16 @@ impl Checker<'_> {
 
     /// The contents on entering a block by one of its ways. All its phis take their values at once.
     fn through_phis(&self, block: BlockId, way: usize) -> Contents {
-        let (phis, mut contents) = (&self.program[block].phis, Vec::new());
+        let (phis, mut contents) = (&self.program.phis[block.0], Vec::new());
         for &(cell, held) in &self.contents {
             let is_replaced = phis.iter().any(|phi| Place::Value(phi.result) == held);
             contents.extend((!is_replaced).then_some((cell, held)));
-            contents
-                .extend(phis.iter().filter(|phi| phi.inputs[way] == held).map(|phi| (cell, Place::Value(phi.result))));
+            contents.extend(
+                phis.iter()
+                    .filter(|phi| self.program.places[phi.inputs][way] == held)
+                    .map(|phi| (cell, Place::Value(phi.result))),
+            );
         }
         contents
     }
-}
-
-fn shape(instruction: &Instruction) -> impl PartialEq {
-    let exit = instruction.exit.as_ref().map(|(snapshot, places)| (*snapshot, places.len()));
-    (instruction.kind, instruction.result.is_some(), instruction.arguments.len(), exit)
-}
-
-fn reads(instruction: &Instruction) -> impl Iterator<Item = Place> {
-    instruction.arguments.iter().chain(instruction.exit.iter().flat_map(|(_, places)| places)).copied()
 }

@@ -1,8 +1,8 @@
 //! Instructions as a CPU sees them: first on values, and after allocation on registers and spill slots.
 
-use smallvec::SmallVec;
+use std::ops::{Index, IndexMut};
 
-use crate::ir::{BlockId, Condition, FloatOp, IntOp, Origin, UnaryOp, Width};
+use crate::ir::{BlockId, Condition, FloatOp, Groups, IntOp, Origin, UnaryOp, Width};
 
 /// A virtual register.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -18,6 +18,11 @@ impl Register {
 
     pub fn is_float(self) -> bool {
         self.0 >= Register::FIRST_FLOAT
+    }
+
+    /// Within its class.
+    pub fn number(self) -> u8 {
+        self.0 % Register::FIRST_FLOAT
     }
 
     pub fn bit(self) -> u64 {
@@ -73,11 +78,13 @@ pub enum TestForm {
     Bits,
     /// Compares memory with a third argument.
     Memory(Width, Address),
+    /// Adds a third argument to memory, and compares the sum with zero.
+    Update(Width, Address),
 }
 
 impl Test {
     pub fn arguments(self) -> usize {
-        if let TestForm::Memory(..) = self.form { 3 } else { 2 }
+        if let TestForm::Memory(..) | TestForm::Update(..) = self.form { 3 } else { 2 }
     }
 
     pub fn negated(self) -> Test {
@@ -89,14 +96,21 @@ impl Test {
 pub enum Kind {
     Move,
     Int(IntOp),
+    /// In 32 bits, clearing the rest.
+    Narrow(IntOp),
+    /// The first argument without the bits of the second.
+    AndNot,
     Checked(IntOp),
     Divide,
     Remainder,
     Float(FloatOp),
     Unary(UnaryOp),
+    /// The sum itself.
     LoadAddress(Address),
     Load(Width, Address),
     Store(Width, Address),
+    /// Applies a third argument to memory.
+    Update(IntOp, Width, Address),
     Set(Test),
     /// The two choices follow the test's arguments.
     Select(Test),
@@ -110,79 +124,130 @@ pub enum Kind {
     TailCall,
     /// To the block's first successor if the test holds, and else to its second.
     Branch(Test),
-    /// To the successor that the block's jump table has at the argument.
-    Switch,
+    /// To the successor that this jump table has at the argument.
+    Switch(u32),
+    /// One that only this CPU has.
+    Own(super::host::Own),
+}
+
+/// A run of a table.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Span {
+    pub start: u32,
+    pub end: u32,
+}
+
+impl Span {
+    /// Of what has been added to a table since it had this length.
+    pub fn since<Item>(start: usize, table: &[Item]) -> Span {
+        Span { start: start as u32, end: table.len() as u32 }
+    }
+}
+
+impl<Item> Index<Span> for Vec<Item> {
+    type Output = [Item];
+
+    #[inline]
+    fn index(&self, span: Span) -> &[Item] {
+        &self[span.start as usize..span.end as usize]
+    }
+}
+
+impl<Item> IndexMut<Span> for Vec<Item> {
+    #[inline]
+    fn index_mut(&mut self, span: Span) -> &mut [Item] {
+        &mut self[span.start as usize..span.end as usize]
+    }
 }
 
 /// All of its arguments are read before its result is written, and an exit sees them unchanged.
-#[derive(Clone, Debug)]
+#[derive(Clone, Copy, Debug)]
 pub struct Instruction {
     pub kind: Kind,
     pub result: Option<Place>,
-    pub arguments: SmallVec<[Place; 3]>,
-    /// The number of the snapshot that it exits by, and its values.
-    pub exit: Option<(u32, Vec<Place>)>,
+    /// In the table of places.
+    pub arguments: Span,
+    /// The index of its snapshot, and after allocation that of its exit.
+    pub exit: Option<u32>,
     /// The allocator's moves have none.
     pub origin: Option<Origin>,
 }
 
 impl Instruction {
-    pub fn copy(to: Place, from: Place) -> Instruction {
-        Instruction {
-            kind: Kind::Move,
-            result: Some(to),
-            arguments: [from].into_iter().collect(),
-            exit: None,
-            origin: None,
-        }
-    }
-
-    pub fn argument_values(&self) -> impl Iterator<Item = ValueId> {
-        self.arguments.iter().filter_map(Place::value)
-    }
-
-    /// With those of its snapshot.
-    pub fn used_values(&self) -> impl Iterator<Item = ValueId> {
-        self.argument_values().chain(self.exit.iter().flat_map(|(_, places)| places).filter_map(Place::value))
-    }
-
+    #[inline]
     pub fn defined_value(&self) -> Option<ValueId> {
         self.result.as_ref().and_then(Place::value)
     }
 }
 
 impl Place {
+    #[inline]
+    pub fn register(&self) -> Option<Register> {
+        if let Place::Register(register) = *self { Some(register) } else { None }
+    }
+    #[inline]
     pub fn value(&self) -> Option<ValueId> {
         if let Place::Value(value) = *self { Some(value) } else { None }
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Copy, Debug)]
 pub struct Phi {
     pub result: ValueId,
-    /// One for each predecessor.
-    pub inputs: SmallVec<[Place; 2]>,
+    /// A place for each predecessor.
+    pub inputs: Span,
 }
 
-/// A block with one successor ends by going there. Allocation turns phis into moves.
-#[derive(Clone, Debug, Default)]
-pub struct Block {
-    pub phis: Vec<Phi>,
-    pub instructions: Vec<Instruction>,
+/// A word that an exit needs. It adds the constant itself, which spares the code doing so.
+#[derive(Clone, Copy, Debug)]
+pub struct Entry {
+    pub place: Place,
+    pub addend: i32,
 }
 
-/// Its blocks are those of a `Cfg`.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Copy, Debug)]
+pub struct Snapshot {
+    pub number: u32,
+    pub entries: Span,
+    /// The places of those entries that are values, once more.
+    pub values: Span,
+}
+
+/// Its blocks are those of a `Cfg`. One with a single successor ends by going there.
+#[derive(Clone, Debug)]
 pub struct Program {
-    pub blocks: Vec<Block>,
+    pub instructions: Groups<Instruction>,
+    /// Allocation turns these into moves.
+    pub phis: Groups<Phi>,
+    pub places: Vec<Place>,
+    pub snapshots: Vec<Snapshot>,
+    pub entries: Vec<Entry>,
+    pub jump_tables: Vec<Box<[u32]>>,
     /// For each value.
     pub is_float: Vec<bool>,
 }
 
-impl std::ops::Index<BlockId> for Program {
-    type Output = Block;
+impl Program {
+    pub fn holds_float(&self, place: Place) -> bool {
+        match place {
+            Place::Register(register) => register.is_float(),
+            Place::Value(value) | Place::Spill(value) => self.is_float[value.0 as usize],
+            _ => matches!(place, Place::Float(_)),
+        }
+    }
+    #[inline]
+    pub fn values_in(&self, places: Span) -> impl Iterator<Item = ValueId> {
+        self.places[places].iter().filter_map(Place::value)
+    }
 
-    fn index(&self, block: BlockId) -> &Block {
-        &self.blocks[block.0 as usize]
+    /// The values of an instruction's snapshot.
+    #[inline]
+    pub fn saved_by(&self, instruction: &Instruction) -> Span {
+        instruction.exit.map_or(Span::default(), |snapshot| self.snapshots[snapshot as usize].values)
+    }
+
+    /// What flows into a block's phis by one of its ways.
+    pub fn phi_inputs(&self, block: BlockId, way: usize) -> impl Iterator<Item = (ValueId, Place)> {
+        self.phis[block.0].iter().map(move |phi| (phi.result, self.places[phi.inputs][way]))
     }
 }

@@ -3,20 +3,29 @@
 use std::io;
 use std::ops::Range;
 
-use memmap2::{MmapMut, MmapOptions};
-
 const ALIGNMENT: usize = 64;
+/// More than the program takes.
+const PROGRAM_BYTES: usize = 128 << 20;
 
 pub struct CodeMemory {
     /// Address space only; pages are touched as code comes.
-    arena: MmapMut,
+    arena: &'static mut [u8],
     /// The offsets that are free, in order.
     gaps: Vec<Range<usize>>,
 }
 
 impl CodeMemory {
+    /// Asks for a place just below the program, from where a short distance reaches its functions and its data.
     pub fn new(bytes: usize) -> io::Result<CodeMemory> {
-        let arena = MmapOptions::new().len(bytes).no_reserve_swap().map_anon()?;
+        let hint = (CodeMemory::new as *const () as usize).saturating_sub(bytes.saturating_add(PROGRAM_BYTES));
+        let flags = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | libc::MAP_NORESERVE;
+        // SAFETY: a mapping that is not fixed overlaps nothing, and this one is the arena's alone until that is dropped.
+        let arena = unsafe {
+            match libc::mmap(hint as *mut _, bytes, libc::PROT_READ, flags, -1, 0) {
+                libc::MAP_FAILED => return Err(io::Error::last_os_error()),
+                start => std::slice::from_raw_parts_mut(start.cast(), bytes),
+            }
+        };
         Ok(CodeMemory { arena, gaps: std::iter::once(0..bytes).collect() })
     }
 
@@ -28,13 +37,19 @@ impl CodeMemory {
         self.gaps.iter().position(|gap| gap.len() >= bytes.next_multiple_of(ALIGNMENT))
     }
 
-    /// Copies in code that runs at any address, and returns where it is.
-    pub fn install(&mut self, code: &[u8]) -> io::Result<usize> {
+    /// Copies in code, and returns where it is. The distances at these offsets are first made to hold from there.
+    pub fn install(&mut self, code: &mut [u8], relocations: &[u32]) -> io::Result<usize> {
         let gap = self.first_fit(code.len()).ok_or(io::ErrorKind::OutOfMemory)?;
         let span = self.gaps[gap].start..self.gaps[gap].start + code.len();
+        for &offset in relocations {
+            let field = code[offset as usize..].first_chunk_mut().expect("a distance has four bytes");
+            *field = i32::from_le_bytes(*field).wrapping_sub(span.start as i32).to_le_bytes();
+        }
         self.protect(span.clone(), libc::PROT_READ | libc::PROT_WRITE)?;
         self.arena[span.clone()].copy_from_slice(code);
         self.protect(span.clone(), libc::PROT_READ | libc::PROT_EXEC)?;
+        dynasmrt::cache_control::synchronize_icache(&self.arena[span.clone()]);
+        dynasmrt::cache_control::prepare_for_execution(&self.arena[span.clone()]);
         self.gaps[gap].start = span.end.next_multiple_of(ALIGNMENT);
         Ok(self.arena.as_ptr() as usize + span.start)
     }
@@ -58,5 +73,12 @@ impl CodeMemory {
             libc::mprotect(self.arena.as_mut_ptr().add(start).cast(), span.end - start, protection)
         };
         if status == 0 { Ok(()) } else { Err(io::Error::last_os_error()) }
+    }
+}
+
+impl Drop for CodeMemory {
+    fn drop(&mut self) {
+        // SAFETY: the mapping is the arena's, and nothing borrows it.
+        unsafe { libc::munmap(self.arena.as_mut_ptr().cast(), self.arena.len()) };
     }
 }

@@ -6,23 +6,31 @@
 pub mod allocate;
 pub mod anatomy;
 pub mod checker;
+mod code;
+mod emit;
+mod layout;
 pub mod lir;
 pub mod liveness;
 #[allow(unsafe_code)]
 mod memory;
 mod moves;
 pub mod select;
-pub mod x64;
+#[cfg(target_arch = "x86_64")]
+mod x64;
 
 use std::fmt::Write;
 use std::io;
 
 use allocate::Allocation;
 use anatomy::{Anatomy, Emitted, Mark};
-use lir::{Place, Program, Register};
+pub use emit::Job;
+use lir::{Entry, Kind, Place, Program, Register};
 use memory::CodeMemory;
 
-use crate::ir::{self, Cfg, Graph};
+#[cfg(target_arch = "x86_64")]
+use x64 as host;
+
+use crate::ir::{self, Cfg, Graph, NodeId};
 
 pub const SPILL_SLOTS: usize = 256;
 
@@ -52,6 +60,8 @@ pub struct Registers {
     pub preserved: u64,
     /// An int and a float register that are never allocated, and that no move overwrites in passing.
     pub spares: [Register; 2],
+    /// Those that take the int arguments of a C function. Floats go in the first of theirs, as does either result.
+    pub arguments: &'static [u8],
 }
 
 impl Registers {
@@ -68,18 +78,23 @@ pub struct Stubs {
     pub exit: usize,
     /// Where in its frame a called piece of code keeps its return address.
     pub return_address_offset: i32,
+    /// The lowest and the highest address of any code.
+    pub arena: [usize; 2],
 }
 
 /// Everything that depends on the CPU.
 pub trait Cpu: Sync {
+    fn name(&self) -> &'static str;
+
     fn registers(&self) -> &Registers;
 
     /// The shared code, and the offsets of its parts.
     fn stubs(&self, exit_handler: ExitHandler) -> (Vec<u8>, Stubs);
 
-    /// The exits are numbered from `first_exit`, in the order of the blocks and their instructions. Code that `halts`
-    /// traps at its entry.
-    fn emit(&self, allocation: &Allocation, cfg: &Cfg, stubs: &Stubs, first_exit: usize, halts: bool) -> Emitted;
+    /// An instruction of its own for a floating node and some of the tree below it, whose arguments it gives the selector.
+    fn munch(&self, selector: &mut select::Selector<'_>, node: NodeId) -> Option<Kind>;
+
+    fn emit(&self, job: Job<'_>) -> Emitted;
 
     fn anatomy(&self) -> &'static Anatomy;
 
@@ -114,10 +129,21 @@ pub struct Plan {
 /// Where an exit finds a value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Location {
-    /// An index into the native frame.
-    Native(u16),
+    /// An index into the native frame, and what to add to the word there.
+    Native(u16, i32),
     Constant(i64),
     Frame(i32),
+}
+
+impl Location {
+    #[inline]
+    pub fn read(self, native: &NativeFrame, frame: usize) -> u64 {
+        match self {
+            Location::Native(index, addend) => native[usize::from(index)].wrapping_add_signed(addend.into()),
+            Location::Constant(bits) => bits as u64,
+            Location::Frame(offset) => (frame as u64).wrapping_add_signed(offset.into()),
+        }
+    }
 }
 
 pub struct ExitSite {
@@ -125,12 +151,14 @@ pub struct ExitSite {
     pub values: Box<[Location]>,
 }
 
-/// Machine code that runs at any address.
+/// Machine code that has yet to be given an address.
 pub struct Assembled {
     /// It starts with the entry for `Op::CallCompiled`.
     pub code: Vec<u8>,
     /// The offset of the entry for the trampoline.
     pub entry: usize,
+    /// As in [`Emitted`].
+    pub relocations: Vec<u32>,
     pub exits: Vec<ExitSite>,
     pub plan: Option<Box<Plan>>,
 }
@@ -160,11 +188,12 @@ pub struct Backend {
 impl Backend {
     /// The CPU that this process runs on, if there is a back end for it.
     pub fn host_cpu() -> Option<&'static dyn Cpu> {
-        #[cfg(target_arch = "x86_64")]
-        if is_x86_feature_detected!("sse4.1") {
-            return Some(&x64::X64);
-        }
-        None
+        Backend::host_cpus().pop()
+    }
+
+    /// Each choice of instructions that this process can run, with the best last.
+    pub fn host_cpus() -> Vec<&'static dyn Cpu> {
+        host::supported()
     }
 
     pub fn new(
@@ -173,10 +202,10 @@ impl Backend {
         return_address_offset: i32,
         code_bytes: usize,
     ) -> io::Result<Backend> {
-        let (mut memory, (code, offsets)) = (CodeMemory::new(code_bytes)?, cpu.stubs(exit_handler));
-        let base = memory.install(&code)?;
+        let (mut memory, (mut code, offsets)) = (CodeMemory::new(code_bytes)?, cpu.stubs(exit_handler));
+        let base = memory.install(&mut code, &[])?;
         let [trampoline, leave, exit] = [offsets.trampoline, offsets.leave, offsets.exit].map(|offset| base + offset);
-        let stubs = Stubs { trampoline, leave, exit, return_address_offset };
+        let stubs = Stubs { trampoline, leave, exit, return_address_offset, arena: [base, base + code_bytes] };
         Ok(Backend { assembler: Assembler { cpu, stubs, debugging: Debugging::default() }, memory })
     }
 
@@ -184,8 +213,9 @@ impl Backend {
         self.install(self.assembler.assemble(graph, first_exit)?)
     }
 
-    pub fn install(&mut self, Assembled { code, entry, exits, plan }: Assembled) -> io::Result<Compiled> {
-        let address = self.memory.install(&code)?;
+    pub fn install(&mut self, assembled: Assembled) -> io::Result<Compiled> {
+        let Assembled { mut code, entry, relocations, exits, plan } = assembled;
+        let address = self.memory.install(&mut code, &relocations)?;
         Ok(Compiled { code, call_entry: address, entry: address + entry, exits, plan })
     }
 }
@@ -193,7 +223,7 @@ impl Backend {
 impl Assembler {
     /// Fails if the spill slots run out, or if the graph keeps a value across `Op::CallCompiled`.
     pub fn assemble(&self, graph: &Graph, first_exit: usize) -> io::Result<Assembled> {
-        let Debugging { verifies, keeps_frame_pointer, halts, keeps_plan } = self.debugging;
+        let Debugging { verifies, keeps_frame_pointer, keeps_plan, .. } = self.debugging;
         let verifies = verifies || cfg!(debug_assertions);
         if verifies {
             ir::expect_valid(graph);
@@ -204,7 +234,7 @@ impl Assembler {
             registers.preserved &= !self.cpu.anatomy().frame_pointer.bit();
         }
         let cfg = Cfg::new(graph);
-        let program = select::select(graph, &ir::schedule(graph, &cfg));
+        let program = select::select(graph, &cfg, self.cpu);
         let allocation = allocate::allocate(&program, &cfg, &registers);
         if allocation.slot_count as usize > SPILL_SLOTS {
             return Err(io::Error::other("too many values are alive at once"));
@@ -214,29 +244,30 @@ impl Assembler {
         if verifies {
             assert_eq!(checker::check(&program, &allocation, &cfg, &registers), Ok(()), "in\n{graph}");
         }
-        let Emitted { code, entry, marks } = self.cpu.emit(&allocation, &cfg, &self.stubs, first_exit, halts);
+        let job = Job { assembler: self, cfg: &cfg, program: &program, allocation: &allocation, first_exit };
+        let Emitted { code, entry, relocations, marks } = self.cpu.emit(job);
         Ok(Assembled {
             code,
             entry,
-            exits: exit_sites(&allocation),
+            relocations,
+            exits: exit_sites(&program, &allocation),
             plan: keeps_plan.then(|| Box::new(Plan { cfg, program, allocation, marks })),
         })
     }
 }
 
-fn exit_sites(allocation: &Allocation) -> Vec<ExitSite> {
-    let locate = |place: &Place| match *place {
-        Place::Register(register) => Location::Native(SPILL_SLOTS as u16 + u16::from(register.0)),
-        Place::Spill(value) | Place::Value(value) => Location::Native(allocation.slots[value.0 as usize] as u16),
+fn exit_sites(program: &Program, allocation: &Allocation) -> Vec<ExitSite> {
+    let locate = |Entry { place, addend }| match place {
+        Place::Register(register) => Location::Native(SPILL_SLOTS as u16 + u16::from(register.0), addend),
+        Place::Spill(value) | Place::Value(value) => {
+            Location::Native(allocation.slots[value.0 as usize] as u16, addend)
+        }
         Place::Int(bits) | Place::Float(bits) => Location::Constant(bits),
         Place::Frame(offset) => Location::Frame(offset),
     };
-    let exits = allocation
-        .blocks
-        .iter()
-        .flat_map(|block| &block.instructions)
-        .filter_map(|instruction| instruction.exit.as_ref());
-    exits
-        .map(|(snapshot, places)| ExitSite { snapshot: *snapshot, values: places.iter().map(locate).collect() })
-        .collect()
+    let site = |exit: &allocate::Exit| ExitSite {
+        snapshot: program.snapshots[exit.snapshot as usize].number,
+        values: allocation.entries(program, exit).map(locate).collect(),
+    };
+    allocation.exits.iter().map(site).collect()
 }

@@ -110,7 +110,7 @@ impl Printer<'_> {
         }
     }
 
-    fn operand(&self, Operand { spot, value }: Operand) -> String {
+    fn operand(&self, Operand { spot, value, .. }: Operand) -> String {
         value.map_or_else(|| self.spot(spot), |value| format!("v{}:{}", value.0, self.spot(spot)))
     }
 
@@ -143,7 +143,11 @@ impl Printer<'_> {
             let mut line = format!("exit{}: snapshot {}, {to}", exit.site, exit.snapshot);
             for saved in compilation.saved_slots(exit.snapshot) {
                 let name = slot_name(compilation.trail, origins[exit.snapshot as usize], saved.slot);
-                _ = write!(line, "; {name} in {}", self.spot(exit.values[saved.payload].spot));
+                let value = exit.values[saved.payload];
+                _ = write!(line, "; {name} in {}", self.spot(value.spot));
+                if value.addend != 0 {
+                    _ = write!(line, "{:+}", value.addend);
+                }
             }
             lines.insert(exit.site, line + "\n");
         }

@@ -24,6 +24,8 @@ pub struct Operand {
     pub spot: Spot,
     /// What it was before allocation. A move has none.
     pub value: Option<ValueId>,
+    /// What an exit adds to it.
+    pub addend: i32,
 }
 
 #[derive(Default)]
@@ -77,20 +79,20 @@ pub struct Steps {
 impl Steps {
     pub fn new(plan: &Plan, first_exit: usize) -> Steps {
         let mut steps = Steps { list: Vec::new(), blocks: Vec::new(), flows: Vec::new(), stretches: Vec::new() };
-        let (mut sites, mut origin) = (0.., Origin::default());
+        let mut origin = Origin::default();
         for id in plan.cfg.ids() {
-            let (first, mut originals) = (steps.list.len(), plan.program[id].instructions.iter().peekable());
-            for allocated in &plan.allocation.blocks[id.0 as usize].instructions {
+            let (first, mut originals) = (steps.list.len(), plan.program.instructions[id.0].iter().peekable());
+            for allocated in plan.allocation.instructions(id) {
                 // A move is there for the instruction after it, if there is one.
                 origin = originals.peek().and_then(|next| next.origin).unwrap_or(origin);
-                let original = originals.next_if(|_| allocated.kind != Kind::Move).unwrap_or(allocated);
-                steps.list.push(Step { origin, ..describe(plan, original, allocated, &mut sites) });
+                let original = originals.next_if(|_| allocated.kind != Kind::Move);
+                steps.list.push(Step { origin, ..describe(plan, original, allocated) });
             }
             steps.list.push(Step { origin, ..Step::default() });
             let successors = plan.cfg[id].successors.iter().map(|successor| successor.0 as usize).collect();
             steps.blocks.push(Block { steps: first..steps.list.len(), successors });
-            for phi in &plan.program[id].phis {
-                steps.flows.extend(phi.inputs.iter().filter_map(Place::value).map(|input| (input, phi.result)));
+            for phi in &plan.program.phis[id.0] {
+                steps.flows.extend(plan.program.values_in(phi.inputs).map(|input| (input, phi.result)));
             }
         }
         steps.stretches = steps.lay_out(&plan.marks, first_exit);
@@ -119,12 +121,7 @@ impl Steps {
     }
 }
 
-fn describe(
-    plan: &Plan,
-    original: &Instruction,
-    allocated: &Instruction,
-    sites: &mut std::ops::RangeFrom<usize>,
-) -> Step {
+fn describe(plan: &Plan, original: Option<&Instruction>, allocated: &Instruction) -> Step {
     let operand = |(before, after): (&Place, &Place)| {
         let spot = match *after {
             Place::Register(Register(number)) => Spot::Register(number),
@@ -132,19 +129,24 @@ fn describe(
             Place::Int(bits) | Place::Float(bits) => Spot::Constant(bits),
             Place::Frame(offset) => Spot::FrameAddress(offset),
         };
-        Operand { spot, value: before.value() }
+        Operand { spot, value: before.value(), addend: 0 }
     };
-    let operands = |before: &[Place], after: &[Place]| before.iter().zip(after).map(operand).collect();
-    let exit = original.exit.as_ref().zip(allocated.exit.as_ref()).map(|((snapshot, before), (_, after))| Exit {
-        site: sites.next().unwrap_or_default(),
-        snapshot: *snapshot,
-        values: operands(before, after),
+    let Plan { program, allocation, .. } = plan;
+    let exit = allocated.exit.map(|site| {
+        let exit = &allocation.exits[site as usize];
+        let snapshot = program.snapshots[exit.snapshot as usize];
+        let entries = program.entries[snapshot.entries].iter().zip(allocation.entries(program, exit));
+        let values =
+            entries.map(|(before, after)| Operand { addend: after.addend, ..operand((&before.place, &after.place)) });
+        Exit { site: site as usize, snapshot: snapshot.number, values: values.collect() }
     });
+    let after = &allocation.places[allocated.arguments];
+    let before = original.map_or(after, |original| &program.places[original.arguments]);
     Step {
         kind: Some(allocated.kind),
         origin: Origin::default(),
-        result: original.result.as_ref().zip(allocated.result.as_ref()).map(operand),
-        arguments: operands(&original.arguments, &allocated.arguments),
+        result: original.unwrap_or(allocated).result.as_ref().zip(allocated.result.as_ref()).map(operand),
+        arguments: before.iter().zip(after).map(operand).collect(),
         exit,
     }
 }

@@ -134,7 +134,9 @@ impl Finder<'_> {
         evidence.accessed = slot.and_then(|offset| self.variable(step.origin, (offset / layout::VALUE_BYTES) as Slot));
         let stored = evidence.accessed.zip(step.arguments.get(2).copied());
         let named = evidence.away.iter().copied().chain(stored);
-        self.names.extend(named.filter_map(|(variable, operand)| Some((operand.value?, variable))));
+        self.names.extend(
+            named.filter_map(|(variable, operand)| Some((operand.value.filter(|_| operand.addend == 0)?, variable))),
+        );
 
         let position = compilation.trail.position(step.origin);
         let op = position.op();
@@ -160,7 +162,10 @@ impl Finder<'_> {
             .retain(|&(variable, _)| scopes.contains(&self.list[variable].scope) && !evidence.sunk.contains(&variable));
         for &(variable, operand) in &evidence.away {
             settle(facts, variable, operand.spot);
-            facts.remove(&(variable, self.list[variable].home));
+            // One that only the exit works out is nowhere.
+            facts.retain(|&fact| {
+                fact != (variable, self.list[variable].home) && (fact.0 != variable || operand.addend == 0)
+            });
         }
     }
 

@@ -1,48 +1,69 @@
 //! Building a graph, folding and sharing nodes on the way.
 
-use foldhash::HashMap;
-use smallvec::SmallVec;
+use foldhash::{HashMap, HashMapExt};
 
-use super::range::Range;
 use super::{Access, Aliases, Condition, FloatOp, Graph, IntOp, NodeId, Odds, Op, Type, UnaryOp};
+
+/// Most constants are ints below this, which are found with no hashing.
+const SMALL_INTS: usize = 32;
 
 pub struct Builder {
     pub graph: Graph,
     /// What the next pinned node follows. Where nothing can get to, there is none: pinned nodes are then not made, and
     /// their values are zeros.
     pub control: Option<NodeId>,
-    shared: HashMap<(Op, [Option<NodeId>; 3]), NodeId>,
-    constants: HashMap<(Type, i64), NodeId>,
-    /// By node; see [`Builder::range`].
-    pub(super) ranges: Vec<Range>,
+    shared: HashMap<(u64, u64), NodeId>,
+    small_ints: [Option<NodeId>; SMALL_INTS],
+    /// The other ints, and the floats.
+    constants: [HashMap<i64, NodeId>; 2],
 }
 
 impl Default for Builder {
     fn default() -> Builder {
-        let mut builder = Builder {
-            graph: Graph::default(),
-            control: None,
-            shared: HashMap::default(),
-            constants: HashMap::default(),
-            ranges: Vec::new(),
-        };
-        builder.control = Some(builder.add(Op::Entry, Type::None, &[]));
-        builder
+        Builder::with_capacity(256)
     }
 }
 
+/// A floating operation and its inputs, in two words.
+#[inline]
+fn key(op: Op, inputs: &[NodeId]) -> (u64, u64) {
+    let code = match op {
+        Op::Int(op) => 0x100 | op as u64,
+        Op::Float(op) => 0x200 | op as u64,
+        Op::Unary(op) => 0x300 | op as u64,
+        Op::Compare(condition) => 0x400 | condition as u64,
+        _ => (op == Op::Select).into(),
+    };
+    let input = |index: usize| inputs.get(index).map_or(0, |input| u64::from(input.0));
+    (code << 32 | input(0), input(1) << 32 | input(2))
+}
+
 impl Builder {
-    fn add(&mut self, op: Op, value_type: Type, inputs: &[NodeId]) -> NodeId {
-        let node = self.graph.add(op, value_type, inputs);
-        self.ranges.push(self.infer_range(node));
+    pub fn with_capacity(nodes: usize) -> Builder {
+        let mut graph = Graph::with_capacity(nodes);
+        Builder {
+            control: Some(graph.add(Op::Entry, Type::None, &[])),
+            graph,
+            shared: HashMap::with_capacity(nodes / 5),
+            small_ints: [None; SMALL_INTS],
+            constants: [HashMap::with_capacity(nodes / 12), HashMap::new()],
+        }
+    }
+
+    fn add(&mut self, op: Op, value_type: Type, control: Option<NodeId>, operands: &[NodeId]) -> NodeId {
+        let node = self.graph.add_after(op, value_type, control, operands);
+        if value_type == Type::Int {
+            self.graph.set_range(node, self.graph.infer_range(node, |operand| self.range(operand)));
+        }
         node
     }
 
     pub fn constant(&mut self, value_type: Type, bits: i64) -> NodeId {
-        *self.constants.entry((value_type, bits)).or_insert_with(|| {
-            self.ranges.push(Range::exactly(bits));
-            self.graph.add_constant(value_type, bits)
-        })
+        let add = || self.graph.add_constant(value_type, bits);
+        match self.small_ints.get_mut(bits as usize) {
+            Some(small) if value_type == Type::Int => *small.get_or_insert_with(add),
+            _ => *self.constants[usize::from(value_type == Type::Float)].entry(bits).or_insert_with(add),
+        }
     }
 
     pub fn int(&mut self, int: i64) -> NodeId {
@@ -60,20 +81,22 @@ impl Builder {
     /// Any operation that floats, other than a constant.
     pub fn floating(&mut self, op: Op, inputs: &[NodeId]) -> NodeId {
         let value_type = match op {
-            Op::Snapshot(_) => return self.add(op, Type::None, inputs),
-            Op::Float(_) => Type::Float,
-            Op::Unary(op) => op.result(),
-            _ => Type::Int,
+            Op::Snapshot(_) => return self.graph.add(op, Type::None, inputs),
+            Op::Select => self.graph.value_type(inputs[1]),
+            _ => op.result().unwrap_or(Type::Int),
         };
-        if let Some(folded) = self.fold(op, value_type, inputs) {
-            return folded;
-        }
-        let key = (op, [0, 1, 2].map(|index| inputs.get(index).copied()));
-        self.shared.get(&key).copied().unwrap_or_else(|| {
-            let node = self.add(op, value_type, inputs);
-            self.shared.insert(key, node);
+        self.fold(op, value_type, inputs).or_else(|| self.existing(op, inputs)).unwrap_or_else(|| {
+            let node = self.add(op, value_type, None, inputs);
+            let node = self.range(node).single().map_or(node, |int| self.int(int));
+            self.shared.insert(key(op, inputs), node);
             node
         })
+    }
+
+    /// The floating node, if it has been made.
+    #[inline]
+    pub(super) fn existing(&self, op: Op, inputs: &[NodeId]) -> Option<NodeId> {
+        self.shared.get(&key(op, inputs)).copied()
     }
 
     pub fn binary(&mut self, op: IntOp, left: NodeId, right: NodeId) -> NodeId {
@@ -113,8 +136,7 @@ impl Builder {
     /// Any pinned operation within a block, or one that ends it with no successor, with no folding.
     pub fn pinned(&mut self, op: Op, value_type: Type, operands: &[NodeId]) -> NodeId {
         let Some(control) = self.control else { return self.constant(value_type, 0) };
-        let inputs: SmallVec<[NodeId; 8]> = [control].into_iter().chain(operands.iter().copied()).collect();
-        let node = self.add(op, value_type, &inputs);
+        let node = self.add(op, value_type, Some(control), operands);
         self.control = Some(node).filter(|_| !op.ends_block());
         node
     }
@@ -132,15 +154,15 @@ impl Builder {
     }
 
     pub fn call(&mut self, function: usize, arguments: &[NodeId], result: Type, writes: Aliases) -> NodeId {
-        let operands: SmallVec<[NodeId; 8]> =
-            [self.int(function as i64)].into_iter().chain(arguments.iter().copied()).collect();
+        let mut operands = smallvec::SmallVec::<[NodeId; 8]>::from_slice(arguments);
+        operands.insert(0, self.int(function as i64));
         self.pinned(Op::Call(writes), result, &operands)
     }
 
     /// Exits unless the condition's truth is `expected`.
     pub fn guard(&mut self, condition: NodeId, expected: bool, snapshot: NodeId) {
-        let (condition, is_negated) = self.plain_condition(condition);
-        match (self.truth(condition), expected != is_negated) {
+        let (condition, is_negated) = self.graph.plain_condition(condition);
+        match (self.range(condition).truth(), expected != is_negated) {
             (Some(truth), expected) if truth == expected => {}
             (Some(_), _) => self.end(Op::ExitCall, snapshot),
             (None, expected) => {
@@ -152,10 +174,10 @@ impl Builder {
     /// Ends the block, and returns the controls for when the condition holds and for when it does not.
     pub fn branch(&mut self, condition: NodeId, odds: Odds) -> [Option<NodeId>; 2] {
         let control = self.control.take();
-        match (control, self.truth(condition)) {
+        match (control, self.range(condition).truth()) {
             (Some(control), None) => {
-                let branch = self.add(Op::If(odds), Type::None, &[control, condition]);
-                [Op::IfTrue, Op::IfFalse].map(|op| Some(self.add(op, Type::None, &[branch])))
+                let branch = self.graph.add(Op::If(odds), Type::None, &[control, condition]);
+                [Op::IfTrue, Op::IfFalse].map(|op| Some(self.graph.add(op, Type::None, &[branch])))
             }
             (_, Some(false)) => [None, control],
             _ => [control, None],
@@ -177,9 +199,9 @@ impl Builder {
         ways.dedup();
         let dense = table.iter().chain([&default]).map(|way| ways.partition_point(|other| other < way) as u32);
         let op = self.graph.add_jump_table(dense.collect());
-        let switch = self.add(op, Type::None, &[control, index]);
+        let switch = self.graph.add(op, Type::None, &[control, index]);
         for (number, way) in (0..).zip(ways) {
-            controls[way as usize] = Some(self.add(Op::Case(number), Type::None, &[switch]));
+            controls[way as usize] = Some(self.graph.add(Op::Case(number), Type::None, &[switch]));
         }
         controls
     }
@@ -187,7 +209,7 @@ impl Builder {
     /// Goes on where these controls meet.
     pub fn merge(&mut self, controls: &[NodeId]) {
         self.control = if controls.len() > 1 {
-            Some(self.add(Op::Merge, Type::None, controls))
+            Some(self.graph.add(Op::Merge, Type::None, controls))
         } else {
             controls.first().copied()
         };
@@ -197,8 +219,7 @@ impl Builder {
     pub fn phi(&mut self, values: &[NodeId]) -> NodeId {
         match (self.control, values) {
             (Some(merge), [first, others @ ..]) if others.iter().any(|other| other != first) => {
-                let inputs: SmallVec<[NodeId; 8]> = [merge].into_iter().chain(values.iter().copied()).collect();
-                self.add(Op::Phi, self.graph.value_type(*first), &inputs)
+                self.add(Op::Phi, self.graph.value_type(*first), Some(merge), values)
             }
             _ => values.first().copied().unwrap_or_else(|| self.int(0)),
         }
@@ -210,6 +231,6 @@ impl Builder {
     }
 
     pub fn loop_phi(&mut self, header: NodeId, initial: NodeId) -> NodeId {
-        self.add(Op::Phi, self.graph.value_type(initial), &[header, initial])
+        self.graph.add(Op::Phi, self.graph.value_type(initial), &[header, initial])
     }
 }

@@ -1,53 +1,54 @@
 //! The blocks of a graph, with their dominators and loops.
 //!
-//! Blocks are in the order in which they were finished. That puts each after its predecessors, back edges aside, and keeps
-//! a loop together, so one pass finds the dominators.
+//! Blocks are in the order in which they were finished. That puts each after its predecessors, back edges aside, so one
+//! pass finds the dominators.
 
 use std::ops::Index;
 
 use smallvec::SmallVec;
 
-use super::{Graph, NodeId, NodeTable, Odds, Op};
+use super::{Graph, Groups, NodeId, NodeTable, Odds, Op};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct BlockId(pub u32);
 
 #[derive(Default)]
 pub struct Block {
-    /// The node that starts it, then the rest of its pinned ones.
-    pub pinned: Vec<NodeId>,
-    pub phis: Vec<NodeId>,
+    /// The first and the last of its pinned nodes.
+    pub head: NodeId,
+    pub last: NodeId,
     /// In the order of the phis' inputs.
-    pub predecessors: SmallVec<[BlockId; 2]>,
+    pub predecessors: SmallVec<[BlockId; 4]>,
     /// After an `If`, the true one comes first; after a `Switch`, they are in the order of its ways.
-    pub successors: SmallVec<[BlockId; 2]>,
-    /// After a `Switch`, its table of ways.
-    pub jump_table: Vec<u32>,
+    pub successors: SmallVec<[BlockId; 4]>,
     /// The entry is its own.
     pub dominator: BlockId,
     /// The innermost loop that it is in; a header is in its own.
     pub loop_header: Option<BlockId>,
     /// For a header, the loop around its loop.
     pub outer_loop: Option<BlockId>,
+    pub is_innermost_header: bool,
     pub loop_depth: u32,
     pub is_cold: bool,
-}
-
-impl Block {
-    pub fn last(&self) -> NodeId {
-        self.pinned[self.pinned.len() - 1]
-    }
+    /// Its place among the predecessors of the merge or loop that follows it.
+    way_in: Option<u16>,
+    /// Its number in a walk of the tree of dominators, and how many it dominates, which follow it there.
+    rank: u32,
+    dominated: u32,
 }
 
 pub struct Cfg {
     pub blocks: Vec<Block>,
     /// For pinned nodes and phis.
     pub block_of: NodeTable<BlockId>,
+    /// For each block, its pinned nodes and then its phis.
+    nodes: Groups<NodeId>,
 }
 
 impl Index<BlockId> for Cfg {
     type Output = Block;
 
+    #[inline]
     fn index(&self, block: BlockId) -> &Block {
         &self.blocks[block.0 as usize]
     }
@@ -55,9 +56,9 @@ impl Index<BlockId> for Cfg {
 
 impl Cfg {
     pub fn new(graph: &Graph) -> Cfg {
-        let mut cfg = Cfg { blocks: Vec::new(), block_of: graph.table(BlockId(0)) };
-        cfg.gather(graph);
+        let mut cfg = Cfg::gather(graph);
         cfg.connect(graph);
+        cfg.rank_dominators();
         cfg.find_loops();
         cfg.find_cold_blocks(graph);
         cfg
@@ -67,58 +68,100 @@ impl Cfg {
         (0..self.blocks.len() as u32).map(BlockId)
     }
 
+    /// From its head on.
+    #[inline]
+    pub fn pinned(&self, block: BlockId) -> &[NodeId] {
+        &self.nodes[2 * block.0]
+    }
+
+    #[inline]
+    pub fn phis(&self, block: BlockId) -> &[NodeId] {
+        &self.nodes[2 * block.0 + 1]
+    }
+
     fn block_mut(&mut self, block: BlockId) -> &mut Block {
         &mut self.blocks[block.0 as usize]
     }
 
-    fn gather(&mut self, graph: &Graph) {
-        for node in graph.nodes().filter(|&node| !graph.op(node).floats()) {
-            let block = if graph.op(node).starts_block() {
-                self.blocks.push(Block::default());
-                BlockId(self.blocks.len() as u32 - 1)
-            } else {
-                self.block_of[graph.inputs(node)[0]]
+    fn gather(graph: &Graph) -> Cfg {
+        // Until the blocks are sorted, they are numbered as they start.
+        let (mut block_of, mut nodes) = (graph.table(BlockId(0)), Vec::with_capacity(graph.size()));
+        let mut ends: Vec<(NodeId, NodeId)> = Vec::new();
+        for node in graph.nodes() {
+            let block = match graph.op(node) {
+                op if op.floats() => continue,
+                op if op.starts_block() => {
+                    ends.push((node, node));
+                    BlockId(ends.len() as u32 - 1)
+                }
+                _ => block_of[graph.inputs(node)[0]],
             };
-            self.block_of[node] = block;
-            let block = self.block_mut(block);
-            if graph.op(node) == Op::Phi { &mut block.phis } else { &mut block.pinned }.push(node);
+            let is_phi = graph.op(node) == Op::Phi;
+            if !is_phi {
+                ends[block.0 as usize].0 = node;
+            }
+            block_of[node] = block;
+            nodes.push((2 * block.0 + u32::from(is_phi), node));
         }
-        self.blocks.sort_by_key(Block::last);
-        for (id, block) in self.ids().zip(&self.blocks) {
-            block.pinned.iter().chain(&block.phis).for_each(|&node| self.block_of[node] = id);
+        ends.sort();
+        let mut sorted = vec![0; ends.len()];
+        (0..).zip(&ends).for_each(|(id, &(_, head))| sorted[block_of[head].0 as usize] = id);
+        for (group, node) in &mut nodes {
+            block_of[*node] = BlockId(sorted[*group as usize / 2]);
+            *group = 2 * block_of[*node].0 + *group % 2;
         }
+        let blocks = ends.iter().map(|&(last, head)| Block { head, last, ..Block::default() }).collect();
+        Cfg { blocks, block_of, nodes: Groups::sort(2 * ends.len(), &nodes) }
     }
 
     fn connect(&mut self, graph: &Graph) {
         for id in self.ids() {
-            let head = self[id].pinned[0];
-            for &control in graph.inputs(head) {
-                let predecessor = self.block_of[control];
+            let head = self[id].head;
+            for (way_in, &control) in (0..).zip(graph.inputs(head)) {
+                let (predecessor, way) = (self.block_of[control], graph.op(head).way() as usize);
                 self.block_mut(id).predecessors.push(predecessor);
+                self.block_mut(predecessor).way_in = matches!(graph.op(head), Op::Merge | Op::Loop).then_some(way_in);
                 let successors = &mut self.block_mut(predecessor).successors;
-                let way = graph.op(head).way() as usize;
-                successors.resize(successors.len().max(way + 1), id);
+                while successors.len() <= way {
+                    successors.push(id);
+                }
                 successors[way] = id;
             }
-            self.block_mut(id).jump_table = graph.jump_table(self[id].last()).to_vec();
-            let forward = self[id].predecessors.iter().copied().filter(|&predecessor| predecessor < id);
-            self.block_mut(id).dominator =
-                forward.reduce(|left, right| self.common_dominator(left, right)).unwrap_or(id);
+            // The last is usually the deepest, so that the tree is climbed only once.
+            let forward = self[id].predecessors.iter().rev().copied().filter(|&predecessor| predecessor < id);
+            let meet = |mut left: BlockId, mut right: BlockId| {
+                while left != right {
+                    if left > right { left = self[left].dominator } else { right = self[right].dominator }
+                }
+                left
+            };
+            self.block_mut(id).dominator = forward.reduce(meet).unwrap_or(id);
         }
     }
 
-    pub fn common_dominator(&self, mut left: BlockId, mut right: BlockId) -> BlockId {
-        while left != right {
-            if left > right { left = self[left].dominator } else { right = self[right].dominator }
+    fn rank_dominators(&mut self) {
+        // A block's rank is first counted from its dominator's.
+        for id in (1..self.blocks.len() as u32).map(BlockId).rev() {
+            let (dominator, own) = (self[id].dominator, self[id].dominated + 1);
+            self.block_mut(id).rank = self[dominator].dominated + 1;
+            self.block_mut(dominator).dominated += own;
         }
-        left
+        for id in self.ids().skip(1) {
+            self.block_mut(id).rank += self[self[id].dominator].rank;
+        }
     }
 
-    pub fn dominates(&self, above: BlockId, mut below: BlockId) -> bool {
-        while below > above {
-            below = self[below].dominator;
+    #[inline]
+    pub fn dominates(&self, above: BlockId, below: BlockId) -> bool {
+        self[below].rank.wrapping_sub(self[above].rank) <= self[above].dominated
+    }
+
+    pub fn common_dominator(&self, left: BlockId, right: BlockId) -> BlockId {
+        let (mut above, below) = (left.min(right), left.max(right));
+        while !self.dominates(above, below) {
+            above = self[above].dominator;
         }
-        below == above
+        above
     }
 
     /// The block that a header's back edge comes from.
@@ -126,21 +169,44 @@ impl Cfg {
         self[header].predecessors.last().copied().filter(|&predecessor| predecessor >= header)
     }
 
+    /// The block that one ends by going to, and by which of its ways.
+    pub fn jump(&self, block: BlockId) -> Option<(BlockId, usize)> {
+        self[block].way_in.map(|way| (self[block].successors[0], way.into()))
+    }
+
+    /// The header that a block goes back to.
+    pub fn back_edge(&self, block: BlockId) -> Option<BlockId> {
+        self[block].successors.first().copied().filter(|&successor| successor <= block)
+    }
+
     /// The headers of the loops that a block is in, from the inside.
     pub fn loops_around(&self, block: BlockId) -> impl Iterator<Item = BlockId> {
         std::iter::successors(self[block].loop_header, |&header| self[header].outer_loop)
     }
 
+    /// For each node, the first block where it is ready.
+    pub fn earliest_blocks(&self, graph: &Graph) -> NodeTable<BlockId> {
+        let mut earliest = self.block_of.clone();
+        for node in graph.nodes().filter(|&node| graph.op(node).floats()) {
+            earliest[node] = graph.inputs(node).iter().map(|&input| earliest[input]).max().unwrap_or_default();
+        }
+        earliest
+    }
+
     fn find_loops(&mut self) {
+        let mut work = Vec::new();
         for header in self.ids().rev() {
             let Some(latch) = self.latch(header) else { continue };
-            self.block_mut(header).loop_header = Some(header);
-            let mut work = vec![latch];
+            (self.block_mut(header).loop_header, self.block_mut(header).is_innermost_header) = (Some(header), true);
+            work.push(latch);
             while let Some(block) = work.pop() {
                 let outermost = self.loops_around(block).last();
                 match outermost {
                     Some(inner) if inner == header => continue,
-                    Some(inner) => self.block_mut(inner).outer_loop = Some(header),
+                    Some(inner) => {
+                        self.block_mut(inner).outer_loop = Some(header);
+                        self.block_mut(header).is_innermost_header = false;
+                    }
                     None => self.block_mut(block).loop_header = Some(header),
                 }
                 work.extend(&self[outermost.unwrap_or(block)].predecessors);
@@ -153,10 +219,10 @@ impl Cfg {
 
     fn find_cold_blocks(&mut self, graph: &Graph) {
         for id in self.ids().skip(1) {
-            let (block, head) = (&self[id], self[id].pinned[0]);
+            let (block, head) = (&self[id], self[id].head);
             let is_unlikely = match (graph.op(head), graph.op(graph.inputs(head)[0])) {
                 (Op::IfTrue, Op::If(Odds::Unlikely)) | (Op::IfFalse, Op::If(Odds::Likely)) => true,
-                _ => graph.op(block.last()) == Op::ExitCall,
+                _ => graph.op(block.last) == Op::ExitCall,
             };
             // However rarely a loop is entered, it may run long.
             let follows_cold =

@@ -5,10 +5,10 @@
 //! outermost), which is why folding ends. `Int` operations wrap, so they may be regrouped; `Checked` ones become such only
 //! where ranges rule overflow out, and floats are never regrouped.
 
-use super::range::Range;
-use super::{Builder, Condition, FloatOp, Graph, IntOp, NodeId, Op, Type, UnaryOp};
+use super::{Builder, Condition, FloatOp, Graph, IntOp, NodeId, Op, Range, Type, UnaryOp};
 
 /// The bits that a floating operation gives for constant operands.
+#[inline]
 pub(super) fn evaluate(graph: &Graph, op: Op, inputs: &[NodeId], bits: impl Fn(NodeId) -> Option<i64>) -> Option<i64> {
     let operand = |index: usize| bits(*inputs.get(index)?);
     let float = |index: usize| operand(index).map(|bits| f64::from_bits(bits as u64));
@@ -40,11 +40,30 @@ impl Builder {
             (Op::Compare(condition), &[left, right]) if self.graph.value_type(left) == Type::Int => {
                 self.fold_compare(condition, left, right)
             }
-            (Op::Select, &[_, then, otherwise]) if then == otherwise => Some(then),
-            (Op::Select, &[condition, then, otherwise]) => {
-                self.truth(condition).map(|truth| if truth { then } else { otherwise })
-            }
+            (Op::Select, &[condition, then, otherwise]) => self.fold_select(condition, then, otherwise),
             _ => None,
+        }
+    }
+
+    fn fold_select(&mut self, condition: NodeId, then: NodeId, otherwise: NodeId) -> Option<NodeId> {
+        let (plain, is_negated) = self.graph.plain_condition(condition);
+        let ints = [then, otherwise]
+            .map(|value| self.graph.constant(value).filter(|_| self.graph.value_type(value) == Type::Int));
+        match (self.range(condition).truth(), ints) {
+            (Some(false), _) => Some(otherwise),
+            (truth, _) if truth.is_some() || then == otherwise => Some(then),
+            // c ? 1 : 0 => c != 0
+            (_, [Some(1), Some(0)]) => Some(self.compare_with(Condition::NotEqual, condition, 0)),
+            (_, [Some(0), Some(1)]) => Some(self.not(condition)),
+            _ if is_negated => Some(self.select(plain, otherwise, then)),
+            // a <= b ? x : y => b < a ? y : x, the one form of a minimum or a maximum
+            _ => {
+                let [left, right] = self.graph.matches(plain, Op::Compare(Condition::LessOrEqual))?;
+                (self.graph.value_type(left) == Type::Int).then(|| {
+                    let opposite = self.compare(Condition::Less, right, left);
+                    self.select(opposite, otherwise, then)
+                })
+            }
         }
     }
 
@@ -75,6 +94,7 @@ impl Builder {
             {
                 left
             }
+            (And, _) if self.graph.with_constant(left, And).is_none() => return self.fold_mask(left, constant),
             // (x op c) op d => x op (c op d)
             (Add | Multiply | And | Or | Xor, _) => {
                 let (inner, first) = self.graph.with_constant(left, op)?;
@@ -90,10 +110,48 @@ impl Builder {
         })
     }
 
+    fn fold_mask(&mut self, value: NodeId, mask: i64) -> Option<NodeId> {
+        // (x >> n) & (all of the bits that are left) => x >>> n
+        if let Some((inner, count @ 1..64)) = self.graph.with_constant(value, IntOp::ShiftRight)
+            && mask as u64 == u64::MAX >> count
+        {
+            return Some(self.binary_with(IntOp::ShiftRightUnsigned, inner, count));
+        }
+        // (x << n | x >> 32 - n) & word => (x << n & word) | x >> 32 - n, a rotation
+        match (self.graph.op(value), self.graph.operands(value)) {
+            (Op::Int(IntOp::Or | IntOp::Xor), &[left, right]) if mask == Range::WORD.high => {
+                self.rotation(left, right, 32).or_else(|| self.rotation(right, left, 32))
+            }
+            _ => None,
+        }
+    }
+
+    /// The rotation of so many bits whose two parts these are.
+    fn rotation(&mut self, upper: NodeId, lower: NodeId, bits: i64) -> Option<NodeId> {
+        let (value, count) =
+            self.graph.with_constant(upper, IntOp::ShiftLeft).filter(|(_, count)| (1..bits).contains(count))?;
+        let (shift, rotate) = if bits == 64 {
+            (IntOp::ShiftRightUnsigned, IntOp::RotateRight)
+        } else {
+            (IntOp::ShiftRight, IntOp::RotateWordRight)
+        };
+        let fits = bits == 64 || self.range(value).is_within(Range::WORD);
+        (fits && self.graph.with_constant(lower, shift) == Some((value, bits - count)))
+            .then(|| self.binary_with(rotate, value, bits - count))
+    }
+
     fn fold_variables(&mut self, op: IntOp, left: NodeId, right: NodeId) -> Option<NodeId> {
         match op {
             IntOp::Subtract | IntOp::Xor if left == right => Some(self.int(0)),
             IntOp::And | IntOp::Or if left == right => Some(left),
+            // x << n | x >>> 64 - n => a rotation; or of a word, with the upper part masked
+            IntOp::Or | IntOp::Xor => [(left, right), (right, left)].into_iter().find_map(|(upper, lower)| match self
+                .graph
+                .with_constant(upper, IntOp::And)
+            {
+                Some((upper, mask)) if mask == Range::WORD.high => self.rotation(upper, lower, 32),
+                _ => self.rotation(upper, lower, 64),
+            }),
             // (x + c) + y => (x + y) + c
             IntOp::Add => {
                 let split = |sum: NodeId, other: NodeId| Some((self.graph.with_constant(sum, op)?, other));
@@ -119,6 +177,23 @@ impl Builder {
     }
 
     fn fold_unary(&mut self, op: UnaryOp, operand: NodeId) -> Option<NodeId> {
+        // The lesser or the greater of two floats need not be picked by its bits.
+        if let (UnaryOp::BitsToFloat, Some([condition, then, otherwise])) =
+            (op, self.graph.matches(operand, Op::Select))
+        {
+            let float = |bits: NodeId| match self.graph.matches(bits, Op::Unary(UnaryOp::FloatToBits)) {
+                Some([float]) => Some(float),
+                None => self.graph.inputs(condition).iter().copied().find(|&side| {
+                    self.graph.value_type(side) == Type::Float
+                        && self.graph.constant(bits).is_some_and(|bits| self.graph.constant(side) == Some(bits))
+                }),
+            };
+            let (then, otherwise) = (float(then)?, float(otherwise)?);
+            return self
+                .graph
+                .picks_lesser(condition, then, otherwise)
+                .map(|_| self.select(condition, then, otherwise));
+        }
         let inverse = match op {
             UnaryOp::FloatToBits => UnaryOp::BitsToFloat,
             UnaryOp::BitsToFloat => UnaryOp::FloatToBits,
@@ -132,7 +207,7 @@ impl Builder {
         let decided = if left == right {
             Some(condition.apply(Type::Int, 0, 0))
         } else {
-            Range::decide(condition, self.range(left), self.range(right))
+            Range::of_binary(Op::Compare(condition), self.range(left), self.range(right)).truth()
         };
         if let Some(truth) = decided {
             return Some(self.int(truth.into()));
@@ -149,7 +224,7 @@ impl Builder {
             return Some(if then == otherwise { self.int(then.into()) } else { self.compare_with(test, choice, 0) });
         }
         match (self.graph.op(left), (constant == 0) == (condition == Condition::NotEqual)) {
-            _ if !self.range(left).is_truth() => None,
+            _ if !self.range(left).is_within(Range::TRUTH) => None,
             // truth != 0 => truth
             (_, true) => Some(left),
             // (a < b) == 0 => b <= a
@@ -164,19 +239,6 @@ impl Builder {
         }
     }
 
-    /// A condition without the comparisons with zero around it, and whether they negated it.
-    pub fn plain_condition(&self, condition: NodeId) -> (NodeId, bool) {
-        for (test, negates) in [(Condition::Equal, true), (Condition::NotEqual, false)] {
-            if let Some([inner, zero]) = self.graph.matches(condition, Op::Compare(test))
-                && (self.graph.constant(zero) == Some(0) && self.graph.value_type(inner) == Type::Int)
-            {
-                let (plain, is_negated) = self.plain_condition(inner);
-                return (plain, is_negated != negates);
-            }
-        }
-        (condition, false)
-    }
-
     /// A sum, difference or product that exits on overflow.
     pub fn checked(&mut self, op: IntOp, left: NodeId, right: NodeId, snapshot: NodeId) -> NodeId {
         if op.commutes() && self.are_out_of_order(left, right) {
@@ -185,54 +247,5 @@ impl Builder {
             return self.binary(op, left, right);
         }
         self.pinned(Op::Checked(op), Type::Int, &[left, right, snapshot])
-    }
-
-    /// `Op::Divide` or `Op::Remainder`, of operands for which it cannot trap.
-    pub fn divide(&mut self, op: Op, left: NodeId, right: NodeId) -> NodeId {
-        let (dividend, divisor) = (self.range(left), self.range(right));
-        let result = match self.graph.constant(right) {
-            Some(divisor @ 1..) if op == Op::Divide => self.quotient(left, divisor),
-            Some(divisor @ 1..) if dividend.is_natural() && divisor.count_ones() == 1 => {
-                self.binary_with(IntOp::And, left, divisor - 1)
-            }
-            Some(divisor @ 1..) => {
-                let quotient = self.quotient(left, divisor);
-                let whole = self.binary(IntOp::Multiply, quotient, right);
-                self.binary(IntOp::Subtract, left, whole)
-            }
-            _ => self.pinned(op, Type::Int, &[left, right]),
-        };
-        if divisor.low > 0 && self.graph.constant(result).is_none() {
-            let most = if op == Op::Remainder { divisor.high - 1 } else { i64::MAX };
-            let (low, high) = (dividend.low.min(0), dividend.high.max(0));
-            let bounds = if op == Op::Remainder {
-                (low.max(-most), high.min(most))
-            } else {
-                (low / divisor.low, high / divisor.low)
-            };
-            self.bound(result, Range { low: bounds.0, high: bounds.1 });
-        }
-        result
-    }
-
-    /// Division by a positive constant, as in Granlund and Montgomery, "Division by invariant integers using
-    /// multiplication", figure 5.2.
-    fn quotient(&mut self, dividend: NodeId, divisor: i64) -> NodeId {
-        let bits = i64::from(64 - (divisor - 1).leading_zeros());
-        let sign = if self.range(dividend).is_natural() {
-            self.int(0)
-        } else {
-            self.binary_with(IntOp::ShiftRight, dividend, 63)
-        };
-        if divisor.count_ones() == 1 {
-            let bias = self.binary_with(IntOp::And, sign, divisor - 1);
-            let biased = self.binary(IntOp::Add, dividend, bias);
-            return self.binary_with(IntOp::ShiftRight, biased, bits);
-        }
-        let multiplier = ((1u128 << (63 + bits)) / divisor as u128 + 1) as i64;
-        let high = self.binary_with(IntOp::MultiplyHigh, dividend, multiplier);
-        let sum = self.binary(IntOp::Add, high, dividend);
-        let floor = self.binary_with(IntOp::ShiftRight, sum, bits - 1);
-        self.binary(IntOp::Subtract, floor, sign)
     }
 }

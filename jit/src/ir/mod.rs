@@ -6,12 +6,14 @@
 
 mod builder;
 mod cfg;
+mod division;
 mod fold;
-mod memory;
+mod groups;
+mod loops;
 mod op;
 mod optimize;
 mod range;
-mod sccp;
+
 mod schedule;
 mod splice;
 mod text;
@@ -21,13 +23,15 @@ use std::ops::{Index, IndexMut};
 
 pub use builder::Builder;
 pub use cfg::{Block, BlockId, Cfg};
+pub use groups::Groups;
 pub use op::*;
 pub use optimize::{optimize, optimize_observed};
+pub use range::Range;
 pub use schedule::schedule;
 pub use splice::Splice;
 pub use verify::{Flaw, debug_verify, expect_valid, verify};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct NodeId(u32);
 
 #[derive(Clone, Copy)]
@@ -49,6 +53,7 @@ pub struct Graph {
     /// The one that new nodes get. A pass that copies a node first sets it to that node's.
     pub current_origin: Origin,
     origins: Vec<Origin>,
+    ranges: Vec<Range>,
     nodes: Vec<Node>,
     edges: Vec<NodeId>,
     /// The bits of each.
@@ -57,18 +62,39 @@ pub struct Graph {
 }
 
 impl Graph {
+    pub fn with_capacity(nodes: usize) -> Graph {
+        Graph {
+            origins: Vec::with_capacity(nodes),
+            ranges: Vec::with_capacity(nodes),
+            nodes: Vec::with_capacity(nodes),
+            edges: Vec::with_capacity(4 * nodes),
+            ..Graph::default()
+        }
+    }
+
     /// Adds a node just as it is; a [`Builder`] would fold it first.
+    #[inline]
     pub fn add(&mut self, op: Op, value_type: Type, inputs: &[NodeId]) -> NodeId {
-        let input_count = inputs.len().try_into().expect("the makers of graphs bound their size");
+        self.add_after(op, value_type, None, inputs)
+    }
+
+    #[inline]
+    fn add_after(&mut self, op: Op, value_type: Type, control: Option<NodeId>, operands: &[NodeId]) -> NodeId {
+        let input_count = operands.len() + usize::from(control.is_some());
+        let input_count = input_count.try_into().expect("the makers of graphs bound their size");
         self.nodes.push(Node { op, first_input: self.edges.len() as u32, input_count, value_type });
-        self.edges.extend_from_slice(inputs);
+        // There are too few for `memcpy` to pay.
+        control.iter().chain(operands).for_each(|&input| self.edges.push(input));
+        self.ranges.push(Range::ANY);
         self.origins.push(self.current_origin);
         NodeId(self.nodes.len() as u32 - 1)
     }
 
     pub fn add_constant(&mut self, value_type: Type, bits: i64) -> NodeId {
         self.constants.push(bits);
-        self.add(Op::Constant(self.constants.len() as u32 - 1), value_type, &[])
+        let node = self.add(Op::Constant(self.constants.len() as u32 - 1), value_type, &[]);
+        self.set_range(node, Range::exactly(bits));
+        node
     }
 
     /// The operation that goes by this table of ways.
@@ -86,6 +112,11 @@ impl Graph {
     pub fn way_taken(&self, switch: NodeId, index: i64) -> u32 {
         let table = self.jump_table(switch);
         table[(index as usize).min(table.len() - 1)]
+    }
+
+    /// Each at its number.
+    pub fn jump_tables(&self) -> &[Box<[u32]>] {
+        &self.jump_tables
     }
 
     /// Gives a loop or one of its phis the back edge.
@@ -110,6 +141,17 @@ impl Graph {
         self.nodes[node.0 as usize].op
     }
 
+    #[inline]
+    pub fn range(&self, node: NodeId) -> Range {
+        self.ranges[node.0 as usize]
+    }
+
+    #[inline]
+    fn set_range(&mut self, node: NodeId, range: Range) {
+        self.ranges[node.0 as usize] = range;
+    }
+
+    #[inline]
     pub fn origin(&self, node: NodeId) -> Origin {
         self.origins[node.0 as usize]
     }
@@ -128,11 +170,8 @@ impl Graph {
     /// The inputs that are values or snapshots.
     #[inline]
     pub fn operands(&self, node: NodeId) -> &[NodeId] {
-        match self.op(node) {
-            op if op.floats() => self.inputs(node),
-            op if op.starts_block() => &[],
-            _ => &self.inputs(node)[1..],
-        }
+        let (op, inputs) = (self.op(node), self.inputs(node));
+        &inputs[if op.starts_block() { inputs.len() } else { usize::from(!op.floats()) }..]
     }
 
     /// The bits of a constant.
@@ -148,9 +187,33 @@ impl Graph {
     }
 
     /// The left operand and the constant right one, if it is this operation with one.
+    #[inline]
     pub fn with_constant(&self, node: NodeId, op: IntOp) -> Option<(NodeId, i64)> {
         let [left, right] = self.matches(node, Op::Int(op))?;
         Some((left, self.constant(right)?))
+    }
+
+    /// A value without a constant that is added to it, checked or not, and that constant.
+    #[inline]
+    pub fn split_offset(&self, node: NodeId) -> Option<(NodeId, i64)> {
+        match (self.op(node), self.operands(node)) {
+            (Op::Int(IntOp::Add) | Op::Checked(IntOp::Add), &[left, right, ..]) => Some((left, self.constant(right)?)),
+            (Op::Checked(IntOp::Subtract), &[left, right, _]) => Some((left, self.constant(right)?.checked_neg()?)),
+            _ => None,
+        }
+    }
+
+    /// A condition without the comparisons with zero around it, and whether they negated it.
+    #[inline]
+    pub fn plain_condition(&self, mut condition: NodeId) -> (NodeId, bool) {
+        let mut is_negated = false;
+        while let Op::Compare(test @ (Condition::Equal | Condition::NotEqual)) = self.op(condition)
+            && let &[inner, zero] = self.inputs(condition)
+            && (self.constant(zero) == Some(0) && self.value_type(inner) == Type::Int)
+        {
+            (condition, is_negated) = (inner, is_negated != (test == Condition::Equal));
+        }
+        (condition, is_negated)
     }
 
     pub fn table<Item: Clone>(&self, initial: Item) -> NodeTable<Item> {
@@ -159,6 +222,7 @@ impl Graph {
 }
 
 /// Something about each node of a graph.
+#[derive(Clone)]
 pub struct NodeTable<Item>(Vec<Item>);
 
 impl<Item> Index<NodeId> for NodeTable<Item> {

@@ -56,15 +56,17 @@ pub enum Op {
     Unary(UnaryOp),
     /// Of two ints or two floats, giving one or zero.
     Compare(Condition),
-    /// `(condition, int, int)`
+    /// `(condition, value, value)`
     Select,
 }
 
 impl Op {
+    #[inline]
     pub fn starts_block(self) -> bool {
         matches!(self, Op::Entry | Op::IfTrue | Op::IfFalse | Op::Case(_) | Op::Merge | Op::Loop)
     }
 
+    #[inline]
     pub fn ends_block(self) -> bool {
         matches!(self, Op::If(_) | Op::Switch(_) | Op::ExitCall | Op::Leave | Op::TailCall)
     }
@@ -75,17 +77,20 @@ impl Op {
     }
 
     /// Whether it is a function of its inputs, free to be shared and moved.
+    #[inline]
     pub fn floats(self) -> bool {
         use Op::*;
         matches!(self, Constant(_) | Frame | Snapshot(_) | Int(_) | Float(_) | Unary(_) | Compare(_) | Select)
     }
 
     /// Whether it lies on the chain of control.
+    #[inline]
     pub fn is_pinned(self) -> bool {
         !self.floats() && self != Op::Phi
     }
 
     /// Whether its last input is a snapshot.
+    #[inline]
     pub fn exits(self) -> bool {
         matches!(self, Op::ExitCall | Op::Guard | Op::GuardNot | Op::Checked(_))
     }
@@ -94,8 +99,8 @@ impl Op {
     pub fn result(self) -> Option<Type> {
         use Op::*;
         match self {
-            Constant(_) | Phi | Call(_) => None,
-            Checked(_) | Divide | Remainder | Frame | Int(_) | Compare(_) | Select => Some(Type::Int),
+            Constant(_) | Phi | Call(_) | Select => None,
+            Checked(_) | Divide | Remainder | Frame | Int(_) | Compare(_) => Some(Type::Int),
             Float(_) => Some(Type::Float),
             Unary(op) => Some(op.result()),
             Load(access) => Some(access.width.value_type()),
@@ -103,6 +108,7 @@ impl Op {
         }
     }
 
+    #[inline]
     pub fn writes(self) -> Aliases {
         match self {
             Op::Store(access) => access.alias.into(),
@@ -143,11 +149,15 @@ pub enum IntOp {
     ShiftLeft,
     /// Keeps the sign.
     ShiftRight,
+    ShiftRightUnsigned,
+    RotateRight,
+    /// Of the lower 32 bits, and clears the rest.
+    RotateWordRight,
 }
 
 impl IntOp {
     pub fn commutes(self) -> bool {
-        !matches!(self, IntOp::Subtract | IntOp::ShiftLeft | IntOp::ShiftRight)
+        matches!(self, IntOp::Add | IntOp::Multiply | IntOp::MultiplyHigh | IntOp::And | IntOp::Or | IntOp::Xor)
     }
 
     pub fn apply(self, left: i64, right: i64) -> i64 {
@@ -161,6 +171,9 @@ impl IntOp {
             IntOp::Xor => left ^ right,
             IntOp::ShiftLeft => left.wrapping_shl(right as u32),
             IntOp::ShiftRight => left.wrapping_shr(right as u32),
+            IntOp::ShiftRightUnsigned => (left as u64).wrapping_shr(right as u32) as i64,
+            IntOp::RotateRight => left.rotate_right(right as u32),
+            IntOp::RotateWordRight => (left as u32).rotate_right(right as u32).into(),
         }
     }
 }
@@ -269,6 +282,7 @@ pub enum Width {
 }
 
 impl Width {
+    #[inline]
     pub fn bytes(self) -> i32 {
         match self {
             Width::Byte => 1,
@@ -337,6 +351,13 @@ pub struct Access {
 }
 
 impl Access {
+    /// Whether it takes in all of another at the same address.
+    pub fn covers(self, other: Access) -> bool {
+        self.alias == other.alias
+            && self.offset <= other.offset
+            && other.offset + other.width.bytes() <= self.offset + self.width.bytes()
+    }
+
     pub fn overlaps(self, other: Access) -> bool {
         self.offset < other.offset + other.width.bytes() && other.offset < self.offset + self.width.bytes()
     }

@@ -4,95 +4,140 @@
 //! the last that dominates its uses, and to the latest of those. Unlike in the paper, a node that only cold code uses stays
 //! there, and both walks are sweeps of the table. Within a block, it comes just before its first use.
 
-use super::{BlockId, Cfg, Graph, NodeId, NodeTable, Op};
+use super::{Access, Alias, BlockId, Cfg, Graph, Groups, NodeId, NodeTable, Op};
+use crate::Pass;
+
+/// Of a node that is in no block, or has been put in order.
+const NOWHERE: BlockId = BlockId(u32::MAX);
+/// How many later stores one is compared with.
+const MOST_PENDING_STORES: usize = 32;
 
 /// The nodes that matter, in order, for each block: its phis, then all else.
-pub fn schedule(graph: &Graph, cfg: &Cfg) -> Vec<Vec<NodeId>> {
-    let is_live = find_live_nodes(graph);
-    let placement = place(graph, cfg, &is_live);
-    let mut floating = vec![Vec::new(); cfg.blocks.len()];
-    for node in graph.nodes().filter(|&node| graph.op(node).floats()) {
-        placement[node].into_iter().for_each(|block| floating[block.0 as usize].push(node));
+pub fn schedule(graph: &Graph, cfg: &Cfg) -> Groups<NodeId> {
+    let is_live = find_live_nodes(graph, cfg);
+    let (placement, floating) = place(graph, cfg, &is_live);
+    let mut order = Order { graph, placement, nodes: Groups::with_capacity(cfg.blocks.len(), graph.size()) };
+    for block in cfg.ids() {
+        order.nodes.items.extend(cfg.phis(block).iter().filter(|&&phi| is_live[phi]));
+        let pinned = &cfg.pinned(block)[1..];
+        let (body, end) = pinned.split_at(pinned.len() - usize::from(graph.op(cfg[block].last).ends_block()));
+        body.iter().filter(|&&node| is_live[node]).for_each(|&node| order.emit(node, block));
+        floating[block.0].iter().rev().for_each(|&node| order.emit_floating(node, block));
+        end.iter().for_each(|&node| order.emit(node, block));
+        order.nodes.close();
     }
-    let mut order = Order { graph, placement, is_done: graph.table(false), nodes: Vec::new() };
-    let order_block = |(id, floating): (BlockId, Vec<NodeId>)| {
-        let block = &cfg[id];
-        order.nodes.extend(block.phis.iter().filter(|&&phi| is_live[phi]));
-        let (body, end) =
-            block.pinned[1..].split_at(block.pinned.len() - 1 - usize::from(graph.op(block.last()).ends_block()));
-        body.iter().chain(&floating).chain(end).filter(|&&node| is_live[node]).for_each(|&node| order.emit(node, id));
-        std::mem::take(&mut order.nodes)
-    };
-    cfg.ids().zip(floating).map(order_block).collect()
+    order.nodes
 }
 
-fn find_live_nodes(graph: &Graph) -> NodeTable<bool> {
-    let mut is_live = graph.table(false);
-    let is_needed = |op: Op| op.is_pinned() && !matches!(op, Op::Load(_) | Op::Divide | Op::Remainder);
-    let mut work: Vec<NodeId> = graph.nodes().filter(|&node| is_needed(graph.op(node))).collect();
-    while let Some(node) = work.pop() {
-        if !std::mem::replace(&mut is_live[node], true) {
-            work.extend(graph.operands(node));
+fn find_live_nodes(graph: &Graph, cfg: &Cfg) -> NodeTable<bool> {
+    let (mut is_live, mut pending) = (graph.table(false), Vec::new());
+    for block in cfg.ids() {
+        pending.clear();
+        for &node in cfg.pinned(block).iter().rev() {
+            is_live[node] = is_needed(graph, node, &mut pending);
+        }
+    }
+    // Only a back edge leads to a node that the sweep has passed.
+    let mut passed = Vec::new();
+    for node in graph.nodes().rev() {
+        if is_live[node] {
+            for &operand in graph.operands(node) {
+                if operand > node { passed.push(operand) } else { is_live[operand] = true }
+            }
+        }
+        while let Some(later) = passed.pop() {
+            if !std::mem::replace(&mut is_live[later], true) && later > node {
+                passed.extend(graph.operands(later));
+            }
         }
     }
     is_live
 }
 
-fn place(graph: &Graph, cfg: &Cfg, is_live: &NodeTable<bool>) -> NodeTable<Option<BlockId>> {
-    let (mut early, mut late) = (graph.table(BlockId(0)), graph.table(None));
-    let note_use = |late: &mut NodeTable<Option<BlockId>>, operand: NodeId, block: BlockId| {
-        if graph.op(operand).floats() && !graph.inputs(operand).is_empty() {
-            late[operand] = Some(late[operand].map_or(block, |other| cfg.common_dominator(other, block)));
+/// Whether a pinned node has an effect. `pending` has the places that are written after it before anything can read them.
+#[inline]
+fn is_needed(graph: &Graph, node: NodeId, pending: &mut Vec<(NodeId, Access)>) -> bool {
+    match graph.op(node) {
+        Op::Store(access) if access.alias != Alias::VOLATILE && Pass::Stores.is_on() => {
+            let address = graph.inputs(node)[1];
+            let is_overwritten = pending.iter().any(|&(other, later)| other == address && later.covers(access));
+            if !is_overwritten && pending.len() < MOST_PENDING_STORES {
+                pending.push((address, access));
+            }
+            !is_overwritten
         }
-    };
-    for node in graph.nodes().filter(|&node| is_live[node]) {
-        let operands = graph.operands(node);
-        if graph.op(node).floats() {
-            early[node] = operands.iter().map(|&operand| early[operand]).max().unwrap_or_default();
-            continue;
+        Op::Load(access) => {
+            let may_read =
+                |later: Access| later.alias == access.alias && (!later.alias.is_field() || later.overlaps(access));
+            pending.retain(|&(_, later)| !may_read(later));
+            false
         }
-        let block = cfg.block_of[node];
-        early[node] = block;
-        for (way, &operand) in operands.iter().enumerate() {
-            note_use(&mut late, operand, if graph.op(node) == Op::Phi { cfg[block].predecessors[way] } else { block });
+        Op::Divide | Op::Remainder => false,
+        _ => {
+            pending.clear();
+            true
         }
     }
-    for node in graph.nodes().rev() {
-        let Some(mut best) = late[node] else { continue };
-        // A comparison is done again by each user, and a snapshot is no code at all.
-        let stays = cfg[best].is_cold
-            || !crate::Pass::Motion.is_on()
-            || matches!(graph.op(node), Op::Compare(_) | Op::Snapshot(_));
-        let mut candidate = best;
-        while !stays && cfg[best].loop_depth > 0 && candidate > early[node] {
-            candidate = cfg[candidate].dominator;
-            if cfg[candidate].loop_depth < cfg[best].loop_depth {
-                best = candidate;
-            }
+}
+
+/// The block of each floating node that is used, and those of each block from the last to the first.
+fn place(graph: &Graph, cfg: &Cfg, is_live: &NodeTable<bool>) -> (NodeTable<BlockId>, Groups<NodeId>) {
+    let (early, mut late, mut placed) = (cfg.earliest_blocks(graph), graph.table(NOWHERE), Vec::new());
+    let note_use = |late: &mut NodeTable<BlockId>, operand: NodeId, block: BlockId| match late[operand] {
+        _ if !graph.op(operand).floats() || graph.inputs(operand).is_empty() => {}
+        NOWHERE => late[operand] = block,
+        other => late[operand] = cfg.common_dominator(other, block),
+    };
+    for block in cfg.ids() {
+        for &phi in cfg.phis(block).iter().filter(|&&phi| is_live[phi]) {
+            let ways = graph.operands(phi).iter().zip(&cfg[block].predecessors);
+            ways.for_each(|(&operand, &predecessor)| note_use(&mut late, operand, predecessor));
         }
-        late[node] = Some(best);
-        graph.operands(node).iter().for_each(|&operand| note_use(&mut late, operand, best));
+    }
+    for node in graph.nodes().rev().filter(|&node| is_live[node]) {
+        let block = match graph.op(node) {
+            Op::Phi => continue,
+            op if !op.floats() => early[node],
+            _ if late[node] == NOWHERE => continue,
+            op => {
+                // A comparison is done again by each user, and a snapshot is no code at all.
+                if !cfg[late[node]].is_cold && !matches!(op, Op::Compare(_) | Op::Snapshot(_)) && Pass::Motion.is_on() {
+                    late[node] = hoist(cfg, early[node], late[node]);
+                }
+                placed.push((late[node].0, node));
+                late[node]
+            }
+        };
+        graph.operands(node).iter().for_each(|&operand| note_use(&mut late, operand, block));
+    }
+    (late, Groups::sort(cfg.blocks.len(), &placed))
+}
+
+/// Goes up to just before each loop that does not make the inputs.
+fn hoist(cfg: &Cfg, early: BlockId, mut late: BlockId) -> BlockId {
+    while let Some(header) = cfg[late].loop_header.filter(|&header| header > early) {
+        late = cfg[header].dominator;
     }
     late
 }
 
 struct Order<'a> {
     graph: &'a Graph,
-    placement: NodeTable<Option<BlockId>>,
-    is_done: NodeTable<bool>,
-    nodes: Vec<NodeId>,
+    placement: NodeTable<BlockId>,
+    nodes: Groups<NodeId>,
 }
 
 impl Order<'_> {
+    #[inline]
+    fn emit_floating(&mut self, node: NodeId, block: BlockId) {
+        if self.placement[node] == block {
+            self.placement[node] = NOWHERE;
+            self.emit(node, block);
+        }
+    }
+
     fn emit(&mut self, node: NodeId, block: BlockId) {
-        if std::mem::replace(&mut self.is_done[node], true) {
-            return;
-        }
-        for &operand in self.graph.operands(node) {
-            if self.placement[operand] == Some(block) {
-                self.emit(operand, block);
-            }
-        }
-        self.nodes.push(node);
+        self.graph.operands(node).iter().for_each(|&operand| self.emit_floating(operand, block));
+        self.nodes.items.push(node);
     }
 }

@@ -129,7 +129,7 @@ fn has_right_operands(graph: &Graph, node: NodeId) -> bool {
         Op::Unary(UnaryOp::IntToFloat | UnaryOp::BitsToFloat) => types == [Int],
         Op::Unary(_) => types == [Float],
         Op::Compare(_) => types == [Int, Int] || types == [Float, Float],
-        Op::Select => types == [Int, Int, Int],
+        Op::Select => types == [Int, graph.value_type(node), graph.value_type(node)],
     }
 }
 

@@ -118,11 +118,7 @@ impl Snapshot {
     /// # Safety
     /// The code of the region whose frame this is has just taken an exit with this snapshot and these locations.
     pub(super) unsafe fn restore(&self, root: Frame, native: &NativeFrame, locations: &[Location]) {
-        let mut values = locations.iter().map(|location| match *location {
-            Location::Native(index) => native[usize::from(index)],
-            Location::Constant(bits) => bits as u64,
-            Location::Frame(offset) => (root.address() as u64).wrapping_add_signed(offset.into()),
-        });
+        let mut values = locations.iter().map(|location| location.read(native, root.address()));
         let mut next = |source: Source, sunk: &[Value]| match source {
             Source::Sunk(index) => sunk[index as usize].clone(),
             Source::Value { tag, is_borrowed } => {

@@ -1,12 +1,13 @@
 //! The C functions that generated graphs call. Each result depends on every argument and on their order.
 
-use crate::generator::Functions;
+use crate::generator::Addresses;
 
-pub fn addresses() -> Functions {
-    Functions {
+pub fn addresses() -> Addresses {
+    Addresses {
         of_ints: of_ints as *const () as usize,
         of_floats: of_floats as *const () as usize,
         count: count as *const () as usize,
+        frame: 0,
     }
 }
 
@@ -23,6 +24,19 @@ fn hash(words: &[i64]) -> i64 {
 
 /// Does what any C function may, so that a value left in the wrong register is surely lost.
 fn overwrite_registers() {
+    #[cfg(target_arch = "aarch64")]
+    // SAFETY: all of these registers are declared as overwritten.
+    unsafe {
+        std::arch::asm!(
+            ".irp number, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 30",
+            "mov x\\number, -77",
+            ".endr",
+            ".irp number, 0, 1, 2, 3, 4, 5, 6, 7, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31",
+            "fmov d\\number, x0",
+            ".endr",
+            clobber_abi("C"),
+        );
+    }
     #[cfg(target_arch = "x86_64")]
     // SAFETY: all of these registers are declared as overwritten.
     unsafe {

@@ -8,6 +8,7 @@ mod reference;
 
 use std::cell::Cell;
 use std::ops::Range;
+use std::sync::Mutex;
 
 use fastrand::Rng;
 use generator::layout;
@@ -38,11 +39,7 @@ fn run_native(backend: &Backend, compiled: &Compiled, memory: &mut [u8]) -> Endi
     memory[layout::CALLEE_FRAME as usize..][..8].fill(0);
     let Some(native) = FRAME_AT_EXIT.take() else { return Ending::Leave(handover.word as i64) };
     let site = &compiled.exits[handover.word - FIRST_EXIT];
-    let read = |location: &Location| match *location {
-        Location::Native(index) => native[usize::from(index)] as i64,
-        Location::Constant(bits) => bits,
-        Location::Frame(offset) => frame as i64 + i64::from(offset),
-    };
+    let read = |location: &Location| location.read(&native, frame) as i64;
     Ending::Exit { snapshot: site.snapshot, values: site.values.iter().map(read).collect() }
 }
 
@@ -70,20 +67,26 @@ fn initial_memory(random: &mut Rng, frame: usize, callee: usize) -> Vec<u8> {
 }
 
 fn seeds() -> Range<u64> {
-    let Ok(seeds) = std::env::var("SPOOR_FUZZ_SEEDS") else { return 0..300 };
+    let Ok(seeds) = std::env::var("SPOOR_FUZZ_SEEDS") else { return 0..600 };
     let (first, end) = seeds.split_once("..").expect("seeds as FIRST..END");
     first.parse().expect("a first seed")..end.parse().expect("an end of the seeds")
 }
 
 #[test]
 fn native_code_does_what_its_graph_says() {
-    let Some(cpu) = Backend::host_cpu() else { return };
-    let (mut memory, mut compared) = (vec![0; FRAME_BYTES], 0);
+    // A static is near the code, and the heap of a thread is far from it.
+    static NEAR: Mutex<[u8; FRAME_BYTES]> = Mutex::new([0; FRAME_BYTES]);
+    let (cpus, mut near, mut far, mut compared) = (Backend::host_cpus(), NEAR.lock().unwrap(), vec![0; FRAME_BYTES], 0);
     for seed in seeds() {
         println!("seed {seed}");
+        let cpu = cpus[seed as usize / 4 % cpus.len()];
+        let memory = if seed % 3 == 0 { &mut far[..] } else { &mut near[..] };
+        let addresses = generator::Addresses { frame: memory.as_ptr() as usize, ..functions::addresses() };
+        // It takes the place near the functions, if that is free.
+        let _decoy = (seed % 5 == 0).then(|| Backend::new(cpu, note_exit, 0, spoor_jit::DEFAULT_CODE_BYTES));
         let mut backend = Backend::new(cpu, note_exit, 0, spoor_jit::DEFAULT_CODE_BYTES).unwrap();
         let callee = backend.compile(&callee(), 0).unwrap().call_entry;
-        let graph = generator::generate(seed, [2, 6, 20, 60][seed as usize % 4], functions::addresses());
+        let graph = generator::generate(seed, [2, 6, 20, 60][seed as usize % 4], addresses);
         let once = optimize(&graph);
         let twice = optimize(&once);
         let versions = [&graph, &once, &twice].map(|graph| (graph, backend.compile(graph, FIRST_EXIT).unwrap()));
@@ -91,11 +94,11 @@ fn native_code_does_what_its_graph_says() {
         for _ in 0..RUNS_PER_GRAPH {
             let initial = initial_memory(&mut random, memory.as_ptr() as usize, callee);
             memory.copy_from_slice(&initial);
-            let Some(expected) = reference::run(&graph, &mut memory) else { continue };
-            let expected_memory = memory.clone();
+            let Some(expected) = reference::run(&graph, memory) else { continue };
+            let expected_memory = memory.to_vec();
             for (passes, (version, compiled)) in versions.iter().enumerate() {
                 memory.copy_from_slice(&initial);
-                let ending = run_native(&backend, compiled, &mut memory);
+                let ending = run_native(&backend, compiled, memory);
                 let difference = memory.iter().zip(&expected_memory).position(|(got, expected)| got != expected);
                 assert!(
                     ending == expected && difference.is_none(),
@@ -114,7 +117,11 @@ fn native_code_does_what_its_graph_says() {
 fn text_reads_back_as_the_same_graph() {
     let mut memory = vec![0; FRAME_BYTES];
     for seed in 0..60 {
-        let graph = generator::generate(seed, 30, functions::addresses());
+        let graph = generator::generate(
+            seed,
+            30,
+            generator::Addresses { frame: memory.as_ptr() as usize, ..functions::addresses() },
+        );
         let copy: Graph = graph.to_string().parse().unwrap();
         assert_eq!(copy.to_string(), graph.to_string());
         let initial = initial_memory(&mut Rng::with_seed(seed), memory.as_ptr() as usize, 0);

@@ -22,15 +22,8 @@ pub const ANATOMY: Anatomy = Anatomy {
     interrupted_at,
 };
 
-#[cfg(target_arch = "x86_64")]
 fn interrupted_at(context: &libc::ucontext_t) -> (usize, usize) {
     [libc::REG_RIP, libc::REG_R14].map(|register| context.uc_mcontext.gregs[register as usize] as usize).into()
-}
-
-/// Its code does not run here.
-#[cfg(not(target_arch = "x86_64"))]
-fn interrupted_at(_context: &libc::ucontext_t) -> (usize, usize) {
-    (0, 0)
 }
 
 const fn pushed(index: usize) -> (u16, i32) {

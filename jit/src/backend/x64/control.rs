@@ -1,31 +1,43 @@
-//! The layout of blocks, and the instructions that test, jump, call and exit.
+//! The instructions that test, jump and call.
 
-use dynasmrt::{DynamicLabel, DynasmApi, DynasmLabelApi};
+use dynasmrt::DynasmApi;
 
-use super::operands::{Memory, Source, immediate, number};
-use super::{ARGUMENT_REGISTERS, Emitter, RAX, RCX};
-use crate::backend::anatomy::Mark;
-use crate::backend::lir::{Instruction, Kind, Place, Register, Test, TestForm};
-use crate::backend::moves;
-use crate::ir::{BlockId, Cfg, Condition, IntOp, Width};
+use super::operands::{Memory, Source, immediate};
+use super::{Emitter, RAX, RDX, SCRATCH_FLOAT};
+use crate::backend::code::{Code, Gap, Label, Linker, Target};
+use crate::backend::emit::Encoder;
+use crate::backend::lir::{Kind, Place, Register, Test, TestForm};
+use crate::ir::{Condition, IntOp, Width};
 
-pub(super) struct Exit {
-    label: DynamicLabel,
-    number: usize,
-    undo: Option<(IntOp, u8, Place)>,
-}
+/// The form of a jump is its condition code, or this.
+const ALWAYS: u32 = 16;
+
+/// Those that the makers' manuals recommend, by size.
+const NO_OPERATIONS: [&[u8]; 9] = [
+    &[],
+    &[0x90],
+    &[0x66, 0x90],
+    &[0x0f, 0x1f, 0],
+    &[0x0f, 0x1f, 0x40, 0],
+    &[0x0f, 0x1f, 0x44, 0, 0],
+    &[0x66, 0x0f, 0x1f, 0x44, 0, 0],
+    &[0x0f, 0x1f, 0x80, 0, 0, 0, 0],
+    &[0x0f, 0x1f, 0x84, 0, 0, 0, 0, 0],
+];
 
 /// A condition code, as the CPU numbers it. Its opposite differs in the last bit.
 #[derive(Clone, Copy)]
-struct Flags(u8);
+pub(super) struct Flags(u8);
 
 impl Flags {
+    const OVERFLOW: Flags = Flags(0);
     const BELOW: Flags = Flags(2);
     const ABOVE_OR_EQUAL: Flags = Flags(3);
     const EQUAL: Flags = Flags(4);
     const NOT_EQUAL: Flags = Flags(5);
     const BELOW_OR_EQUAL: Flags = Flags(6);
     const ABOVE: Flags = Flags(7);
+    const PARITY: Flags = Flags(10);
     const LESS: Flags = Flags(12);
     const GREATER_OR_EQUAL: Flags = Flags(13);
     const LESS_OR_EQUAL: Flags = Flags(14);
@@ -59,70 +71,76 @@ macro_rules! conditional {
     (@ $emitter:expr, $mnemonic:ident, ($($operands:tt)*)) => { asm!($emitter; $mnemonic $($operands)*) };
 }
 
-impl Emitter<'_> {
-    /// Hot blocks in their order, then the cold ones. Empty ones are jumped through.
-    pub(super) fn blocks(&mut self, cfg: &Cfg, first_exit: usize) {
-        let blocks = &self.allocation.blocks;
-        let is_empty =
-            |id: BlockId| id.0 > 0 && blocks[id.0 as usize].instructions.is_empty() && cfg.latch(id).is_none();
-        let destination = |mut id: BlockId| {
-            while is_empty(id) {
-                id = cfg[id].successors[0];
-            }
-            id
-        };
-        let mut order: Vec<BlockId> = cfg.ids().filter(|&id| !is_empty(id)).collect();
-        order.sort_by_key(|&id| cfg[id].is_cold);
-        let labels: Vec<DynamicLabel> = blocks.iter().map(|_| self.code.new_dynamic_label()).collect();
-        let exit_counts = blocks
-            .iter()
-            .map(|block| block.instructions.iter().filter(|instruction| instruction.exit.is_some()).count());
-        let first_exits: Vec<usize> =
-            exit_counts.scan(first_exit, |next, count| Some(std::mem::replace(next, *next + count))).collect();
+impl Linker for Emitter<'_> {
+    const END: &'static [u8] = &[0x0f, 0x0b];
 
-        for (index, &id) in order.iter().enumerate() {
-            if cfg.latch(id).is_some() {
-                self.code.align(16, 0x90);
-            }
-            asm!(self; =>labels[id.0 as usize]);
-            self.next_exit = first_exits[id.0 as usize];
-            let instructions = &blocks[id.0 as usize].instructions;
-            for (index, instruction) in (0..).zip(instructions) {
-                self.mark(Mark::Instruction(id, index));
-                self.instruction(instruction);
-            }
-            let following = order.get(index + 1).copied();
-            let mut targets = cfg[id].successors.iter().map(|&successor| destination(successor)).collect::<Vec<_>>();
-            if let Some(Instruction { kind: Kind::Branch(test), arguments, .. }) = instructions.last() {
-                let turns_round =
-                    Some(targets[0]) == following || (cfg[targets[1]].is_cold && Some(targets[1]) != following);
-                let flags = self.test(if turns_round { test.negated() } else { *test }, arguments);
-                self.jump_if(flags, labels[targets.remove(usize::from(turns_round)).0 as usize]);
-            }
-            if let Some(Instruction { kind: Kind::Switch, arguments, .. }) = instructions.last() {
-                let ways = cfg[id].jump_table.iter().map(|&way| labels[targets[way as usize].0 as usize]);
-                self.switch(arguments[0], ways.collect());
-            } else if let Some(target) = targets.pop().filter(|&target| Some(target) != following) {
-                self.mark(Mark::Instruction(id, instructions.len() as u32));
-                asm!(self; jmp =>labels[target.0 as usize]);
-            }
+    #[inline]
+    fn size(form: u32, reach: u32) -> u32 {
+        if reach <= 126 { 2 } else { 5 + u32::from(form != ALWAYS) }
+    }
+
+    #[inline]
+    fn link(bytes: &mut Vec<u8>, form: u32, size: u32, distance: i32) {
+        let [first, second, third, fourth] = (distance - size as i32).to_le_bytes();
+        match (form, size) {
+            (ALWAYS, 2) => bytes.extend([0xeb, first]),
+            (ALWAYS, _) => bytes.extend([0xe9, first, second, third, fourth]),
+            (_, 2) => bytes.extend([0x70 | form as u8, first]),
+            _ => bytes.extend([0x0f, 0x80 | form as u8, first, second, third, fourth]),
         }
     }
 
-    fn instruction(&mut self, Instruction { kind, result, arguments, .. }: &Instruction) {
-        let to = if let Some(Place::Register(register)) = *result { number(register) } else { RAX };
-        match *kind {
-            Kind::Move => result.iter().for_each(|&result| self.copy(result, arguments[0])),
+    fn pad(bytes: &mut Vec<u8>, count: u32) {
+        (0..count / 8).for_each(|_| bytes.extend(NO_OPERATIONS[8]));
+        bytes.extend(NO_OPERATIONS[count as usize % 8]);
+    }
+}
+
+impl Encoder for Emitter<'_> {
+    const WORK: Register = Register(RAX);
+    const RETURN_ADDRESS_BYTES: i32 = 8;
+
+    fn code(&mut self) -> &mut Code {
+        &mut self.code
+    }
+
+    fn save_return_address(&mut self) {
+        asm!(self; pop QWORD [r14 + self.job.assembler.stubs.return_address_offset]);
+    }
+
+    fn halt(&mut self) {
+        asm!(self; int3);
+    }
+
+    fn copy(&mut self, to: Place, from: Place) {
+        match to {
+            Place::Register(register) if register.is_float() => self.load_float(register.number(), from),
+            Place::Register(register) => self.load_int(register.0, from),
+            Place::Spill(value) => {
+                self.store(Width::Int, Memory::Based(super::RSP, self.job.spill_offset(value)), from, RAX)
+            }
+            _ => unreachable!("only registers and spill slots are written"),
+        }
+    }
+
+    fn instruction(&mut self, kind: Kind, result: Register, arguments: &[Place]) {
+        let to = result.number();
+        match kind {
             Kind::Int(op) => self.int_operation(op, to, arguments[0], arguments[1]),
-            Kind::Checked(op) => self.checked(op, to, arguments[0], arguments[1]),
-            Kind::Divide | Kind::Remainder => self.divide(to, arguments[0], arguments[1], *kind == Kind::Remainder),
-            Kind::Float(op) => self.float_operation(op, to, arguments[0], arguments[1]),
+            Kind::Narrow(op) => self.in_place(op, true, to, arguments[0], arguments[1]),
+            Kind::AndNot => self.and_not(to, arguments[0], arguments[1]),
+            Kind::Divide | Kind::Remainder => self.divide(to, arguments[0], arguments[1], kind == Kind::Remainder),
+            Kind::Float(_) | Kind::Own(_) => self.float_operation(kind, to, arguments[0], arguments[1]),
             Kind::Unary(op) => self.unary(op, to, arguments[0]),
-            Kind::LoadAddress(address) | Kind::Load(_, address) | Kind::Store(_, address) => {
+            Kind::LoadAddress(address)
+            | Kind::Load(_, address)
+            | Kind::Store(_, address)
+            | Kind::Update(_, _, address) => {
                 let memory = self.memory(address, arguments[0], arguments[1]);
-                match *kind {
+                match kind {
                     Kind::Load(width, _) => self.load(width, to, memory),
-                    Kind::Store(width, _) => self.store(width, memory, arguments[2], RCX),
+                    Kind::Store(width, _) => self.store(width, memory, arguments[2], RDX),
+                    Kind::Update(op, width, _) => self.update(op, width, memory, arguments[2]),
                     _ => self.load_address(to, memory),
                 }
             }
@@ -131,16 +149,8 @@ impl Emitter<'_> {
                 conditional!(self, flags, [2 setb 3 setae 4 sete 5 setne 6 setbe 7 seta 12 setl 13 setge 14 setle 15 setg], (al));
                 asm!(self; movzx Rd(to), al);
             }
+            Kind::Select(test) if result.is_float() => self.select_float(test, to, arguments),
             Kind::Select(test) => self.select(test, to, arguments),
-            Kind::ExitIf(test) => {
-                let (flags, exit) = (self.test(test, arguments), self.exit(None));
-                self.jump_if(flags, exit);
-            }
-            Kind::Exit => {
-                let exit = self.exit(None);
-                asm!(self; jmp =>exit);
-            }
-            Kind::Call => self.call(*result, arguments),
             Kind::CallCompiled(offset) => {
                 let target = self.in_register(arguments[0], RAX);
                 asm!(self; add r14, offset; call Rq(target); sub r14, offset);
@@ -150,48 +160,92 @@ impl Emitter<'_> {
                 let target = self.in_register(arguments[0], RAX);
                 asm!(self; push Rq(target); ret);
             }
-            Kind::Leave => {
-                self.load_int(RAX, arguments[0]);
-                let leave = self.pooled(self.stubs.leave as i64);
-                asm!(self; jmp QWORD [=>leave]);
-            }
-            Kind::Branch(_) | Kind::Switch => {}
+            _ => unreachable!("{kind:?} has a method of its own"),
         }
     }
 
-    fn switch(&mut self, index: Place, mut targets: Vec<DynamicLabel>) {
-        let (index, table) = (self.in_register(index, RCX), self.code.new_dynamic_label());
-        let default = targets.pop().expect("a table ends with its default");
-        asm!(self; cmp Rq(index), targets.len() as i32; jae =>default; lea rax, [=>table]);
-        asm!(self; movsxd rcx, DWORD [rax + Rq(index) * 4]; add rax, rcx; jmp rax);
-        self.tables.push((table, targets));
+    fn checked(&mut self, op: IntOp, to: Register, left: Place, right: Place, overflow: Label) {
+        self.in_place(op, false, to.0, left, right);
+        self.jump_on(Flags::OVERFLOW, overflow);
     }
 
-    fn jump_if(&mut self, flags: Flags, target: DynamicLabel) {
-        conditional!(self, flags, [2 jb 3 jae 4 je 5 jne 6 jbe 7 ja 12 jl 13 jge 14 jle 15 jg], (=>target));
+    fn jump_if(&mut self, test: Test, arguments: &[Place], target: Label) {
+        let (TestForm::Floats, Condition::Equal | Condition::NotEqual) = (test.form, test.condition) else {
+            let flags = self.test(test, arguments);
+            return self.jump_on(flags, target);
+        };
+        self.compare_floats(arguments[0], arguments[1]);
+        let (wants_equal, past) = ((test.condition == Condition::Equal) != test.is_negated, self.code.new_label());
+        self.jump_on(Flags::PARITY, if wants_equal { past } else { target });
+        self.jump_on(Flags::NOT_EQUAL.negated_if(wants_equal), target);
+        self.code.leave(Gap::Label(past));
+    }
+
+    fn jump(&mut self, target: Label) {
+        self.code.leave(Gap::Link { form: ALWAYS, target });
+    }
+
+    fn jump_through(&mut self, table: Label, length: u32, index: Place, default: Label) {
+        let index = self.in_register(index, RDX);
+        asm!(self; cmp Rq(index), length as i32);
+        self.jump_on(Flags::ABOVE_OR_EQUAL, default);
+        self.load_address(RAX, Memory::Relative(Target::Label(table)));
+        asm!(self; movsxd rdx, DWORD [rax + Rq(index) * 4]; add rax, rdx; jmp rax);
+    }
+
+    fn jump_outside(&mut self, address: usize) {
+        let Some(target) = self.near(address as i64) else {
+            return asm!(self; mov rdx, QWORD address as i64; jmp rdx);
+        };
+        asm!(self; jmp DWORD 0);
+        self.code.leave(Gap::Distance { back: 4, target });
+    }
+
+    fn call(&mut self, function: Place) {
+        if let Place::Int(address) = function
+            && let Some(target) = self.near(address)
+        {
+            asm!(self; call 0);
+            return self.code.leave(Gap::Distance { back: 4, target });
+        }
+        let function = self.in_register(function, RAX);
+        asm!(self; call Rq(function));
+    }
+}
+
+impl Emitter<'_> {
+    fn jump_on(&mut self, flags: Flags, target: Label) {
+        self.code.leave(Gap::Link { form: flags.0.into(), target });
     }
 
     /// Sets the flags, and returns the code under which the test holds.
     fn test(&mut self, test: Test, arguments: &[Place]) -> Flags {
         let (left, right) = (arguments[0], arguments[test.arguments() - 1]);
         match test.form {
-            TestForm::Floats => return self.compare_floats(test.condition, left, right).negated_if(test.is_negated),
-            TestForm::Memory(width, address) => {
+            TestForm::Floats => return self.test_floats(test.condition, left, right).negated_if(test.is_negated),
+            TestForm::Memory(width, address) | TestForm::Update(width, address) => {
                 let memory = self.memory(address, left, arguments[1]);
-                self.compare_memory(width, memory, right);
+                match test.form {
+                    TestForm::Memory(..) => self.compare_memory(width, memory, right),
+                    _ => self.update(IntOp::Add, width, memory, right),
+                }
             }
             TestForm::Ints | TestForm::Bits => {
                 let left = self.in_register(left, RAX);
                 match (test.form, immediate(right)) {
+                    (TestForm::Bits, Some(mask @ 0..128)) => asm!(self; test Rb(left), mask as i8),
                     (TestForm::Bits, Some(mask)) => asm!(self; test Rq(left), mask),
                     (TestForm::Bits, None) => {
-                        let right = self.in_register(right, RCX);
+                        let right = self.in_register(right, RDX);
                         asm!(self; test Rq(left), Rq(right));
                     }
                     (_, Some(0)) => asm!(self; test Rq(left), Rq(left)),
-                    (_, Some(small @ -128..=127)) => asm!(self; cmp Rq(left), BYTE small),
+                    // `dynasm!` has no short form of this one.
+                    (_, Some(small @ -128..128)) => {
+                        self.code.bytes.ops.extend([0x48 | left >> 3, 0x83, 0xf8 | left & 7, small as u8])
+                    }
                     (_, Some(int)) => asm!(self; cmp Rq(left), int),
-                    (_, None) => with_source!(self, self.source(right, RCX), (cmp Rq(left),) Rq ()),
+                    (_, None) => with_source!(self, self.source(right, RDX), (cmp Rq(left),) Rq QWORD ()),
                 }
             }
         }
@@ -205,21 +259,25 @@ impl Emitter<'_> {
             (Width::Word, Place::Int(int), _) => with_memory!(self, memory, (cmp) DWORD (, int as i32)),
             (_, _, Some(int)) => with_memory!(self, memory, (cmp) QWORD (, int)),
             _ => {
-                let right = self.in_register(right, RCX);
+                let right = self.in_register(right, RDX);
                 with_memory!(self, memory, (cmp) QWORD (, Rq(right)));
             }
         }
     }
 
-    /// A NaN sets all three of zero, parity and carry, so orders are tested as "above", and equality needs two flags.
-    fn compare_floats(&mut self, condition: Condition, left: Place, right: Place) -> Flags {
+    /// The right one with the left, since a NaN sets all of zero, parity and carry: orders are then tested as "above".
+    fn compare_floats(&mut self, left: Place, right: Place) {
         let right = self.in_float_register(right);
-        with_source!(self, self.source(left, RAX), (ucomisd Rx(right),) Rx ());
+        with_source!(self, self.source(left, RAX), (ucomisd Rx(right),) Rx QWORD ());
+    }
+
+    fn test_floats(&mut self, condition: Condition, left: Place, right: Place) -> Flags {
+        self.compare_floats(left, right);
         match condition {
             Condition::Less | Condition::Below => Flags::ABOVE,
             Condition::LessOrEqual | Condition::BelowOrEqual => Flags::ABOVE_OR_EQUAL,
             Condition::Equal | Condition::NotEqual => {
-                asm!(self; setne al; setp cl; or al, cl);
+                asm!(self; setne al; setp dl; or al, dl);
                 Flags::EQUAL.negated_if(condition == Condition::NotEqual)
             }
         }
@@ -228,53 +286,20 @@ impl Emitter<'_> {
     fn select(&mut self, test: Test, to: u8, arguments: &[Place]) {
         let (flags, choices) = (self.test(test, arguments), &arguments[test.arguments()..]);
         let keeps_first = choices[0] == Place::Register(Register(to));
-        let (flags, kept, other) = if keeps_first {
-            (flags.negated_if(true), choices[0], choices[1])
-        } else {
-            (flags, choices[1], choices[0])
-        };
-        let other = self.in_register(other, RCX);
+        let (kept, other) = (choices[usize::from(!keeps_first)], choices[usize::from(keeps_first)]);
+        let (flags, other) = (flags.negated_if(keeps_first), self.in_register(other, RDX));
         self.load_int(to, kept);
         conditional!(self, flags, [2 cmovb 3 cmovae 4 cmove 5 cmovne 6 cmovbe 7 cmova 12 cmovl 13 cmovge 14 cmovle 15 cmovg], (Rq(to), Rq(other)));
     }
 
-    fn call(&mut self, result: Option<Place>, arguments: &[Place]) {
-        let is_float = |place: Place| match place {
-            Place::Register(register) => register.is_float(),
-            Place::Spill(value) => self.allocation.is_float[value.0 as usize],
-            _ => matches!(place, Place::Float(_)),
-        };
-        let (mut ints, mut floats) = (ARGUMENT_REGISTERS.into_iter(), Register::FIRST_FLOAT..);
-        let pass = |&argument: &Place| {
-            let register = if is_float(argument) { floats.next() } else { ints.next() };
-            (Place::Register(Register(register.expect("helpers take their arguments in registers"))), argument)
-        };
-        // `rcx` carries an argument here, and no move is between two spill slots, so `rax` is the spare.
-        let spare =
-            |place: Place| if is_float(place) { super::REGISTERS.spare(true) } else { Place::Register(Register(RAX)) };
-        let ordered = moves::sequence(arguments[1..].iter().map(pass).collect(), spare);
-        ordered.iter().for_each(|instruction| self.instruction(instruction));
-        with_source!(self, self.source(arguments[0], RAX), (call) Rq ());
-        if let Some(result @ Place::Register(register)) = result {
-            self.copy(result, Place::Register(Register(if register.is_float() { Register::FIRST_FLOAT } else { RAX })));
-        }
-    }
-
-    /// The label of the current instruction's exit, which may first have an operation to do.
-    pub(super) fn exit(&mut self, undo: Option<(IntOp, u8, Place)>) -> DynamicLabel {
-        let label = self.code.new_dynamic_label();
-        self.exits.push(Exit { label, number: self.next_exit, undo });
-        self.next_exit += 1;
-        label
-    }
-
-    pub(super) fn exit_stubs(&mut self) {
-        let exit = self.pooled(self.stubs.exit as i64);
-        for Exit { label, number, undo } in std::mem::take(&mut self.exits) {
-            self.mark(Mark::Exit(number));
-            asm!(self; =>label);
-            undo.into_iter().for_each(|(op, register, operand)| self.apply(op, register, operand));
-            asm!(self; mov eax, number as i32; jmp QWORD [=>exit]);
-        }
+    /// Floats have no conditional move.
+    fn select_float(&mut self, test: Test, to: u8, arguments: &[Place]) {
+        let (flags, choices, chosen) =
+            (self.test(test, arguments), &arguments[test.arguments()..], self.code.new_label());
+        self.load_float(SCRATCH_FLOAT, choices[0]);
+        self.jump_on(flags, chosen);
+        self.load_float(SCRATCH_FLOAT, choices[1]);
+        self.code.leave(Gap::Label(chosen));
+        asm!(self; movaps Rx(to), Rx(SCRATCH_FLOAT));
     }
 }

@@ -1,28 +1,28 @@
 //! Getting operands to where an instruction can take them, and moving, loading and storing.
 
-use dynasmrt::{DynamicLabel, DynasmApi, DynasmLabelApi};
+use dynasmrt::DynasmApi;
 
-use super::{Emitter, FRAME, RAX, RCX, RSP, SCRATCH_FLOAT};
-use crate::backend::lir::{Address, Place, Register, ValueId};
-use crate::ir::Width;
+use super::{Emitter, FRAME, RAX, RDX, SCRATCH_FLOAT};
+use crate::backend::code::{Gap, Target};
+use crate::backend::lir::{Address, Place};
+use crate::ir::{IntOp, Width};
+
+/// Stands for a distance until that is known. No opcode and the byte after it, which says "relative", look like it.
+pub(super) const PLACEHOLDER: i32 = 0x7e7e_7e7e;
 
 #[derive(Clone, Copy)]
 pub(super) enum Memory {
     Based(u8, i32),
     /// Base, index, shift and offset.
-    Indexed(u8, u8, u8, i32),
+    Indexed(u8, u8, u8, i8),
+    Relative(Target),
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy)]
 pub(super) enum Source {
     Register(u8),
     Stack(i32),
-    Pooled(DynamicLabel),
-}
-
-/// The number of a register within its family.
-pub(super) fn number(register: Register) -> u8 {
-    register.0 % Register::FIRST_FLOAT
+    Pooled(Target),
 }
 
 pub(super) fn immediate(place: Place) -> Option<i32> {
@@ -30,31 +30,36 @@ pub(super) fn immediate(place: Place) -> Option<i32> {
 }
 
 impl Emitter<'_> {
-    fn spill_offset(&self, value: ValueId) -> i32 {
-        8 * self.allocation.slots[value.0 as usize] as i32
+    /// An address, if 32 bits reach it from anywhere in the arena.
+    #[inline]
+    pub(super) fn near(&self, address: i64) -> Option<Target> {
+        let [start, end] =
+            self.job.assembler.stubs.arena.map(|bound| i32::try_from(address.wrapping_sub(bound as i64)).ok());
+        end.and(start).map(Target::Outside)
     }
 
-    pub(super) fn pooled(&mut self, bits: i64) -> DynamicLabel {
-        self.pool.iter().find(|&&(known, _)| known == bits).map(|&(_, label)| label).unwrap_or_else(|| {
-            let label = self.code.new_dynamic_label();
-            self.pool.push((bits, label));
-            label
-        })
+    /// Points the placeholder in the instruction that starts at an offset to its target.
+    pub(super) fn refer(&mut self, start: usize, target: Target) {
+        let instruction = &self.code.bytes.ops[start..];
+        let field = instruction.windows(4).position(|bytes| bytes == PLACEHOLDER.to_le_bytes());
+        let back = instruction.len() - field.expect("the instruction has a placeholder");
+        self.code.leave(Gap::Distance { back: back as u8, target });
     }
 
-    /// An operand as a register or memory. Only an address in the frame takes the scratch register.
+    /// An operand as a register or memory. An int that is in neither takes the scratch register.
+    #[inline]
     pub(super) fn source(&mut self, place: Place, scratch: u8) -> Source {
         match place {
-            Place::Register(register) => Source::Register(number(register)),
-            Place::Spill(value) | Place::Value(value) => Source::Stack(self.spill_offset(value)),
-            Place::Int(bits) | Place::Float(bits) => Source::Pooled(self.pooled(bits)),
-            Place::Frame(_) => Source::Register(self.in_register(place, scratch)),
+            Place::Spill(value) | Place::Value(value) => Source::Stack(self.job.spill_offset(value)),
+            Place::Float(bits) => Source::Pooled(Target::Label(self.code.pooled(bits))),
+            _ => Source::Register(self.in_register(place, scratch)),
         }
     }
 
+    #[inline]
     pub(super) fn in_register(&mut self, place: Place, scratch: u8) -> u8 {
         match place {
-            Place::Register(register) => number(register),
+            Place::Register(register) => register.number(),
             Place::Frame(0) => FRAME,
             _ => {
                 self.load_int(scratch, place);
@@ -65,7 +70,7 @@ impl Emitter<'_> {
 
     pub(super) fn in_float_register(&mut self, place: Place) -> u8 {
         if let Place::Register(register) = place {
-            return number(register);
+            return register.number();
         }
         self.load_float(SCRATCH_FLOAT, place);
         SCRATCH_FLOAT
@@ -75,51 +80,51 @@ impl Emitter<'_> {
     pub(super) fn load_int(&mut self, to: u8, from: Place) {
         match from {
             Place::Register(register) if register.0 == to => {}
-            Place::Int(int) | Place::Float(int) => match (u32::try_from(int), i32::try_from(int)) {
-                (Ok(int), _) => asm!(self; mov Rd(to), int as i32),
-                (_, Ok(int)) => asm!(self; mov Rq(to), int),
+            Place::Register(register) => asm!(self; mov Rq(to), Rq(register.0)),
+            Place::Int(int) | Place::Float(int) => match (u32::try_from(int), i32::try_from(int), self.near(int)) {
+                (Ok(int), ..) if to == RAX => asm!(self; mov eax, int as i32),
+                (Ok(int), ..) => asm!(self; mov Rd(to), int as i32),
+                (_, Ok(int), _) => asm!(self; mov Rq(to), int),
+                (.., Some(target)) => self.load_address(to, Memory::Relative(target)),
                 _ => asm!(self; mov Rq(to), QWORD int),
             },
-            Place::Frame(offset) => asm!(self; lea Rq(to), [r14 + offset]),
-            _ => with_source!(self, self.source(from, to), (mov Rq(to),) Rq ()),
+            Place::Frame(offset) => self.load_address(to, Memory::Based(FRAME, offset)),
+            _ => with_source!(self, self.source(from, to), (mov Rq(to),) Rq QWORD ()),
         }
     }
 
+    /// So does this.
     pub(super) fn load_float(&mut self, to: u8, from: Place) {
         match from {
-            Place::Register(register) if number(register) == to => {}
-            Place::Register(register) => asm!(self; movaps Rx(to), Rx(number(register))),
+            Place::Register(register) if register.number() == to => {}
+            Place::Register(register) => asm!(self; movaps Rx(to), Rx(register.number())),
             Place::Float(0) => asm!(self; xorps Rx(to), Rx(to)),
-            _ => with_source!(self, self.source(from, RAX), (movsd Rx(to),) Rx ()),
+            _ => with_source!(self, self.source(from, RAX), (movsd Rx(to),) Rx QWORD ()),
         }
     }
 
-    pub(super) fn copy(&mut self, to: Place, from: Place) {
-        match to {
-            Place::Register(register) if register.is_float() => self.load_float(number(register), from),
-            Place::Register(register) => self.load_int(register.0, from),
-            Place::Spill(value) => self.store(Width::Int, Memory::Based(RSP, self.spill_offset(value)), from, RAX),
-            _ => unreachable!("only registers and spill slots are written"),
-        }
-    }
-
-    /// An address, which may take `rax` but leaves `rcx` free.
+    /// An address, which may take `rax` but leaves `rdx` free.
     pub(super) fn memory(&mut self, Address { shift, displacement }: Address, base: Place, index: Place) -> Memory {
+        if let (Place::Int(address), Place::Int(0)) = (base, index)
+            && let Some(target) = self.near(address.wrapping_add(displacement.into()))
+        {
+            return Memory::Relative(target);
+        }
         let (base, displacement) = match base {
-            Place::Frame(offset) => (Place::Frame(0), displacement + offset),
-            _ => (base, displacement),
+            Place::Frame(offset) => (FRAME, displacement + offset),
+            _ => (self.in_register(base, RAX), displacement),
         };
-        let base = self.in_register(base, RAX);
         if index == Place::Int(0) {
             return Memory::Based(base, displacement);
         }
-        let index = self.in_register(index, if base == RAX { RCX } else { RAX });
-        let memory = Memory::Indexed(base, index, shift, displacement);
-        if index != RCX {
-            return memory;
+        let index = self.in_register(index, if base == RAX { RDX } else { RAX });
+        match i8::try_from(displacement) {
+            Ok(displacement) if index != RDX => Memory::Indexed(base, index, shift, displacement),
+            _ => {
+                self.load_address(RAX, Memory::Indexed(base, index, shift, 0));
+                Memory::Based(RAX, displacement)
+            }
         }
-        self.load_address(RAX, memory);
-        Memory::Based(RAX, 0)
     }
 
     pub(super) fn load_address(&mut self, to: u8, memory: Memory) {
@@ -140,7 +145,7 @@ impl Emitter<'_> {
         let value = if let Place::Float(bits) = value { Place::Int(bits) } else { value };
         match (width, value, immediate(value)) {
             (_, Place::Register(register), _) if register.is_float() => {
-                with_memory!(self, memory, (movsd) QWORD (, Rx(number(register))))
+                with_memory!(self, memory, (movsd) QWORD (, Rx(register.number())))
             }
             (Width::Byte, _, Some(int)) => with_memory!(self, memory, (mov) BYTE (, int as i8)),
             (Width::Word, _, Some(int)) => with_memory!(self, memory, (mov) DWORD (, int)),
@@ -154,6 +159,29 @@ impl Emitter<'_> {
                     Width::Int | Width::Float => with_memory!(self, memory, (mov) QWORD (, Rq(value))),
                 }
             }
+        }
+    }
+
+    /// Of a word or an int. It sets the zero flag.
+    pub(super) fn update(&mut self, op: IntOp, width: Width, memory: Memory, operand: Place) {
+        macro_rules! update {
+            ($mnemonic:ident) => {{
+                let operand = self.in_register(operand, RDX);
+                match width {
+                    Width::Word => with_memory!(self, memory, ($mnemonic) DWORD (, Rd(operand))),
+                    _ => with_memory!(self, memory, ($mnemonic) QWORD (, Rq(operand))),
+                }
+            }};
+        }
+        match (op, width, immediate(operand)) {
+            (IntOp::Add, Width::Word, Some(1)) => with_memory!(self, memory, (inc) DWORD ()),
+            (IntOp::Add, Width::Word, Some(-1)) => with_memory!(self, memory, (dec) DWORD ()),
+            (IntOp::Add, Width::Int, Some(int)) => with_memory!(self, memory, (add) QWORD (, int)),
+            (IntOp::Add, ..) => update!(add),
+            (IntOp::Subtract, ..) => update!(sub),
+            (IntOp::And, ..) => update!(and),
+            (IntOp::Or, ..) => update!(or),
+            _ => update!(xor),
         }
     }
 }

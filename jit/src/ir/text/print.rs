@@ -103,7 +103,7 @@ impl Graph {
         let cfg = Cfg::new(self);
         let blocks = schedule(self, &cfg);
         let frames = self.nodes().filter(|&node| self.op(node) == Op::Frame);
-        let nodes = cfg.blocks.iter().zip(&blocks).flat_map(|(block, nodes)| block.pinned[..1].iter().chain(nodes));
+        let nodes = cfg.ids().flat_map(|id| cfg.pinned(id)[..1].iter().chain(&blocks[id.0]));
         let mut printer = Printer::new(self, frames.chain(nodes.copied()));
         let mut text = String::new();
         for (node, _) in std::mem::take(&mut printer.lines) {

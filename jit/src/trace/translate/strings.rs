@@ -41,7 +41,12 @@ impl Translator<'_> {
         match self.literals.get(&string).map(|literal| literal.len()) {
             Some(length) => self.word(length),
             None if self.known_byte(string).is_some() => self.int(1),
-            None => self.builder.load(string, STRING_LENGTH),
+            None => {
+                let length = self.builder.load(string, STRING_LENGTH);
+                // No address space is larger.
+                self.builder.bound(length, crate::ir::Range { low: 0, high: 1 << 57 });
+                length
+            }
         }
     }
 

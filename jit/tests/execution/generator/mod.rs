@@ -2,6 +2,8 @@
 //!
 //! Nodes are added unfolded, so that what a graph means does not depend on the rules under test.
 
+mod idioms;
+
 use fastrand::Rng;
 use spoor_jit::ir::{Access, Alias, Aliases, Condition, FloatOp, Graph, IntOp, NodeId, Odds, Op, Type, UnaryOp, Width};
 
@@ -29,15 +31,16 @@ const RECORD: Alias = Alias(9);
 const INTS: [i64; 16] = [0, 1, -1, 2, 3, 4, 7, 8, 63, 127, 128, 255, 0xffff_ffff, 1 << 31, i64::MAX, i64::MIN];
 const FLOATS: [f64; 10] = [0.0, -0.0, 1.0, -1.5, 2.0, 0.25, 3.0, 1e300, f64::INFINITY, f64::NAN];
 
-/// The addresses of the C functions that graphs call.
+/// Those of the C functions that graphs call, and of their frame.
 #[derive(Clone, Copy)]
-pub struct Functions {
+pub struct Addresses {
     /// Takes six ints and gives one.
     pub of_ints: usize,
     /// Takes a float, an int, two floats, an int and a float, and gives a float.
     pub of_floats: usize,
     /// Takes the address of `COUNTER` and an int to mix into it.
     pub count: usize,
+    pub frame: usize,
 }
 
 /// Where control is, and what the int and the float variables hold there.
@@ -49,7 +52,7 @@ struct Path {
 
 struct Generator {
     random: Rng,
-    functions: Functions,
+    addresses: Addresses,
     graph: Graph,
     frame: NodeId,
     path: Path,
@@ -70,7 +73,7 @@ pub fn int(random: &mut Rng) -> i64 {
     }
 }
 
-pub fn generate(seed: u64, statements: usize, functions: Functions) -> Graph {
+pub fn generate(seed: u64, statements: usize, addresses: Addresses) -> Graph {
     let (mut random, mut graph) = (Rng::with_seed(seed), Graph::default());
     let path = Path { control: graph.add(Op::Entry, Type::None, &[]), variables: Vec::new() };
     let most_variables = [3, 8, 24][random.usize(..3)];
@@ -82,7 +85,7 @@ pub fn generate(seed: u64, statements: usize, functions: Functions) -> Graph {
         breaks: Vec::new(),
         snapshots: 0,
         random,
-        functions,
+        addresses,
         graph,
         path,
     };
@@ -150,7 +153,7 @@ impl Generator {
     fn int(&mut self, depth: u32) -> NodeId {
         use IntOp::*;
         let inner = depth.saturating_sub(1);
-        match self.random.u8(..if depth == 0 { 8 } else { 24 }) {
+        match self.random.u8(..if depth == 0 { 8 } else { 28 }) {
             // Sharing could carry a function of the frame alone across a compiled call.
             0 if !self.calls_compiled_code && self.random.u8(..4) == 0 => {
                 let offset = self.random.i64(0..3) * 8;
@@ -159,7 +162,21 @@ impl Generator {
             0..6 => self.path.variables[self.random.usize(..self.first_float)],
             6..8 => self.graph.add_constant(Type::Int, int(&mut self.random)),
             8..14 => {
-                let op = self.pick(&[Add, Add, Subtract, Multiply, MultiplyHigh, And, Or, Xor, ShiftLeft, ShiftRight]);
+                let op = self.pick(&[
+                    Add,
+                    Add,
+                    Subtract,
+                    Multiply,
+                    MultiplyHigh,
+                    And,
+                    Or,
+                    Xor,
+                    ShiftLeft,
+                    ShiftRight,
+                    ShiftRightUnsigned,
+                    RotateRight,
+                    RotateWordRight,
+                ]);
                 let (left, right) = (self.int(inner), self.int(inner));
                 self.binary(op, left, right)
             }
@@ -177,6 +194,7 @@ impl Generator {
                 let scaled = self.binary_with(ShiftLeft, index, shift);
                 self.binary(Add, base, scaled)
             }
+            24.. => self.int_idiom(inner),
             _ => {
                 let width = self.pick(&[Width::Byte, Width::Half, Width::Word, Width::Int]);
                 self.load(width)
@@ -225,7 +243,7 @@ impl Generator {
 
     fn float(&mut self, depth: u32) -> NodeId {
         let inner = depth.saturating_sub(1);
-        match self.random.u8(..if depth == 0 { 4 } else { 12 }) {
+        match self.random.u8(..if depth == 0 { 4 } else { 13 }) {
             0..3 => self.path.variables[self.random.usize(self.first_float..self.path.variables.len())],
             3 => {
                 let float = self.pick(&FLOATS);
@@ -246,6 +264,7 @@ impl Generator {
                 let operand = self.int(inner);
                 self.unary(op, operand)
             }
+            11 => self.float_choice(inner),
             _ => self.load(Width::Float),
         }
     }
@@ -268,7 +287,8 @@ impl Generator {
         let (address, offset, alias) = match self.random.u8(..10) {
             0 => (self.frame, layout::VOLATILE, Alias::VOLATILE),
             1 => (self.frame, layout::COUNTER, COUNTER),
-            2..5 => (self.frame, layout::SLOTS + within(&mut self.random, 32), SLOT),
+            2 => (self.constant(self.addresses.frame as i64), layout::SLOTS + within(&mut self.random, 32), SLOT),
+            3..5 => (self.frame, layout::SLOTS + within(&mut self.random, 32), SLOT),
             5 | 6 => (self.element(self.frame, 3, 6), layout::RECORDS + within(&mut self.random, 16), RECORD),
             choice => {
                 let base = match choice {
@@ -308,7 +328,7 @@ impl Generator {
     }
 
     fn call(&mut self) {
-        let Functions { of_ints, of_floats, count } = self.functions;
+        let Addresses { of_ints, of_floats, count, .. } = self.addresses;
         match self.random.u8(..3) {
             0 => {
                 let mut operands = vec![self.constant(of_ints as i64)];
@@ -453,7 +473,7 @@ impl Generator {
     fn statement(&mut self, depth: u32) {
         self.statements_left = self.statements_left.saturating_sub(1);
         let (ints, floats) = (0..self.first_float, self.first_float..self.path.variables.len());
-        match self.random.u8(..if depth < 4 { 21 } else { 15 }) {
+        match self.random.u8(..if depth < 4 { 27 } else { 15 }) {
             0..5 => self.path.variables[self.random.usize(ints)] = self.int(2),
             5..8 => self.path.variables[self.random.usize(floats)] = self.float(2),
             8 => self.random.shuffle(&mut self.path.variables[ints]),
@@ -463,6 +483,9 @@ impl Generator {
             14 => self.guard(),
             15..18 => self.conditional(depth),
             18 => self.switch(depth),
+            19 | 20 => self.update(),
+            21 | 22 => self.diamond(),
+            23 | 24 => self.tight_loop(),
             _ => self.counted_loop(depth),
         }
     }
