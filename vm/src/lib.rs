@@ -17,6 +17,7 @@ pub mod diagnostics;
 mod function;
 #[allow(unsafe_code)]
 pub mod heap;
+mod hint;
 pub mod include;
 pub mod interp;
 pub mod layout;

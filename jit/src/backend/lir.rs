@@ -16,20 +16,24 @@ impl Register {
     pub const FIRST_FLOAT: u8 = 32;
     pub const COUNT: usize = 64;
 
+    #[inline]
     pub fn is_float(self) -> bool {
         self.0 >= Register::FIRST_FLOAT
     }
 
     /// Within its class.
+    #[inline]
     pub fn number(self) -> u8 {
         self.0 % Register::FIRST_FLOAT
     }
 
+    #[inline]
     pub fn bit(self) -> u64 {
         1 << self.0
     }
 
     /// Those in a set of bits.
+    #[inline]
     pub fn all_in(mut set: u64) -> impl Iterator<Item = Register> {
         std::iter::from_fn(move || {
             let lowest = (set != 0).then(|| Register(set.trailing_zeros() as u8))?;
@@ -83,6 +87,7 @@ pub enum TestForm {
 }
 
 impl Test {
+    #[inline]
     pub fn arguments(self) -> usize {
         if let TestForm::Memory(..) | TestForm::Update(..) = self.form { 3 } else { 2 }
     }
@@ -139,6 +144,7 @@ pub struct Span {
 
 impl Span {
     /// Of what has been added to a table since it had this length.
+    #[inline]
     pub fn since<Item>(start: usize, table: &[Item]) -> Span {
         Span { start: start as u32, end: table.len() as u32 }
     }

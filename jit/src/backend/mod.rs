@@ -3,6 +3,8 @@
 //! All compiled code runs in one native frame, which a trampoline builds: so it has no prologues, and one piece can call
 //! another without growing the native stack. That frame holds the spill slots and, during an exit, the registers.
 
+#[cfg(target_arch = "aarch64")]
+mod aarch64;
 pub mod allocate;
 pub mod anatomy;
 pub mod checker;
@@ -27,6 +29,8 @@ pub use emit::Job;
 use lir::{Entry, Kind, Place, Program, Register};
 use memory::CodeMemory;
 
+#[cfg(target_arch = "aarch64")]
+use aarch64 as host;
 #[cfg(target_arch = "x86_64")]
 use x64 as host;
 

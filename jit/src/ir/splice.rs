@@ -25,7 +25,8 @@ impl Splice<'_> {
 impl Graph {
     /// A copy, with whatever `visit` adds before each pinned node that is not the first of its block.
     pub fn spliced(&self, mut visit: impl FnMut(&mut Splice<'_>, Op, &[NodeId])) -> Graph {
-        let mut copy = Graph { nodes: Vec::new(), edges: Vec::new(), origins: Vec::new(), ranges: Vec::new(), ..self.clone() };
+        let mut copy =
+            Graph { nodes: Vec::new(), edges: Vec::new(), origins: Vec::new(), ranges: Vec::new(), ..self.clone() };
         let (mut copies, mut back_edges) = (self.table(NodeId(0)), Vec::new());
         for node in self.nodes() {
             let (op, old_inputs) = (self.op(node), self.inputs(node));

@@ -85,6 +85,7 @@ fn native_code_does_what_its_graph_says() {
         // It takes the place near the functions, if that is free.
         let _decoy = (seed % 5 == 0).then(|| Backend::new(cpu, note_exit, 0, spoor_jit::DEFAULT_CODE_BYTES));
         let mut backend = Backend::new(cpu, note_exit, 0, spoor_jit::DEFAULT_CODE_BYTES).unwrap();
+        backend.assembler.debugging.verifies = true;
         let callee = backend.compile(&callee(), 0).unwrap().call_entry;
         let graph = generator::generate(seed, [2, 6, 20, 60][seed as usize % 4], addresses);
         let once = optimize(&graph);
@@ -111,6 +112,32 @@ fn native_code_does_what_its_graph_says() {
         }
     }
     assert!(compared > seeds().count() * RUNS_PER_GRAPH / 2, "only {compared} runs were compared");
+}
+
+/// More than a megabyte of code lies between each jump and its target, and before the constants and the table.
+#[test]
+fn jumps_and_constants_reach_across_large_code() {
+    let Some(cpu) = Backend::host_cpu() else { return };
+    let filler = "store(int 33001 @0) far, 81985529216486895\n".repeat(90_000);
+    let text = format!(
+        "entry \n base = frame \n x = load(int 0 @1) base \n far = add base, -32961 \n state = snapshot(7) x
+        bit = and x, 8 \n guard_not bit, state \n guard x, state \n is_small = less x, 6 \n guard is_small, state
+        float = int_to_float x \n scaled = float_multiply float, 0.123 \n bits = float_to_bits scaled
+        choice = switch(0 0 0 1 0) x \n case(0) choice \n {filler} leave bits \n case(1) choice \n leave 1234567890123456789"
+    );
+    let (graph, mut memory): (Graph, _) = (text.parse().unwrap(), vec![0; FRAME_BYTES]);
+    let mut backend = Backend::new(cpu, note_exit, 0, spoor_jit::DEFAULT_CODE_BYTES).unwrap();
+    let compiled = backend.compile(&graph, FIRST_EXIT).unwrap();
+    assert!(compiled.code.len() > 1 << 20);
+    for int in 0..9i64 {
+        memory[..8].copy_from_slice(&int.to_le_bytes());
+        let expected = match int {
+            0 | 6.. => Ending::Exit { snapshot: 7, values: vec![int] },
+            3 => Ending::Leave(1234567890123456789),
+            _ => Ending::Leave((int as f64 * 0.123).to_bits() as i64),
+        };
+        assert_eq!(run_native(&backend, &compiled, &mut memory), expected);
+    }
 }
 
 #[test]

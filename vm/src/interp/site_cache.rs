@@ -131,7 +131,7 @@ impl Machine {
         let word = if site.cache[0].get() == class {
             site.cache[1].get()
         } else {
-            std::hint::cold_path();
+            crate::hint::cold_path();
             let [known_site, known_class, word] = self.site_cache.0[entry_index(site, class)];
             (known_site == site.address() && known_class == class).then_some(word)?
         };

@@ -27,10 +27,16 @@ impl Fact {
 }
 
 /// From the oldest on.
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub struct Memory(Vec<Fact>);
 
 impl Memory {
+    /// A copy, in the space of a state that is done with if there is one.
+    pub fn copy(&self, spare: Option<Memory>) -> Memory {
+        let mut copy = spare.unwrap_or_else(|| Memory(Vec::with_capacity(MOST_FACTS)));
+        copy.0.clone_from(&self.0);
+        copy
+    }
     /// The value of a place, perhaps of the other type than is asked for.
     pub fn recall(&self, address: NodeId, access: Access) -> Option<NodeId> {
         let is_same = |fact: &&Fact| {

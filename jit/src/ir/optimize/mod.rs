@@ -61,7 +61,8 @@ fn copy(graph: &Graph, cfg: &Cfg, expands_division: bool) -> Graph {
         loop_writes: LoopWrites::new(graph, cfg),
         builder: Builder::with_capacity(graph.size()),
         copies: graph.table(None),
-        edges: vec![None; cfg.blocks.len()],
+        edges: cfg.ids().map(|_| None).collect(),
+        spares: Vec::new(),
         open_loops: HashMap::default(),
         block: BlockId(0),
         memory: Memory::default(),
@@ -76,6 +77,9 @@ type Operands = SmallVec<[NodeId; 16]>;
 
 /// A control of the new graph, with what memory holds there.
 type Edge = (NodeId, Memory);
+
+/// Each with the block that has it.
+type Results = SmallVec<[(BlockId, NodeId); 2]>;
 
 /// The new header, and each new phi with the range of its first value.
 type OpenLoop = (NodeId, Vec<(NodeId, Range)>);
@@ -94,9 +98,11 @@ struct Optimizer<'a> {
     /// The old one that is being copied.
     block: BlockId,
     memory: Memory,
+    /// States that are done with.
+    spares: Vec<Memory>,
     conditions: conditions::Conditions,
-    /// Of pinned arithmetic, with the blocks that have them.
-    results: HashMap<(Op, NodeId, NodeId), SmallVec<[(BlockId, NodeId); 2]>>,
+    /// Of pinned arithmetic.
+    results: HashMap<(Op, NodeId, NodeId), Results>,
 }
 
 impl Optimizer<'_> {
@@ -170,9 +176,10 @@ impl Optimizer<'_> {
         for (way, &predecessor) in cfg[id].predecessors.iter().enumerate().filter(|&(_, &block)| block < id) {
             let Some((control, memory)) = self.edges[predecessor.0 as usize].take() else { continue };
             if ways.is_empty() {
-                self.memory = memory
+                self.memory = memory;
             } else {
-                self.memory.keep_common(&memory)
+                self.memory.keep_common(&memory);
+                self.spares.push(memory);
             }
             ways.push(way);
             controls.push(control);
@@ -234,7 +241,9 @@ impl Optimizer<'_> {
             .zip(controls)
             .filter_map(|(block, control)| Some((block, (*control)?)));
         let first = ways.next();
-        ways.for_each(|(block, control)| self.edges[block.0 as usize] = Some((control, self.memory.clone())));
+        ways.for_each(|(block, control)| {
+            self.edges[block.0 as usize] = Some((control, self.memory.copy(self.spares.pop())))
+        });
         if let Some((block, control)) = first {
             self.edges[block.0 as usize] = Some((control, std::mem::take(&mut self.memory)));
         }

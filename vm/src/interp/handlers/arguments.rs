@@ -54,7 +54,7 @@ pub(super) fn is_accepted(ip: Ip, vm: &Vm, value: &Value) -> bool {
 #[inline(always)]
 pub(super) fn accepts_at_once(ip: Ip, value: &Value) -> bool {
     TagSet::from_bits(ip.offsets[B as usize] as u16).has(value.tag()) || {
-        std::hint::cold_path();
+        crate::hint::cold_path();
         value.as_object().is_some_and(|object| ip.cache[0].get() == std::ptr::from_ref(object.class()) as usize)
     }
 }

@@ -29,7 +29,7 @@ macro_rules! handler {
                 Some(Next::Frame(next, frame)) => go!(next, frame, vm),
                 Some(Next::Step(outcome)) => go_on(outcome, vm),
                 None => {
-                    std::hint::cold_path();
+                    crate::hint::cold_path();
                     $fallback$(::<$($argument),*>)?(ip, frame, vm)
                 }
             }

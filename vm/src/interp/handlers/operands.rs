@@ -1,6 +1,6 @@
 //! Reading operands and storing results. A kind of `ANY` is looked up in the instruction.
 
-use std::hint::cold_path;
+use crate::hint::cold_path;
 
 use super::prelude::*;
 use crate::interp::Field;

@@ -58,7 +58,7 @@ handler! {
         if low < high || (INCLUSIVE && low == high) {
             return Some(Next::Poll(if BODY == 0 { test.target() } else { ip.by_bytes(-((BODY * INSTRUCTION_BYTES) as isize)) }));
         }
-        std::hint::cold_path();
+        crate::hint::cold_path();
         Some(Next::To(test.next()))
     }
 }
