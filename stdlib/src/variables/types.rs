@@ -4,18 +4,11 @@ use spoor_syntax::ast::CastType;
 use spoor_vm::prelude::*;
 use spoor_vm::{ClassFlags, Tag};
 
-#[builtin(leaf)]
+#[builtin(leaf, intrinsic = GetType)]
 fn gettype(value: &Value) -> Str {
     match value.view() {
-        View::Null | View::Reference(_) => literal!("NULL"),
-        View::Bool(_) => literal!("boolean"),
-        View::Int(_) => literal!("integer"),
-        View::Float(_) => literal!("double"),
-        View::String(_) => literal!("string"),
-        View::Array(_) => literal!("array"),
-        View::Object(_) => literal!("object"),
         View::Resource(resource) if resource.is_closed() => literal!("resource (closed)"),
-        View::Resource(_) => literal!("resource"),
+        _ => value.tag().old_name(),
     }
 }
 

@@ -162,6 +162,7 @@ pub enum Intrinsic {
     IsObject,
     IsScalar,
     GetClass,
+    GetType,
     ArrayKeyExists,
     ArrayPop,
 }

@@ -40,6 +40,22 @@ impl Tag {
         self as u8 >= Tag::FIRST_COUNTED
     }
 
+    /// As `gettype` says it. The string is in static memory.
+    #[inline]
+    pub fn old_name(self) -> crate::Str {
+        use crate::literal;
+        match self {
+            Tag::Bool => literal!("boolean"),
+            Tag::Int => literal!("integer"),
+            Tag::Float => literal!("double"),
+            Tag::String => literal!("string"),
+            Tag::Array => literal!("array"),
+            Tag::Object => literal!("object"),
+            Tag::Resource => literal!("resource"),
+            _ => literal!("NULL"),
+        }
+    }
+
     pub const fn name(self) -> &'static str {
         match self {
             Tag::Undefined => "undefined",

@@ -132,6 +132,14 @@ impl Translator<'_> {
                 let class = self.class_of(object.payload_if(Tag::Object)?);
                 return Some(self.name_of(class));
             }
+            (GetType, &[value]) if !value.may_be(Tag::Resource) => {
+                let mut name = self.constant(&Tag::Null.old_name().into()).payload;
+                for tag in (0..Tag::Resource as u8).filter_map(Tag::from_byte).filter(|&tag| value.may_be(tag)) {
+                    let (has_tag, own) = (self.has_tag(value, tag), self.constant(&tag.old_name().into()).payload);
+                    name = self.builder.select(has_tag, own, name);
+                }
+                (Tag::String, name)
+            }
             (Intval, &[value]) => return self.int_of(value),
             (Sqrt | Floor | Ceil | Sin | Cos | Exp | Log | Floatval, &[number]) if is_number(number) => {
                 let float = self.float_of(number);

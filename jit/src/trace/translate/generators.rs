@@ -115,10 +115,12 @@ impl Translator<'_> {
         if self.builder.control.is_some() {
             self.take_yielded(first, with_value);
         }
-        if is_delegated {
-            others.append(&mut ends);
-        }
         self.merge(ends);
+        if is_delegated {
+            // The generator that it was yielding from goes on, once the destructors of this one's variables have run.
+            self.poll(index);
+            others.extend(self.take_edge());
+        }
         self.go_to(without);
         self.merge(others);
         if self.builder.control.is_some() {
