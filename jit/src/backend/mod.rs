@@ -8,7 +8,7 @@ mod aarch64;
 pub mod allocate;
 pub mod anatomy;
 pub mod checker;
-mod code;
+pub mod code;
 mod emit;
 mod layout;
 pub mod lir;

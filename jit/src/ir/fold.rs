@@ -164,6 +164,12 @@ impl Builder {
     }
 
     fn fold_float(&mut self, op: FloatOp, left: NodeId, right: NodeId) -> Option<NodeId> {
+        // x * 2 => x + x, which is exact and quicker
+        let is_two = |node: NodeId| self.graph.constant(node) == Some(2f64.to_bits() as i64);
+        if op == FloatOp::Multiply && (is_two(left) || is_two(right)) {
+            let other = if is_two(left) { right } else { left };
+            return Some(self.float_binary(FloatOp::Add, other, other));
+        }
         let bits = self.graph.constant(right)? as u64;
         let (constant, is_power_of_two) = (f64::from_bits(bits), bits << 12 == 0);
         match op {

@@ -93,7 +93,7 @@ impl Emitter<'_> {
             Place::Int(int) | Place::Float(int) => {
                 match (parts(int, 0).count().min(parts(int, u16::MAX).count()), logical_immediate(Place::Int(int))) {
                     (2.., Some(bits)) => asm!(self; orr XSP(to), xzr, bits),
-                    (..=2, _) => build_constant(&mut self.code, to, int),
+                    (needed, _) if needed <= 2 => build_constant(&mut self.code, to, int),
                     _ => {
                         asm!(self; ldr X(to), 0);
                         let label = self.code.pooled(int);
