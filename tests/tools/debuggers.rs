@@ -29,7 +29,7 @@ fn gdb_breaks_at_a_php_line_and_sees_variables_and_inlined_frames() {
 
 #[test]
 fn gdb_forgets_code_that_is_dropped() {
-    let program = "for ($n = 0; $n < 20; $n++) eval('for ($i = ' . $n . '; $i < 3000; $i++);');";
+    let program = "for ($n = 0; $n < 20; $n++) eval('for ($i = ' . $n . '; $i < 3000; $i++) $last = $i & 7;');";
     let switches = ["--jit-gdb", "--jit-hot=1", "--jit-stress=1", "--jit-stats", "-r", program];
     let statistics = succeed(&mut command(SPOOR, &switches)).1;
     let [regions, again, evictions] =

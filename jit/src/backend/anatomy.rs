@@ -42,7 +42,7 @@ pub struct Emitted {
     pub code: Vec<u8>,
     /// The offset of the entry for the trampoline.
     pub entry: usize,
-    /// The offsets of the 32-bit distances to what is outside the code. They are as from the start of the arena.
+    /// The offsets of the 32-bit distances to what is outside the code. They are as if it were just past the arena.
     pub relocations: Vec<u32>,
     /// In order, with their offsets, if the plan is kept. Several may have the same.
     pub marks: Vec<(u32, Mark)>,

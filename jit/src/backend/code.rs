@@ -27,7 +27,7 @@ pub trait Linker {
 #[derive(Clone, Copy)]
 pub enum Target {
     Label(Label),
-    /// So far from the start of the arena.
+    /// So far from the end of the arena.
     Outside(i32),
 }
 

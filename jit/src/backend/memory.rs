@@ -43,7 +43,7 @@ impl CodeMemory {
         let span = self.gaps[gap].start..self.gaps[gap].start + code.len();
         for &offset in relocations {
             let field = code[offset as usize..].first_chunk_mut().expect("a distance has four bytes");
-            *field = i32::from_le_bytes(*field).wrapping_sub(span.start as i32).to_le_bytes();
+            *field = i32::from_le_bytes(*field).wrapping_add((self.arena.len() - span.start) as i32).to_le_bytes();
         }
         self.protect(span.clone(), libc::PROT_READ | libc::PROT_WRITE)?;
         self.arena[span.clone()].copy_from_slice(code);

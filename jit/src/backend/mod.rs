@@ -82,7 +82,7 @@ pub struct Stubs {
     pub exit: usize,
     /// Where in its frame a called piece of code keeps its return address.
     pub return_address_offset: i32,
-    /// The lowest and the highest address of any code.
+    /// Where the memory for code starts and ends.
     pub arena: [usize; 2],
 }
 
@@ -128,6 +128,8 @@ pub struct Plan {
     pub program: Program,
     pub allocation: Allocation,
     pub marks: Vec<(u32, Mark)>,
+    /// As if it were just past the arena.
+    pub code: Vec<u8>,
 }
 
 /// Where an exit finds a value.
@@ -250,13 +252,9 @@ impl Assembler {
         }
         let job = Job { assembler: self, cfg: &cfg, program: &program, allocation: &allocation, first_exit };
         let Emitted { code, entry, relocations, marks } = self.cpu.emit(job);
-        Ok(Assembled {
-            code,
-            entry,
-            relocations,
-            exits: exit_sites(&program, &allocation),
-            plan: keeps_plan.then(|| Box::new(Plan { cfg, program, allocation, marks })),
-        })
+        let exits = exit_sites(&program, &allocation);
+        let plan = keeps_plan.then(|| Box::new(Plan { cfg, program, allocation, marks, code: code.clone() }));
+        Ok(Assembled { code, entry, relocations, exits, plan })
     }
 }
 

@@ -10,14 +10,16 @@ use super::region::function_name;
 use super::source::Sources;
 use super::steps::{Role, Spot, Stretch};
 
-/// The code is decoded as if it were here, where no constant points, so that its own addresses stand out.
-const BASE: usize = 0x7e57_c0de << 24;
-
 impl Printer<'_> {
+    /// The code is decoded as if it were here, where no constant points, so that its own addresses stand out.
+    fn base(&self) -> usize {
+        self.info.compilation.assembler.stubs.arena[1]
+    }
     pub fn assembly(&self) -> String {
         let (compilation, steps) = (self.info.compilation, &self.info.steps);
         let (labels, mut sources) = (self.labels(), Sources::default());
-        let instructions = compilation.assembler.cpu.decode(&compilation.code[..steps.code_bytes() as usize], BASE);
+        let instructions =
+            compilation.assembler.cpu.decode(&compilation.plan.code[..steps.code_bytes() as usize], self.base());
         let (mut instructions, mut text, mut last_line) = (instructions.into_iter().peekable(), String::new(), None);
         for stretch in &steps.stretches {
             let step = &steps.list[stretch.step];
@@ -35,10 +37,10 @@ impl Printer<'_> {
             }
             let mut remark = if is_body { self.operand_variables(stretch) } else { String::new() };
             while let Some((address, instruction)) =
-                instructions.next_if(|next| next.0 < BASE + stretch.span.end as usize)
+                instructions.next_if(|next| next.0 < self.base() + stretch.span.end as usize)
             {
                 let instruction = replace_numbers(&instruction, |number| self.name(number, &labels));
-                let line = format!("  {:04x}  {instruction:<44}{}", address - BASE, std::mem::take(&mut remark));
+                let line = format!("  {:04x}  {instruction:<44}{}", address - self.base(), std::mem::take(&mut remark));
                 _ = writeln!(text, "{}", line.trim_end());
             }
         }
@@ -57,7 +59,7 @@ impl Printer<'_> {
     /// A word among the code's data is shown as `=` and what it holds.
     fn name(&self, number: u64, labels: &HashMap<u32, String>) -> Option<String> {
         let code = self.info.compilation.code;
-        let Some(offset) = (number as usize).checked_sub(BASE).filter(|&offset| offset < code.len()) else {
+        let Some(offset) = (number as usize).checked_sub(self.base()).filter(|&offset| offset < code.len()) else {
             return self.names.of(number);
         };
         Some(match code[offset..].first_chunk().filter(|_| offset >= self.info.steps.code_bytes() as usize) {

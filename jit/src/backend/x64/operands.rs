@@ -35,7 +35,7 @@ impl Emitter<'_> {
     pub(super) fn near(&self, address: i64) -> Option<Target> {
         let [start, end] =
             self.job.assembler.stubs.arena.map(|bound| i32::try_from(address.wrapping_sub(bound as i64)).ok());
-        end.and(start).map(Target::Outside)
+        start.and(end).map(Target::Outside)
     }
 
     /// Points the placeholder in the instruction that starts at an offset to its target.

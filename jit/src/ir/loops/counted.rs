@@ -4,7 +4,7 @@ use crate::Pass;
 use crate::ir::{Alias, BlockId, Cfg, Condition, Graph, IntOp, NodeId, NodeTable, Op, Type};
 
 /// Steps and offsets are below this, so that no sum of them with a counter inside its window overflows.
-const LARGEST_OFFSET: u64 = 1 << 24;
+pub const LARGEST_OFFSET: u64 = 1 << 24;
 /// In operations: how large a loop may grow by unrolling, and by being laid out whole.
 const MOST_UNROLLED: usize = 64;
 const MOST_LAID_OUT: usize = 240;

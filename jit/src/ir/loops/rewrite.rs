@@ -1,10 +1,13 @@
 //! Copying a graph, with the code that runs ahead put before each counted loop.
 
-use super::counted::{CountedLoop, Plan, accumulation};
+use super::counted::{CountedLoop, LARGEST_OFFSET, Plan, accumulation};
 use crate::ir::{BlockId, Cfg, Condition, Graph, IntOp, NodeId, NodeTable, Odds, Op, Type};
 
-/// A counter runs ahead only this far from zero, and a limit is taken for at most twice as far, so nothing overflows.
-const WINDOW: i64 = 1 << 61;
+/// A limit is taken for at most this far from zero, and a counter runs ahead only a margin less far, so nothing overflows.
+/// Unrolling has the smaller one, whose constants fit in instructions.
+const UNROLLED_WINDOW: i64 = i32::MAX as i64;
+const SKIPPED_WINDOW: i64 = 1 << 61;
+const MARGIN: i64 = 2 * LARGEST_OFFSET as i64;
 
 pub fn rewrite(old: &Graph, cfg: &Cfg, loops: &[CountedLoop<'_>]) -> Graph {
     let mut rewriter = Rewriter {
@@ -169,12 +172,14 @@ impl Rewriter<'_> {
     /// The tightest limit on the side that the counter is heading for, or on the other.
     fn tightest(&mut self, counted: &CountedLoop<'_>, is_ahead: bool) -> NodeId {
         let is_upper = (counted.step > 0) == is_ahead;
-        let mut tightest = self.int(if is_upper { WINDOW } else { -WINDOW });
+        let window = if let Plan::Skip = counted.plan { SKIPPED_WINDOW } else { UNROLLED_WINDOW };
+        let outwards = if is_upper { 1 } else { -1 };
+        let mut tightest = self.int(outwards * (window - MARGIN));
         for limit in counted.limits.iter().filter(|limit| limit.is_upper == is_upper) {
-            let (least, most) = (self.int(-2 * WINDOW), self.int(2 * WINDOW));
+            let [inner, outer, addend] = [-outwards * window, outwards * window, limit.addend].map(|int| self.int(int));
             let value = if let Some(value) = limit.value { self.value(value) } else { self.int(0) };
-            let value = self.extreme(value, least, false);
-            let (value, addend) = (self.extreme(value, most, true), self.int(limit.addend));
+            let value = self.extreme(value, inner, !is_upper);
+            let value = if limit.addend * outwards > 0 { self.extreme(value, outer, is_upper) } else { value };
             let bound = self.binary(IntOp::Add, value, addend);
             tightest = self.extreme(bound, tightest, is_upper);
         }
