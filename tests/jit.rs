@@ -160,3 +160,8 @@ fn nested_loops_stay_in_compiled_code() {
     let statistics = compiled("nested_loops");
     assert!(statistics.entries < 1000, "{statistics:?}");
 }
+
+#[test]
+fn missing_properties_and_static_methods_of_objects_stay_in_compiled_code() {
+    assert!(compiled("optional_properties").inlined_calls > 0);
+}

@@ -176,6 +176,10 @@ pub extern "C" fn find_case(table: Lent<Array>, subject: Lent<Str>) -> u64 {
     table.get(KeyRef::String(&subject)).map_or(0, |distance| distance.payload())
 }
 
+pub extern "C" fn string_to_int(string: Lent<Str>) -> i64 {
+    spoor_vm::operations::string_to_int(&string)
+}
+
 /// The address of a dynamic property's value, or zero.
 pub extern "C" fn find_dynamic(object: Lent<Object>, name: Lent<Str>, writes: bool) -> *const Value {
     let find = || {

@@ -113,7 +113,8 @@ impl Facts {
         let is_dynamic = plain.is_none() && object.class().leaves_dynamic(name, frame.function().scope);
         let dynamic = || object.dynamic_property(name).filter(|_| is_dynamic).unwrap_or(Value::UNSET);
         let member = plain.map_or_else(dynamic, |plain| object.slot(plain.slot as usize));
-        if member.is_unset() {
+        let may_be_missing = is_dynamic && site.opcode != Opcode::PropertyStep && object.class().lacks_quietly();
+        if member.is_unset() && !may_be_missing {
             self.events |= Events::UNUSUAL;
         }
         self.note_member(member)

@@ -58,7 +58,7 @@ fn method_exists(vm: &mut Vm, #[shown("")] object_or_class: &Value, method: &Str
     })
 }
 
-#[builtin]
+#[builtin(leaf)]
 fn property_exists(vm: &mut Vm, #[shown("")] object_or_class: &Value, property: &Str) -> Result<bool> {
     let Some(class) = class_of(vm, object_or_class, true)? else { return Ok(false) };
     let declared = class.members().properties.get(property).filter(|declared| !declared.hidden);
@@ -66,5 +66,9 @@ fn property_exists(vm: &mut Vm, #[shown("")] object_or_class: &Value, property: 
         return Ok(true);
     }
     let Some(object) = object_or_class.as_object() else { return Ok(false) };
+    if class.lacks_quietly() && !class.members().properties.contains_key(property) {
+        return Ok(object.dynamic_property(property).is_some());
+    }
+    vm.unless_speculating()?;
     vm.has_property(object, property, vm.accessor(), spoor_vm::Probe::Exists)
 }

@@ -168,8 +168,9 @@ impl Vm {
         if self.machine.current_frame().link().return_to == TO_HOST {
             return call.opcode != Opcode::CallLeaf;
         }
-        let preparation = call.a.slot().and_then(|base| code.producer(caller.index(), base + CALLEE_SLOT));
-        call.b == crate::bytecode::Operand::None && preparation.is_some_and(|op| op.opcode == Opcode::PrepareValue)
+        let base = call.a.slot().filter(|_| call.b == crate::bytecode::Operand::None);
+        base.and_then(|base| code.producer(caller.index(), base + CALLEE_SLOT))
+            .is_some_and(|op| op.opcode == Opcode::PrepareValue)
     }
 
     /// The named arguments that the running variadic builtin has no parameters for. A builtin that does not take them

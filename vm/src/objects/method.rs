@@ -17,7 +17,7 @@ impl ResolvedMethod {
 
 impl Class {
     /// An ancestor's code means its own private method, whatever its heirs declare.
-    pub(super) fn method_from(
+    pub fn method_from(
         &'static self,
         lowercase_name: &[u8],
         scope: Option<&'static Class>,

@@ -170,6 +170,12 @@ impl Class {
         matches!(self.look_up(name, scope), Lookup::Dynamic)
     }
 
+    /// Whether a quiet read of a dynamic property that is not there gives null, with no method asked.
+    pub fn lacks_quietly(&self) -> bool {
+        let magic = &self.members().magic;
+        magic.get.is_none() && magic.isset.is_none() && magic.has_elements_as_properties.is_none()
+    }
+
     /// The property, if this access is always a plain load or (type-checked) store of its slot while the slot is
     /// defined: visible, with no hook in the way, and for a write not readonly.
     pub fn plain_property(

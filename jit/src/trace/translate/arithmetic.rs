@@ -209,6 +209,7 @@ impl Translator<'_> {
         let value = input.value;
         let payload = match tag {
             _ if value.is(tag) => return self.finish(value, input.lender),
+            Tag::Int if value.is(Tag::String) => Some(helper!(self, string_to_int(value.payload), Aliases::NONE)),
             Tag::Int => self.int_of(value).map(|int| int.payload),
             Tag::Float => is_number(value).then(|| self.float_of(value)),
             Tag::Bool => Some(self.truth(value)),

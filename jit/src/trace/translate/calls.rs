@@ -3,7 +3,7 @@
 use spoor_vm::bytecode::{CALLEE_SLOT, CONTEXT_SLOT, ClassSource, FIRST_LOCAL, Opcode, Operand, ResultUse, Slot};
 use spoor_vm::interp::Field::{self, A};
 use spoor_vm::interp::site_cache::Word;
-use spoor_vm::{Body, Function, FunctionFlags, Modifiers, Passing, Tag, TagSet, layout};
+use spoor_vm::{Body, Class, Function, FunctionFlags, Modifiers, Passing, Tag, TagSet, layout};
 
 use super::memory::{ENGINE, field};
 use super::slots::{Owner, RESULT};
@@ -57,6 +57,11 @@ impl Translator<'_> {
             return self.prepared_function(method, receiver.value, receiver.lender);
         }
         let receiver = self.input(A)?;
+        if let (&[class], [], Some(object)) =
+            (facts.classes.as_slice(), facts.callees.as_slice(), receiver.value.payload_if(Tag::Object))
+        {
+            return self.prepare_static_through(object, class);
+        }
         let object = receiver
             .value
             .payload_if(Tag::Object)
@@ -84,6 +89,17 @@ impl Translator<'_> {
             }
         };
         self.prepared_function(function, receiver.value, receiver.lender)
+    }
+
+    /// `$object->method()`, where the method is static, which no site of the interpreter learns.
+    fn prepare_static_through(&mut self, object: NodeId, class: &'static Class) -> Done {
+        let (name, scope) = (self.frame().code.constant(self.op().b)?.as_string()?, self.frame().function.scope);
+        let is_plain = |method: &&Function| method.is_static() && method.is_visible_from(scope);
+        let method = class.method_from(&name.lowercase(), scope).filter(is_plain)?;
+        self.guard_class(object, class);
+        let (method, class) = (self.function_pointer(method), self.pointer(class));
+        let context = self.tagged(Tag::Class, class);
+        self.prepared_function(method, context, Owner::Constant)
     }
 
     fn find_method(&mut self, object: NodeId) -> Option<NodeId> {

@@ -9,7 +9,7 @@ use super::memory::{COUNTS, Cell, ELEMENT_PAYLOADS, ELEMENT_TAGS, ENGINE, field,
 use super::slots::Owner;
 use super::values::{Tagged, expected};
 use super::{Done, Translator};
-use crate::ir::{Alias, Aliases, IntOp, NodeId, Width};
+use crate::ir::{Alias, Aliases, IntOp, NodeId, Odds, Width};
 use crate::trace::answers::Question;
 use crate::trace::observation::{Events, MOST_ALTERNATIVES};
 
@@ -34,18 +34,9 @@ impl Translator<'_> {
         {
             return found(plain);
         }
-        if let &[class] = classes.as_slice()
-            && class.leaves_dynamic(name, accessor.scope)
-        {
-            self.guard_class(object, class);
-            let (name, writes) = (self.word(name.address()), self.int(access == PlainAccess::Write));
-            let address = helper!(
-                self,
-                find_dynamic(object, name, writes),
-                if access == PlainAccess::Write { COUNTS.into() } else { Aliases::NONE }
-            );
-            self.guard(address);
-            return Some((Cell { address, offset: 0, aliases: [ELEMENT_PAYLOADS, ELEMENT_TAGS] }, PlainSlot::DYNAMIC));
+        if let Some(cell) = self.dynamic_cell(index, name, object, access) {
+            self.guard(cell.address);
+            return Some((cell, PlainSlot::DYNAMIC));
         }
         let plain = plain_in(classes.first()?)?;
         let are_alike = classes.iter().all(|class| plain_in(class) == Some(plain));
@@ -77,6 +68,17 @@ impl Translator<'_> {
         let offset = self.builder.binary_with(IntOp::Multiply, slot, layout::VALUE_BYTES.into());
         let address = self.builder.binary(IntOp::Add, object, offset);
         Some((Cell { aliases: [Alias::VOLATILE; 2], ..Cell::in_object(address, 0) }, plain))
+    }
+
+    /// The cell of a dynamic property, at a site that has met one class. Its address is zero if it is missing.
+    fn dynamic_cell(&mut self, index: u32, name: &Str, object: NodeId, access: PlainAccess) -> Option<Cell> {
+        let &[class] = self.facts_at(index).classes.as_slice() else { return None };
+        class.leaves_dynamic(name, self.frame().function.scope).then_some(())?;
+        self.guard_class(object, class);
+        let (name, writes) = (self.word(name.address()), self.int(access == PlainAccess::Write));
+        let changed = if access == PlainAccess::Write { COUNTS.into() } else { Aliases::NONE };
+        let address = helper!(self, find_dynamic(object, name, writes), changed);
+        Some(Cell { address, offset: 0, aliases: [ELEMENT_PAYLOADS, ELEMENT_TAGS] })
     }
 
     /// Whether the name could mean another property than that of the ancestor, in some object that descends from it.
@@ -118,10 +120,14 @@ impl Translator<'_> {
         }
         let object = container.payload_if(Tag::Object)?;
         // A constant expression may read only the properties of enums, which its step sees to.
-        if facts.events.intersects(Events::UNUSUAL | Events::MISSING)
-            || self.frame().function.is_in_constant_expression(self.ip())
-        {
+        if facts.events.contains(Events::UNUSUAL) || self.frame().function.is_in_constant_expression(self.ip()) {
             return None;
+        } else if facts.events.contains(Events::MISSING) {
+            let is_quiet = fetch == Fetch::Quiet && facts.classes.iter().all(|class| class.lacks_quietly());
+            let name = self.frame().code.constant(self.op().b)?.as_string().filter(|_| is_quiet)?;
+            let (cell, null) = (self.dynamic_cell(index, name, object, PlainAccess::Read)?, self.bare(Tag::Null));
+            let read = |translator: &mut Self| translator.member_in(cell, wanted, facts.events);
+            return Some(self.choose_value(cell.address, Odds::Even, read, |_| null));
         }
         let (cell, _) = self.property_cell(index, B, object, PlainAccess::Read)?;
         Some(self.member_in(cell, wanted, facts.events))
