@@ -45,7 +45,7 @@ pub fn days_in_month(year: i64, month: i64) -> i64 {
 }
 
 pub fn is_valid_date(year: i64, month: i64, day: i64) -> bool {
-    (1..=12).contains(&month) && (1..=days_in_month(year, month)).contains(&day)
+    (1..=12).contains(&month) && day >= 1 && (day <= 28 || day <= days_in_month(year, month))
 }
 
 impl Civil {
