@@ -11,8 +11,8 @@ use spoor_vm::interp::Ip;
 
 /// A program is large once the functions that have run hold this many ops.
 const LARGE_PROGRAM: usize = 3000;
-const FIRST_COST: Duration = Duration::from_micros(500);
-const SHARE_GAINED_PER_SECOND: f64 = 2.0;
+const SHARE_STARTS_AT: Duration = Duration::from_millis(30);
+const SHARE_GAINED_PER_SECOND: f64 = 3.0;
 const GREATEST_SHARE: f64 = 0.3;
 /// Timing each instruction that is recorded would cost as much again.
 const RECORDING: Duration = Duration::from_nanos(100);
@@ -31,7 +31,7 @@ pub struct Budget {
 
 impl Default for Budget {
     fn default() -> Budget {
-        Budget { start: Instant::now(), ops: 0, spent: FIRST_COST, delays: HashMap::default() }
+        Budget { start: Instant::now(), ops: 0, spent: Duration::ZERO, delays: HashMap::default() }
     }
 }
 
@@ -51,7 +51,8 @@ impl Budget {
     pub fn is_exceeded(&self) -> bool {
         self.ops >= LARGE_PROGRAM && {
             let elapsed = self.start.elapsed();
-            self.spent > elapsed.mul_f64((SHARE_GAINED_PER_SECOND * elapsed.as_secs_f64()).min(GREATEST_SHARE))
+            let share = SHARE_GAINED_PER_SECOND * elapsed.saturating_sub(SHARE_STARTS_AT).as_secs_f64();
+            self.spent >= elapsed.mul_f64(share.min(GREATEST_SHARE))
         }
     }
 
