@@ -56,6 +56,11 @@ impl Settings {
             && self.range.as_ref().is_none_or(|range| range.contains(region.number()))
     }
 
+    /// Whether a tool goes on naming functions after their code has run.
+    pub(crate) fn keeps_history(&self) -> bool {
+        self.reports || self.profiler.is_some() || self.tells_gdb || self.tells_perf
+    }
+
     /// Whether code is generated on a second thread. If not, a run is the same each time, as the hunt for a fault needs.
     pub(crate) fn is_concurrent(&self) -> bool {
         let is_inspecting = self.threshold.is_some()

@@ -13,6 +13,7 @@ $fiber = new Fiber(function (): void {
 $total = $fiber->start();
 for ($serial = 0; $serial < 400; $serial++) {
     $body = str_repeat("\$list[\$i & 3] = \$x = (\$x * 31 + \$list[\$x & 3] + steady($serial)) % 100003;", 20);
-    $total += eval("\$list = [1, 2, 3, 4]; for (\$i = \$x = 0; \$i < 30; \$i++) { $body } return \$x;") + $fiber->resume();
+    // Its constant keeps the script from being unloaded, which would free its code sooner.
+    $total += eval("const PIN_$serial = 1; \$list = [1, 2, 3, 4]; for (\$i = \$x = 0; \$i < 30; \$i++) { $body } return \$x;") + $fiber->resume();
 }
 echo $total, "\n";

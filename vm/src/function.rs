@@ -1,8 +1,9 @@
-//! Functions, as compiled and as declared. Both last as long as the process.
+//! Functions, as compiled and as declared. Both last as long as the process, unless they are on a [`Lease`].
 
 use std::cell::Cell;
 
 use crate::heap::lasting;
+use crate::unloading::Lease;
 use crate::{Builtin, Class, Code, Modifiers, Object, Runtime, Str, Type, Value};
 
 bitflags::bitflags! {
@@ -50,6 +51,7 @@ pub struct Prototype {
     pub file: Str,
     pub start_line: u32,
     pub end_line: u32,
+    pub lease: Option<&'static Lease>,
 }
 
 #[derive(Default)]
@@ -138,6 +140,8 @@ pub struct Function {
     pub scope: Option<&'static Class>,
     /// The method that this one overrides or implements, furthest up.
     pub overridden: Cell<Option<&'static Function>>,
+    /// Its prototype's, or for a twin its callback's.
+    pub(crate) lease: Option<&'static Lease>,
 }
 
 impl Function {
@@ -170,8 +174,22 @@ impl Function {
         name: Str,
         modifiers: Modifiers,
     ) -> &'static Function {
+        Function::leased(prototype.lease, prototype, scope, name, modifiers)
+    }
+
+    pub(crate) fn leased(
+        lease: Option<&'static Lease>,
+        prototype: &'static Prototype,
+        scope: Option<&'static Class>,
+        name: Str,
+        modifiers: Modifiers,
+    ) -> &'static Function {
         let runtime = Runtime::new(prototype);
-        lasting(Function { runtime, prototype, name, modifiers, scope, overridden: Cell::new(None) })
+        let function = Function { runtime, prototype, name, modifiers, scope, overridden: Cell::new(None), lease };
+        match lease {
+            Some(lease) => lease.hold_function(function),
+            None => lasting(function),
+        }
     }
 
     pub fn is(&self, flags: FunctionFlags) -> bool {

@@ -7,7 +7,7 @@ use std::{fs, io};
 
 use spoor_syntax::ast::IncludeKind;
 
-use crate::{Bytes, Result, Str, Table, Value, Vm, system};
+use crate::{Bytes, Prototype, Result, Str, Table, Value, Vm, system};
 
 /// Reads a URL for the named construct. Gives nothing, after a warning, if it cannot.
 pub type UrlReader = fn(&mut Vm, url: &Str, construct: &str) -> Result<Option<Str>>;
@@ -44,7 +44,7 @@ impl Vm {
                 let (file, line) = self.location();
                 let script =
                     self.compile(&operand, Str::message(format_args!("{file}({line}) : eval()'d code")), true)?;
-                return self.run_script(script).map(Value::or_null);
+                return self.run_included(script).map(Value::or_null);
             }
         };
         if operand.is_empty() {
@@ -57,7 +57,7 @@ impl Vm {
         if let Some(source) = self.read_source(&file, &operand, construct)? {
             self.includes.note(file.clone());
             let script = self.compile(&source, file, false)?;
-            return self.run_script(script).map(|result| if result.is_undefined() { 1.into() } else { result });
+            return self.run_included(script).map(|result| if result.is_undefined() { 1.into() } else { result });
         }
         let path = Bytes(operand.split(|&byte| byte == 0).next().unwrap_or_default());
         let searched = self.settings.get("include_path").unwrap_or_default();
@@ -66,6 +66,12 @@ impl Vm {
         }
         warning!(self, "{construct}(): Failed opening '{path}' for inclusion (include_path='{searched}')")?;
         Ok(Value::FALSE)
+    }
+
+    fn run_included(&mut self, script: &'static Prototype) -> Result<Value> {
+        let outcome = self.run_script(script);
+        self.consider_unloading();
+        outcome
     }
 
     /// The real path of what a name stands for: found on `include_path`, or else beside the running file.

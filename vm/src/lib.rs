@@ -38,6 +38,8 @@ mod table;
 mod time_limit;
 pub mod types;
 #[allow(unsafe_code)]
+pub mod unloading;
+#[allow(unsafe_code)]
 pub mod value;
 mod vm;
 

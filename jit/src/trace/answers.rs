@@ -2,6 +2,7 @@
 //! a miss filled by a call. So no new class makes it exit.
 
 use std::cell::{Cell, OnceCell, RefCell};
+use std::rc::Rc;
 
 use foldhash::HashMap;
 use spoor_vm::interp::Ip;
@@ -43,16 +44,26 @@ pub struct Entry {
 pub struct Answers {
     table: OnceCell<Box<[Entry]>>,
     /// An instruction only ever asks one.
-    questions: RefCell<HashMap<Ip, &'static Question>>,
+    questions: RefCell<HashMap<Ip, Rc<Question>>>,
 }
 
 impl Answers {
     pub fn table(&self) -> &[Entry] {
         self.table.get_or_init(|| std::iter::repeat_with(Entry::default).take(ENTRIES).collect())
     }
-    /// A lasting copy of a site's question.
-    pub fn intern(&self, site: Ip, question: Question) -> &'static Question {
-        self.questions.borrow_mut().entry(site).or_insert_with(|| spoor_vm::heap::lasting(question))
+
+    /// A copy of a site's question that lasts as long as the site.
+    pub fn intern(&self, site: Ip, question: Question) -> Rc<Question> {
+        self.questions.borrow_mut().entry(site).or_insert_with(|| Rc::new(question)).clone()
+    }
+
+    /// For sites that are about to be freed.
+    pub fn forget(&mut self, sites: impl Iterator<Item = Ip>) {
+        let questions = self.questions.get_mut();
+        // Other questions may come to have the same addresses.
+        if sites.filter_map(|site| questions.remove(&site)).count() > 0 {
+            self.table.get().into_iter().flatten().for_each(|entry| entry.question.set(0));
+        }
     }
 }
 

@@ -56,6 +56,11 @@ impl Budget {
         }
     }
 
+    /// For instructions that are about to be freed.
+    pub fn forget(&mut self, instructions: impl Iterator<Item = Ip>) {
+        instructions.for_each(|ip| _ = self.delays.remove(&ip));
+    }
+
     /// Whether an anchor that is due should wait.
     pub fn puts_off(&mut self, anchor: Ip) -> bool {
         let delays = self.delays.remove(&anchor).unwrap_or(0);

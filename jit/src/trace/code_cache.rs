@@ -39,6 +39,8 @@ pub struct Piece {
     pub function: &'static Function,
     pub anchor: Ip,
     pub snapshots: Vec<Snapshot>,
+    /// The functions that it names and that the VM may unload.
+    pub leased: Vec<&'static Function>,
     /// For tools, until it is installed.
     pub trail: Option<Trail>,
     /// Both are empty while it is being compiled.
@@ -89,14 +91,28 @@ impl CodeCache {
 
     /// Frees the installed pieces that no frame is using, and returns them. The caller must unhook them.
     pub fn free_idle_pieces(&mut self, vm: &Vm) -> Vec<(PieceId, Piece)> {
-        let mut running = HashSet::default();
-        vm.visit_running_functions(|function| _ = running.insert(std::ptr::from_ref(function)));
-        let is_idle = |piece: &Piece| !piece.addresses.is_empty() && !running.contains(&(piece.function as *const _));
-        let ids = (0..self.pieces.len()).filter(|&id| self.pieces[id].as_ref().is_some_and(is_idle)).map(PieceId);
+        self.free_pieces(idleness(vm))
+    }
+
+    /// Those that a frame may be using, or that are being compiled.
+    pub fn busy_pieces(&self, vm: &Vm) -> impl Iterator<Item = &Piece> {
+        let is_idle = idleness(vm);
+        self.pieces.iter().flatten().filter(move |piece| !is_idle(piece))
+    }
+
+    /// As `free_idle_pieces`, for a choice of those.
+    pub fn free_pieces(&mut self, is_chosen: impl Fn(&Piece) -> bool) -> Vec<(PieceId, Piece)> {
+        let ids = (0..self.pieces.len()).filter(|&id| self.pieces[id].as_ref().is_some_and(&is_chosen)).map(PieceId);
         let freed: Vec<_> = ids.collect::<Vec<_>>().into_iter().map(|id| (id, self.remove(id))).collect();
         self.backend.memory.free(freed.iter().map(|(_, piece)| piece.addresses.clone()));
         freed
     }
+}
+
+fn idleness(vm: &Vm) -> impl Fn(&Piece) -> bool + use<> {
+    let mut running = HashSet::default();
+    vm.visit_running_functions(|function| _ = running.insert(std::ptr::from_ref(function)));
+    move |piece| !piece.addresses.is_empty() && !running.contains(&(piece.function as *const _))
 }
 
 impl std::ops::Index<PieceId> for CodeCache {

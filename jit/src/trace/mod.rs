@@ -25,6 +25,7 @@ mod pipeline;
 mod record;
 mod region;
 mod translate;
+mod unloading;
 mod worker;
 
 use std::cell::{Cell, RefCell};
@@ -37,6 +38,7 @@ use region::Region;
 use spoor_vm::bytecode::Opcode;
 use spoor_vm::interp::{Frame, Hook, Ip, Jit, step};
 
+use spoor_vm::unloading::Survey;
 use spoor_vm::{Code, Result, Vm};
 
 use crate::backend::{Cpu, Location};
@@ -210,6 +212,14 @@ impl Jit for Tracer {
 
     fn discard_code(&self, vm: &Vm) {
         self.discard(&mut self.state.borrow_mut(), vm);
+    }
+
+    fn let_go(&self, vm: &Vm, survey: &Survey) -> bool {
+        let may_forget = !self.settings.keeps_history();
+        if may_forget {
+            self.forget_doomed(&mut self.state.borrow_mut(), vm, survey);
+        }
+        may_forget
     }
 
     fn record(&self, vm: &mut Vm) -> Result<Ip> {

@@ -3,6 +3,7 @@
 use smallvec::SmallVec;
 use spoor_vm::bytecode::Opcode;
 use spoor_vm::interp::{Hook, Ip};
+use spoor_vm::unloading::Survey;
 use spoor_vm::value::array::Kind;
 use spoor_vm::{Class, Function, TagSet};
 
@@ -52,6 +53,21 @@ pub struct Facts {
 }
 
 impl Facts {
+    /// Every list of functions must be here and in `forget_doomed`.
+    fn functions(&self) -> impl Iterator<Item = &'static Function> {
+        self.callees
+            .iter()
+            .chain(&self.callbacks)
+            .copied()
+            .chain(self.resumptions.iter().map(|&(function, _)| function))
+    }
+
+    fn forget_doomed(&mut self, survey: &Survey) {
+        self.callees.retain(|callee| !survey.dooms(callee));
+        self.callbacks.retain(|callback| !survey.dooms(callback));
+        self.resumptions.retain(|(generator, _)| !survey.dooms(generator));
+    }
+
     /// Changes whenever they do, since the lists only grow.
     pub fn summary(&self) -> impl PartialEq + use<> {
         let listed =
@@ -186,6 +202,23 @@ impl Observations {
         }
     }
 
+    pub fn forget_doomed(&mut self, survey: &Survey) {
+        for function in survey.doomed_functions() {
+            self.watched.remove(&std::ptr::from_ref(function));
+            self.free_notes.extend(function.instructions().map(|ip| ip.note.take()).filter(|&note| note != 0));
+        }
+        self.list.iter_mut().for_each(|observation| observation.facts.forget_doomed(survey));
+    }
+
+    /// Of some functions and all that they have been seen to call, those that the VM may unload.
+    pub fn leased_functions(&self, mut functions: Vec<&'static Function>) -> Vec<&'static Function> {
+        functions.sort_unstable_by_key(|&function| std::ptr::from_ref(function));
+        functions.dedup();
+        let sites = functions.iter().flat_map(|function| function.instructions());
+        let named = sites.flat_map(|ip| self.of(ip).facts.functions()).chain(functions.iter().copied());
+        named.filter(|function| function.may_be_unloaded()).collect()
+    }
+
     /// Records the trace that starts at an exit: what has surprised one instruction usually reaches the next ones too.
     pub fn start_trace(&mut self, ip: Ip) {
         self.trace_left = LONGEST_TRACE;
@@ -220,8 +253,5 @@ impl Observations {
 
 /// Anchors have hooks of their own.
 fn recordable_instructions(function: &Function) -> impl Iterator<Item = Ip> {
-    let indices = 0..function.code().map_or(0, |code| code.ops.len() as u32);
-    indices
-        .map(|index| function.runtime.entry.get().skip(index))
-        .filter(|ip| !matches!(ip.opcode, Opcode::Anchor | Opcode::Enter))
+    function.instructions().filter(|ip| !matches!(ip.opcode, Opcode::Anchor | Opcode::Enter))
 }

@@ -72,7 +72,8 @@ impl Tracer {
         let (function, snapshots, trail) = (region.function, translation.snapshots, translation.trail);
         let probe =
             self.inspector.translated(RegionName::new(function, anchor), trail.as_ref(), &snapshots, observations);
-        let id = cache.add(Piece { function, anchor, snapshots, trail, addresses: 0..0, exits: Vec::new() });
+        let leased = observations.leased_functions(translation.functions);
+        let id = cache.add(Piece { function, anchor, snapshots, leased, trail, addresses: 0..0, exits: Vec::new() });
         region.coming = Some(id);
         if region.installed.is_none() {
             anchor.set_hook(Hook::Count(RUNS_BETWEEN_LOOKS));

@@ -46,6 +46,12 @@ impl Site {
                 None => name.is_none_or(|name| attribute.name.eq_ignore_ascii_case(unrooted(name))),
             };
             if is_wanted {
+                // The reflector may outlive the closure that the attribute stands on.
+                for (_, argument) in &attribute.arguments {
+                    if let spoor_vm::Initializer::Code(code, _) = argument {
+                        code.pin();
+                    }
+                }
                 let namesakes = attributes.iter().filter(|other| other.name.eq_ignore_ascii_case(&attribute.name));
                 chosen.push(Applied { attribute: attribute.clone(), site: self, is_repeated: namesakes.count() > 1 });
             }

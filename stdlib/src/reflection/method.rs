@@ -19,6 +19,7 @@ pub fn find(vm: &mut Vm, class: &'static Class, object: &Value, name: &Str) -> R
     };
     if let Some(closure) = object.as_object().filter(|_| class.is(ClassFlags::CLOSURE) && method.name == *"__invoke") {
         let prototype = FunctionSubject::closure(closure).prototype();
+        prototype.pin();
         let invocation = || Function::aliased(prototype, Some(class), method.name.clone(), Modifiers::PUBLIC);
         method = vm.state::<Invocations>().0.entry(prototype).or_insert_with(invocation);
     }

@@ -68,6 +68,8 @@ fn get_function(vm: &mut Vm, this: &Object) -> Result<Option<Object>> {
     let Some(function) = Running::of(vm, this)?.generator().map(|generator| generator.function) else {
         return Ok(None);
     };
+    // The reflector has no closure to keep the function loaded.
+    function.prototype.pin();
     let subject = FunctionSubject { function, class: None, closure: Value::NULL };
     Ok(Some(if function.is(FunctionFlags::CLOSURE) {
         subject.reflect_as(vm, "ReflectionFunction")

@@ -7,6 +7,7 @@ use foldhash::HashMap;
 
 use crate::bytecode::FIRST_LOCAL;
 use crate::interp::Frame;
+use crate::unloading::Survey;
 use crate::{Array, Body, Callable, Function, FunctionFlags, Prototype, Tag, Value, Vm};
 
 pub struct Twin {
@@ -68,9 +69,14 @@ impl Vm {
         }
         let known = self.state::<Twins>().prototypes.get(&(builtin as *const _)).copied();
         let prototype = known.or_else(|| self.embedded_function(&builtin.name, builtin.prototype.twin()?.text))?;
-        let (twins, copy) = (self.state::<Twins>(), Function::new(prototype, None));
+        let copy = Function::leased(callback.lease, prototype, None, prototype.name.clone(), prototype.modifiers);
+        let twins = self.state::<Twins>();
         twins.prototypes.insert(builtin, prototype);
         twins.copies.insert((builtin, callback), copy);
         Some(copy)
+    }
+
+    pub(crate) fn forget_twins(&mut self, survey: &Survey) {
+        self.state::<Twins>().copies.retain(|_, copy| !survey.dooms(copy));
     }
 }

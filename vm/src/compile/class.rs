@@ -45,6 +45,7 @@ impl Unit<'_> {
     fn class_head(&mut self, class: &ast::Class<'_>, name: Str) -> Result<ClassDeclaration> {
         let line = class.start_line;
         self.is_reusable = false;
+        self.pin();
         let mut declaration = ClassDeclaration::new(name, class.kind, self.file.clone(), line, class.end_line);
         declaration.modifiers = class.modifiers;
         declaration.doc_comment = self.doc_comment(class.doc_comment);

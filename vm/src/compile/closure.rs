@@ -5,7 +5,6 @@ use spoor_syntax::ast::{self, Body, ExprKind};
 use super::attributes::Target;
 use super::walk::Walk;
 use super::{Unit, reject};
-use crate::heap::lasting;
 use crate::{Capture, FunctionFlags, Modifiers, Prototype, Result, Str};
 
 impl Unit<'_> {
@@ -21,7 +20,7 @@ impl Unit<'_> {
         let property = self.property.take();
         let prototype = self.function(prototype, function, Target::FUNCTION)?;
         self.property = property;
-        Ok(lasting(prototype))
+        Ok(self.keep(prototype))
     }
 
     fn closure_name(&self, line: u32) -> Str {

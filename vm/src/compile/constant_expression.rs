@@ -5,7 +5,6 @@ use spoor_syntax::ast::{self, Body, CastType, ClassRef, ExprKind, NameForm};
 use super::body;
 use super::walk::Walk;
 use super::{ClassName, Unit, reject};
-use crate::heap::lasting;
 use crate::{FunctionFlags, Initializer, Modifiers, Result, Str};
 
 const INVALID: &str = "Constant expression contains invalid operations";
@@ -33,7 +32,7 @@ impl Unit<'_> {
         body::compile(self, &mut code, body::Source::Expression(expression))?;
         self.in_constant_expression = false;
         self.keep_constants = keep_constants;
-        Ok(Initializer::Code(lasting(code), self.source_of(expression)))
+        Ok(Initializer::Code(self.keep(code), self.source_of(expression)))
     }
 
     /// As reflection shows it. A lone constant has its full name.

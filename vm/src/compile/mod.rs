@@ -25,11 +25,12 @@ use spoor_syntax::{Bump, ErrorKind, Start};
 pub use attributes::Target as AttributeTarget;
 pub use input::InputContext;
 pub use names::{ClassName, FallbackName, is_reserved_class_name};
+pub(crate) use reuse::Reusable;
 pub use statement::Declaration;
 
-use self::reuse::Reusable;
 use crate::class::ClassDeclaration;
 use crate::heap::lasting;
+use crate::unloading::Lease;
 use crate::{FunctionFlags, Level, Prototype, Result, Str, Vm};
 
 /// The compiler's state for one file or `eval`.
@@ -57,6 +58,7 @@ pub struct Unit<'vm> {
     has_run_code: bool,
     /// Compiling has declared and reported nothing, so it need not be done again.
     is_reusable: bool,
+    lease: Option<&'static Lease>,
 }
 
 struct EnclosingFunction {
@@ -81,6 +83,7 @@ impl<'vm> Unit<'vm> {
             early_constants: crate::Table::default(),
             has_run_code: false,
             is_reusable: true,
+            lease: None,
             in_constant_expression: false,
         }
     }
@@ -123,7 +126,28 @@ impl<'vm> Unit<'vm> {
     fn prototype(&self, name: Str, mut flags: FunctionFlags, start_line: u32, end_line: u32) -> Prototype {
         flags.set(FunctionFlags::STRICT_TYPES, self.strict_types);
         flags.set(FunctionFlags::INTERNAL, self.internal);
-        Prototype { name, flags, file: self.file.clone(), start_line, end_line, ..Prototype::default() }
+        Prototype {
+            name,
+            flags,
+            file: self.file.clone(),
+            start_line,
+            end_line,
+            lease: self.lease,
+            ..Prototype::default()
+        }
+    }
+
+    /// Keeps a prototype for as long as the unit's code is loaded.
+    fn keep(&self, prototype: Prototype) -> &'static Prototype {
+        match self.lease {
+            Some(lease) => lease.hold_prototype(prototype),
+            None => lasting(prototype),
+        }
+    }
+
+    /// Keeps the unit's code for good.
+    fn pin(&self) {
+        self.lease.inspect(|lease| lease.pin());
     }
 
     fn syntax_warning(&mut self, level: WarningLevel, message: &str, line: u32) -> Result {
@@ -161,12 +185,17 @@ impl<'vm> Unit<'vm> {
         let mut script = self.prototype(Str::default(), FunctionFlags::SCRIPT, 1, program.end_line);
         self.layout.survey(program);
         body::compile(self, &mut script, body::Source::Script(program))?;
-        Ok(lasting(script))
+        if matches!(&script.body, crate::Body::Code(code) if !code.static_names.is_empty()) {
+            self.pin();
+        }
+        Ok(self.keep(script))
     }
 }
 
 impl Vm {
     /// Parses and compiles a file or an `eval`, with hoisting. Throws `ParseError`.
+    ///
+    /// What a running program compiles may be unloaded, so it must be run before any other code is.
     pub fn compile(&mut self, source: &[u8], file: Str, is_eval: bool) -> Result<&'static Prototype> {
         let origin = reuse::Origin { source, file: file.clone(), is_eval, precision: self.settings.precision };
         let hash = self.state::<Reusable>().hash(&origin);
@@ -175,7 +204,10 @@ impl Vm {
         }
         let (mut unit, arena) = (Unit::new(self, file), Bump::new());
         let program = unit.parse(&arena, source, if is_eval { Start::Code } else { Start::Script })?;
-        let script = unit.script(&program)?;
+        unit.lease = unit.vm.machine.frame.map(|_| Lease::new(source));
+        let script = unit.script(&program);
+        unit.lease.inspect(|lease| unit.vm.grant(lease));
+        let script = script?;
         if unit.is_reusable {
             self.state::<Reusable>().add(hash, &origin, script);
         }

@@ -80,6 +80,7 @@ impl Unit<'_> {
         match statement.kind {
             StmtKind::Function(function) => {
                 self.is_reusable = false;
+                self.pin();
                 let function = self.named_function(function)?;
                 if !top_level {
                     return Ok(vec![Declaration::Function(function)]);
@@ -94,6 +95,7 @@ impl Unit<'_> {
                 }
             }
             StmtKind::Const { items, attributes } => {
+                self.pin();
                 if items.len() > 1 && !attributes.is_empty() {
                     return reject!(self, line, "Cannot apply attributes to multiple constants at once");
                 }

@@ -12,6 +12,7 @@ use std::ptr::NonNull;
 
 use super::{GRANULE, HEAP, PAGE};
 use crate::output::write_stderr;
+use crate::unloading::Leases;
 use crate::value::{release, string};
 use crate::{Object, ObjectFlags, Reference, Str, Value, Vm};
 
@@ -51,18 +52,10 @@ pub(super) fn note_page(page: NonNull<u8>, block_size: Option<usize>) {
 /// Keeps a thing for as long as PHP code may run. Unlike `Box::leak`, it lets an audit drop the values in it.
 pub fn lasting<Thing: 'static>(thing: Thing) -> &'static Thing {
     let thing = NonNull::from(Box::leak(Box::new(thing)));
-    // SAFETY: it is never freed, and nothing else drops it.
-    unsafe {
-        note_lasting(thing);
-        thing.as_ref()
-    }
-}
-
-/// # Safety
-/// The thing stays valid, and nothing else drops it.
-pub(crate) unsafe fn note_lasting<Thing: ?Sized + 'static>(thing: NonNull<Thing>) {
-    // SAFETY: as promised; and `conclude` ends the process before anything could use it again.
+    // SAFETY: nothing else drops it, and `conclude` ends the process before anything could use it again.
     record(|ledger| ledger.disposals.push(Box::new(move || unsafe { thing.drop_in_place() })));
+    // SAFETY: it is never freed.
+    unsafe { thing.as_ref() }
 }
 
 /// Ends the process, with `status` unless an audit fails.
@@ -72,7 +65,10 @@ pub fn conclude(mut vm: Box<Vm>, status: i32) -> ! {
         std::process::exit(status);
     }
     let classes = empty_containers(&mut vm);
+    let leases = std::mem::take(vm.state::<Leases>());
     drop(vm);
+    // SAFETY: there is no VM.
+    unsafe { leases.end_all() };
     let mut disposals = Vec::new();
     record(|ledger| disposals = std::mem::take(&mut ledger.disposals));
     disposals.into_iter().rev().for_each(|dispose| dispose());

@@ -4,8 +4,12 @@ use super::dispatch::{Stop, run};
 use super::frame::{Link, TO_HOST};
 use super::{Frame, Ip};
 use crate::bytecode::{CALLEE_SLOT, CONTEXT_SLOT, FIRST_LOCAL, Slot};
+use crate::unloading::Survey;
 use crate::value::release::drop_in_turn;
 use crate::{Array, Callable, Class, Function, Initializer, Object, Prototype, Result, Throw, Value, Vm};
+
+#[derive(Default)]
+struct Instances(foldhash::HashMap<(*const Prototype, Option<*const Class>), &'static Function>);
 
 impl Vm {
     /// The result is never a reference. An argument for a by-reference parameter should be one, or PHP's warning is given.
@@ -124,10 +128,12 @@ impl Vm {
         prototype: &'static Prototype,
         scope: Option<&'static Class>,
     ) -> &'static Function {
-        #[derive(Default)]
-        struct Instances(foldhash::HashMap<(*const Prototype, Option<*const Class>), &'static Function>);
         let instance = self.state::<Instances>().0.entry((prototype, scope.map(std::ptr::from_ref)));
         instance.or_insert_with(|| Function::new(prototype, scope))
+    }
+
+    pub(crate) fn forget_instances(&mut self, survey: &Survey) {
+        self.state::<Instances>().0.retain(|_, function| !survey.dooms(function));
     }
 
     /// Runs a compiled file with the variables, `$this` and scope of the innermost user frame, or as the main script.

@@ -1,6 +1,7 @@
 //! Bytecode linked for running: each instruction with its handler, its operands as byte offsets, and its caches.
 
 use std::cell::Cell;
+use std::mem::MaybeUninit;
 use std::ptr::NonNull;
 
 use super::dispatch::{self, Handler};
@@ -49,7 +50,7 @@ unsafe impl Sync for Instruction {}
 const INSTRUCTION_BYTES: i32 = size_of::<Instruction>() as i32;
 const SLOT_BYTES: i32 = size_of::<Value>() as i32;
 
-/// A pointer to an instruction. Instructions last as long as the process, and only valid ones are stepped to.
+/// A pointer to an instruction. Instructions last as long as their function, and only valid ones are stepped to.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
 pub struct Ip(NonNull<Instruction>);
@@ -162,17 +163,18 @@ impl Ip {
         unsafe { self.cache.as_ptr().cast::<Raw>().read().retain().into_value() }
     }
 
-    /// For a site that has remembered a function.
     pub(crate) fn forget(self) {
         self.remember(Value::UNDEFINED);
     }
 
     pub(super) fn remember(self, value: Value) {
-        self.cache[0].set(value.payload() as usize);
-        self.cache[1].set(value.tag() as usize);
-        if value.tag().is_counted() {
-            crate::heap::lasting(value);
-        }
+        let words = [value.payload() as usize, value.tag() as usize];
+        std::mem::forget(value);
+        // SAFETY: as for `remembered`; the site has a count of that value.
+        let earlier = unsafe { self.cache.as_ptr().cast::<Raw>().read().into_value() };
+        self.cache[0].set(words[0]);
+        self.cache[1].set(words[1]);
+        drop(earlier);
     }
 }
 
@@ -186,18 +188,43 @@ impl std::ops::Deref for Ip {
     }
 }
 
+/// Owns a function's constants and instructions, which lie in one block.
+pub(super) struct Linked {
+    block: NonNull<[MaybeUninit<u64>]>,
+    pub first: Ip,
+    constants: u32,
+    length: u32,
+}
+
+impl Linked {
+    pub fn instructions(&self) -> impl Iterator<Item = Ip> {
+        (0..self.length).map(|index| self.first.skip(index))
+    }
+}
+
+impl Drop for Linked {
+    fn drop(&mut self) {
+        // Other sites remember nothing that is counted.
+        self.instructions().filter(|ip| ip.opcode == Opcode::Constant).for_each(Ip::forget);
+        // SAFETY: the block came from a box, and starts with that many values.
+        unsafe {
+            NonNull::slice_from_raw_parts(self.block.cast::<Value>(), self.constants as usize).drop_in_place();
+            drop(Box::from_raw(self.block.as_ptr()));
+        }
+    }
+}
+
 /// Lays out a function's constants and instructions. With a threshold, its anchors count up to that.
-pub(super) fn link(function: &'static Function, code: &'static Code, threshold: Option<usize>) -> Ip {
+pub(super) fn link(function: &'static Function, code: &'static Code, threshold: Option<usize>) -> Linked {
     let constant_bytes = size_of_val(code.constants.as_slice());
     let words = (constant_bytes + code.ops.len() * size_of::<Instruction>()) / size_of::<u64>();
-    let block = NonNull::from(Box::leak(Box::<[u64]>::new_uninit_slice(words))).cast::<u8>();
+    let block = NonNull::from(Box::leak(Box::<[u64]>::new_uninit_slice(words)));
     // SAFETY: the block is new, and has room for all that is written.
     let first = unsafe {
-        let first = block.add(constant_bytes);
+        let first = block.cast::<u8>().add(constant_bytes);
         for (index, constant) in code.constants.iter().enumerate() {
             first.cast::<Value>().sub(index + 1).write(constant.clone());
         }
-        crate::heap::audit::note_lasting(NonNull::slice_from_raw_parts(block.cast::<Value>(), code.constants.len()));
         for (index, op) in code.ops.iter().enumerate() {
             let mut instruction = encode(code, op, index as i32, threshold.is_some());
             handlers::prime(&mut instruction, index, function, code);
@@ -212,7 +239,7 @@ pub(super) fn link(function: &'static Function, code: &'static Code, threshold: 
             _ => ip.set_hook(Hook::None),
         }
     }
-    first
+    Linked { block, first, constants: code.constants.len() as u32, length: code.ops.len() as u32 }
 }
 
 fn encode(code: &Code, op: &Op, index: i32, counts: bool) -> Instruction {

@@ -36,6 +36,7 @@ pub use stack::{SPARE_SLOTS, Stack};
 pub use steps::{finish_operator, iterator_position, run_builtin, step};
 pub use variables::Variables;
 
+use crate::unloading::Survey;
 use crate::{Result, Str, Vm};
 
 /// What the interpreter asks of a JIT. It asks by the [`Hook`] that an instruction carries.
@@ -50,6 +51,10 @@ pub trait Jit {
 
     /// Lets no call or loop enter the code that has been compiled so far. Frames that are in it finish there.
     fn discard_code(&self, vm: &Vm);
+
+    /// Has a survey keep the functions that code in use names, then forgets those that are still doomed. If it returns
+    /// false, all must stay.
+    fn let_go(&self, vm: &Vm, survey: &Survey) -> bool;
 
     /// Runs the instruction that the VM is at, and notes what it meets.
     fn record(&self, vm: &mut Vm) -> Result<Ip>;

@@ -21,6 +21,7 @@ pub struct Runtime {
     /// Its body, if that is native.
     pub(super) builtin: Option<&'static Builtin>,
     statics: OnceCell<Box<[OnceCell<Reference>]>>,
+    linked: OnceCell<instruction::Linked>,
 }
 
 impl Runtime {
@@ -44,6 +45,7 @@ impl Runtime {
             is_getter: is_getter(prototype),
             builtin: if let Body::Native(builtin) = prototype.body { Some(builtin) } else { None },
             statics: OnceCell::new(),
+            linked: OnceCell::new(),
         }
     }
 
@@ -88,9 +90,15 @@ impl Function {
     #[inline]
     pub fn linked(&'static self, vm: &Vm) -> Ip {
         if let Some(code) = self.code().filter(|_| self.runtime.entry.get() == Ip::LINK) {
-            self.runtime.entry.set(instruction::link(self, code, vm.machine.jit.map(|jit| jit.threshold(code))));
+            let link = || instruction::link(self, code, vm.machine.jit.map(|jit| jit.threshold(code)));
+            self.runtime.entry.set(self.runtime.linked.get_or_init(link).first);
         }
         self.runtime.entry.get()
+    }
+
+    /// It has none before it is linked.
+    pub fn instructions(&self) -> impl Iterator<Item = Ip> {
+        self.runtime.linked.get().into_iter().flat_map(instruction::Linked::instructions)
     }
 
     /// How many parameters take one argument each.

@@ -149,6 +149,11 @@ impl Machine {
         self.site_cache.0[entry_index(site, class.pack())][..2] == [!site.address(), class.pack()]
     }
 
+    /// Empties the shared table, since other sites may come to have the same addresses.
+    pub(crate) fn forget_sites(&mut self) {
+        self.site_cache.0.fill([0; 3]);
+    }
+
     pub fn learn(&mut self, site: Ip, class: &'static Class, learnt: impl Word) {
         let class = class.pack();
         if [0, class].contains(&site.cache[0].get()) {

@@ -87,6 +87,15 @@ pub(crate) fn forget_interned() {
     INTERNED.with(|interned| drop(interned.take()));
 }
 
+/// Frees those that only the table holds, and returns how many are left.
+pub(crate) fn forget_unused_interned() -> usize {
+    INTERNED.with(|interned| {
+        let mut interned = interned.borrow_mut();
+        interned.retain(|string| string.count() > 1);
+        interned.len()
+    })
+}
+
 /// Differs from run to run, by address space randomization, so that nobody can prepare colliding keys.
 #[inline(always)]
 pub fn hash_seed() -> u64 {
@@ -126,7 +135,7 @@ impl Str {
         Str::clone(&ManuallyDrop::new(Str(NonNull::from(&TINY_STRINGS.0[index]).cast())))
     }
 
-    /// The one lasting copy of these bytes, for names and literals: equal ones then compare by address.
+    /// The one copy of these bytes, for names and literals: equal ones then compare by address. It lasts while it is held.
     pub fn intern(bytes: impl AsRef<[u8]>) -> Str {
         INTERNED.with(|interned| {
             let mut interned = interned.borrow_mut();

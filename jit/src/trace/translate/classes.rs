@@ -59,7 +59,7 @@ impl Translator<'_> {
         let position = self.builder.binary_with(IntOp::And, hash, answers::ENTRIES as i64 - 1);
         let offset = self.builder.binary_with(IntOp::Multiply, position, size_of::<Entry>() as i64);
         let entry = self.builder.binary_with(IntOp::Add, offset, self.context.answers.table().as_ptr() as i64);
-        let question = self.pointer(question);
+        let question = self.pointer(&*question);
         let read = |translator: &mut Self, offset: usize| {
             translator.builder.load(entry, field(offset as i32, Width::Int, ANSWERS))
         };

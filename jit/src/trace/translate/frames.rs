@@ -83,6 +83,7 @@ impl Translator<'_> {
     /// Translates an inlined frame, and returns the edges out of it.
     pub(super) fn within_callee(&mut self, callee: Activation, translate: impl FnOnce(&mut Self)) -> Flow {
         let (last, flow) = (callee.code.ops.len() as u32 - 1, std::mem::take(&mut self.flow));
+        self.entered.push(callee.function);
         self.frames.push(callee);
         self.inlined_calls += 1;
         translate(self);

@@ -69,6 +69,8 @@ pub struct Context<'a> {
 pub struct Translation {
     pub graph: Graph,
     pub snapshots: Vec<Snapshot>,
+    /// Its own, and those that are inlined.
+    pub functions: Vec<&'static Function>,
     pub inlined_calls: u64,
     pub trail: Option<Trail>,
 }
@@ -96,13 +98,14 @@ pub fn translate(vm: &mut Vm, context: &Context<'_>, function: &'static Function
             snapshot: None,
             snapshots: Vec::new(),
             inlined_calls: 0,
+            entered: vec![function],
             trail: context.keeps_trail.then(Trail::default),
         };
         translator.region(function.index_of(anchor));
         assert!(!(context.inspector.verifies() && translator.uses_stand_in()), "a sunk value has escaped unseen");
-        let Translator { builder, must_restart, snapshots, inlined_calls, trail, .. } = translator;
+        let Translator { builder, must_restart, snapshots, inlined_calls, entered, trail, .. } = translator;
         if !must_restart {
-            return Some(Translation { graph: builder.graph, snapshots, inlined_calls, trail });
+            return Some(Translation { graph: builder.graph, snapshots, functions: entered, inlined_calls, trail });
         }
     }
     None
@@ -180,6 +183,7 @@ struct Translator<'a> {
     snapshot: Option<NodeId>,
     snapshots: Vec<Snapshot>,
     inlined_calls: u64,
+    entered: Vec<&'static Function>,
     trail: Option<Trail>,
 }
 

@@ -142,7 +142,9 @@ handler! {
         if function.runtime.needs_care {
             check_references(function, frame, count)?;
         } else if ip.cache[0].get() == 0 && matches!(entry.opcode, Opcode::Enter) && takes(entry, count.into()) {
-            ip.cache[0].set(std::ptr::from_ref(function) as usize);
+            // A closure's function may be unloaded, and is never the callee that `call_again` looks for.
+ let is_closure = function.is(FunctionFlags::CLOSURE);
+ ip.cache[0].set(if is_closure { usize::MAX } else { std::ptr::from_ref(function) as usize });
             ip.cache[1].set(entry.address());
         }
         link::<KNOWN>(ip, caller, frame, Raw::new(function));
