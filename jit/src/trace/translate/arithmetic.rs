@@ -8,7 +8,7 @@ use super::memory::helper;
 use super::slots::Owner;
 use super::values::Tagged;
 use super::{Done, Translator};
-use crate::ir::{Aliases, Condition, FloatOp, IntOp, NodeId, Odds, Op, UnaryOp};
+use crate::ir::{Aliases, Condition, FloatOp, IntOp, NodeId, Odds, Op, Op, UnaryOp};
 
 pub fn is_number(value: Tagged) -> bool {
     value.tags.is_within(TagSet::NUMBER)
@@ -80,6 +80,13 @@ impl Translator<'_> {
         let convert = |op: UnaryOp| move |translator: &mut Self| [translator.builder.unary(op, number.payload)];
         if self.builder.control.is_none() {
             return self.builder.float(0.0);
+        }
+        // The ints among an array's floats follow no pattern that a branch predictor could learn.
+        if matches!(self.builder.graph.op(number.tag), Op::Load(_)) {
+            let converted = self.builder.unary(UnaryOp::IntToFloat, number.payload);
+            let converted = self.builder.unary(UnaryOp::FloatToBits, converted);
+            let bits = self.builder.select(is_int, converted, number.payload);
+            return self.builder.unary(UnaryOp::BitsToFloat, bits);
         }
         self.choose(is_int, Odds::Even, convert(UnaryOp::IntToFloat), convert(UnaryOp::BitsToFloat))[0]
     }
