@@ -8,7 +8,7 @@ use super::memory::helper;
 use super::slots::Owner;
 use super::values::Tagged;
 use super::{Done, Translator};
-use crate::ir::{Aliases, Condition, FloatOp, IntOp, NodeId, Odds, Op, Op, UnaryOp};
+use crate::ir::{Aliases, Condition, FloatOp, IntOp, NodeId, Odds, Op, UnaryOp};
 
 pub fn is_number(value: Tagged) -> bool {
     value.tags.is_within(TagSet::NUMBER)
