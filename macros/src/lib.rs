@@ -47,22 +47,25 @@ pub fn builtin(arguments: proc_macro::TokenStream, item: proc_macro::TokenStream
 }
 
 fn expand(options: &Options, mut function: Function) -> syn::Result<TokenStream> {
-    let mut context = Vec::new();
+    let (mut takes_vm, mut receiver) = (false, None);
     let mut parameters = Vec::new();
     for input in &mut function.signature.inputs {
         let FnArg::Typed(input) = input else { return Err(syn::Error::new_spanned(input, "a builtin has no self")) };
         match parameter::name_of(input)?.as_str() {
-            "vm" => context.push(quote!(vm)),
-            "this" => context.push(quote!(&this)),
+            "vm" => takes_vm = true,
+            "this" => receiver = Some(quote!(support::this(vm, context)?)),
+            "called_class" => receiver = Some(quote!(support::called_class(context))),
             _ => parameters.push(Parameter::read(input)?),
         }
     }
     parameter::settle_required(&mut parameters);
-    let takes_this = context.last().is_some_and(|last| last.to_string() != "vm");
+    let name = options.name.clone().unwrap_or_else(|| function.signature.ident.unraw().to_string());
+    if options.leaf && name.contains("::") != receiver.is_some() {
+        return Err(syn::Error::new_spanned(&function.signature, "a leaf method takes `this` or `called_class`"));
+    }
     let outcome = Outcome::of(&function.signature.output);
-    let entry = entry(&function.signature, takes_this, &context, &parameters, &outcome);
-
-    let leaf = options.leaf.then(leaf_entry);
+    let entry = entry(&function.signature, takes_vm, receiver.as_ref(), &parameters, &outcome);
+    let leaf = options.leaf.then(|| leaf_entry(receiver.is_some()));
 
     let declarations: Vec<_> = parameters.iter().map(Parameter::declaration).collect();
     let result = match &options.returns {
@@ -71,7 +74,6 @@ fn expand(options: &Options, mut function: Function) -> syn::Result<TokenStream>
     };
     let separator = if result.is_empty() { "" } else { ": " };
     let php_signature = format!("({}){separator}{result}", declarations.join(", "));
-    let name = options.name.clone().unwrap_or_else(|| function.signature.ident.unraw().to_string());
     let registrations = [&name].into_iter().chain(&options.aliases).enumerate().map(|(index, name)| {
         let (item, builtin) = (format_ident!("BUILTIN_{index}"), options.describe(name, &php_signature));
         quote! {
@@ -99,8 +101,8 @@ fn expand(options: &Options, mut function: Function) -> syn::Result<TokenStream>
 /// Calls the function if the arguments fit as they are. If not, shared code makes them fit and comes back.
 fn entry(
     signature: &Signature,
-    takes_this: bool,
-    context: &[TokenStream],
+    takes_vm: bool,
+    receiver: Option<&TokenStream>,
     parameters: &[Parameter],
     outcome: &Outcome,
 ) -> TokenStream {
@@ -112,22 +114,36 @@ fn entry(
     let preparations = parameters.iter().enumerate().map(|(position, parameter)| parameter.preparation(position));
     let arguments = parameters.iter().enumerate().map(|(position, parameter)| parameter.argument(position));
     let accepted = parameters.iter().map(Parameter::accepted);
-    let this = takes_this.then(|| quote!(let this = support::this(vm)?;));
-    let result = outcome.convert(quote!(self::#function(#(#context,)* #(#arguments),*)));
+    let vm = takes_vm.then(|| quote!(vm,));
+    let (binding, receiver) =
+        (receiver.map(|found| quote!(let receiver = #found;)), receiver.map(|_| quote!(receiver,)));
+    let result = outcome.convert(quote!(self::#function(#vm #receiver #(#arguments),*)));
+    let body = quote! {
+        if #(#tests)&&* {
+            #binding
+            #(#preparations)*
+            let outcome = #result;
+            return Ok(outcome);
+        }
+        support::coerce(vm, arguments, &[#(#accepted),*], entry)
+    };
+    let (vm, value) = (quote!(vm: &mut ::spoor_vm::Vm), quote!(::spoor_vm::Value));
+    if receiver.is_none() {
+        return quote!(fn entry(#vm, arguments: &[#value]) -> ::spoor_vm::Result<#value> { #body });
+    }
     quote! {
-        fn entry(vm: &mut ::spoor_vm::Vm, arguments: &[::spoor_vm::Value]) -> ::spoor_vm::Result<::spoor_vm::Value> {
-            if #(#tests)&&* {
-                #this
-                #(#preparations)*
-                let outcome = #result;
-                return Ok(outcome);
-            }
-            support::coerce(vm, arguments, &[#(#accepted),*], entry)
+        #[inline(always)]
+        fn method(#vm, context: &#value, arguments: &[#value]) -> ::spoor_vm::Result<#value> { #body }
+
+        fn entry(#vm, arguments: &[#value]) -> ::spoor_vm::Result<#value> {
+            let context = support::context(vm)?;
+            method(vm, &context, arguments)
         }
     }
 }
 
-fn leaf_entry() -> TokenStream {
+fn leaf_entry(is_method: bool) -> TokenStream {
+    let entry = if is_method { quote!(|vm, lent| method(vm, &lent[0], &lent[1..])) } else { quote!(entry) };
     quote! {
         extern "C" fn leaf(
             vm: &mut ::spoor_vm::Vm,
@@ -135,7 +151,7 @@ fn leaf_entry() -> TokenStream {
             coerces: bool,
             result: &::core::cell::Cell<::spoor_vm::value::Raw>,
         ) {
-            result.set(support::speculate(vm, arguments.get(), coerces, entry));
+            result.set(support::speculate(vm, arguments.get(), coerces, #entry));
         }
     }
 }

@@ -176,7 +176,12 @@ fn note_call(facts: &mut Facts, frame: Frame, op: &Op, base: u32) {
     }
     // The tags of the first arguments, which a builtin may be expanded for.
     let arguments = op.consumed().filter(|&slot| slot >= base + spoor_vm::bytecode::FIRST_LOCAL);
-    arguments.zip([B, C]).for_each(|(slot, field)| facts.operands[field as usize] |= frame.tag(slot));
+    for (slot, field) in arguments.zip([B, C]) {
+        facts.operands[field as usize] |= frame.tag(slot);
+        if field == B && facts.callees.iter().any(|callee| callee.name == *"count") {
+            facts.note_class(&frame.get(slot));
+        }
+    }
 }
 
 fn note_inputs(facts: &mut Facts, frame: Frame, ip: Ip, op: &Op, a: &Value, b: &Value) {

@@ -17,7 +17,8 @@ fn count(vm: &mut Vm, #[shown("Countable|array")] value: &Value, #[default(COUNT
             let Some((method, object)) = method else {
                 return Err(vm.argument_type_error(1, "Countable|array", value));
             };
-            let count = vm.call_method(method, object, &[])?;
+            let count =
+                vm.try_leaf_method(method, object, &[]).map_or_else(|| vm.call_method(method, object, &[]), Ok)?;
             vm.to_int(&count)
         }
         _ => argument_error!(vm, ValueError, 2, "must be either COUNT_NORMAL or COUNT_RECURSIVE"),

@@ -3,6 +3,7 @@
 use std::cmp::Ordering;
 
 use spoor_vm::TagSet;
+use spoor_vm::operations::compare_floats;
 use spoor_vm::prelude::*;
 use spoor_vm::value::Elements;
 
@@ -49,7 +50,10 @@ fn extreme_element(vm: &mut Vm, array: &Value, wanted: Ordering) -> Result<Value
     };
     if let Elements::Ints(ints) = array.elements() {
         let ints = ints.iter().copied();
-        return Ok(if wanted.is_lt() { ints.min() } else { ints.max() }.into());
+        return Ok(if wanted.is_lt() { ints.reduce(i64::min) } else { ints.reduce(i64::max) }.into());
+    } else if let Elements::Floats(floats) = array.elements() {
+        let better = |best: f64, float: f64| if compare_floats(best, float) == wanted.reverse() { float } else { best };
+        return Ok(floats.iter().copied().reduce(better).into());
     }
     for value in values {
         if vm.compare(&best, &value)? == wanted.reverse() {

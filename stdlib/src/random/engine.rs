@@ -10,6 +10,7 @@ const ATTEMPTS: u32 = 50;
 pub struct Rejections(u32);
 
 impl Rejections {
+    #[cold]
     pub fn add(&mut self, vm: &mut Vm) -> Result {
         self.0 += 1;
         if self.0 <= ATTEMPTS {
@@ -25,7 +26,7 @@ pub trait Engine {
     fn generate(&mut self, vm: &mut Vm) -> Result<(u64, usize)>;
 
     /// A number of four or eight bytes. Any bytes left over are lost.
-    #[inline]
+    #[inline(always)]
     fn word(&mut self, vm: &mut Vm, size: usize) -> Result<u64> {
         let (mut word, mut filled) = (0, 0);
         while filled < size {
@@ -53,7 +54,7 @@ pub trait Engine {
         Ok(if size == 4 { (word as u32 % count as u32).into() } else { word % count })
     }
 
-    #[inline]
+    #[inline(always)]
     fn up_to(&mut self, vm: &mut Vm, most: u64) -> Result<u64> {
         if most > u32::MAX.into() { self.uniform(vm, most, 8) } else { self.uniform(vm, most, 4) }
     }

@@ -59,7 +59,7 @@ impl Mersenne {
         self.used = 0;
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn next_word(&mut self) -> u32 {
         if self.used >= WORDS {
             self.twist();
@@ -80,12 +80,12 @@ impl Default for Mersenne {
 }
 
 impl Engine for Mersenne {
-    #[inline]
+    #[inline(always)]
     fn generate(&mut self, _: &mut Vm) -> Result<(u64, usize)> {
         Ok((self.next_word().into(), 4))
     }
 
-    #[inline]
+    #[inline(always)]
     fn int(&mut self, vm: &mut Vm, min: i64, max: i64) -> Result<i64> {
         let offset = match self.is_legacy {
             true => ((max as f64 - min as f64 + 1.0) * (f64::from(self.next_word() >> 1) / 2_f64.powi(31))) as u64,

@@ -42,6 +42,7 @@ pub fn unseeded_fraction() -> f64 {
     fraction(arbitrary_seed())
 }
 
+#[inline(always)]
 fn check_range(vm: &mut Vm, min: i64, max: i64) -> Result {
     if max < min {
         return argument_error!(vm, ValueError, 2, "must be greater than or equal to argument #1 ($min)");
@@ -64,7 +65,7 @@ fn mt_srand(vm: &mut Vm, seed: Option<i64>, #[default(MT_RAND_MT19937)] mode: i6
     Ok(())
 }
 
-#[inline]
+#[inline(always)]
 fn draw(vm: &mut Vm, min: Option<i64>, max: Option<i64>) -> Result<i64> {
     match (min, max) {
         (None, None) => Ok(with_shared(|engine| engine.next_word() >> 1).into()),

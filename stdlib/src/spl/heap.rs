@@ -1,7 +1,4 @@
 //! `SplHeap`, its two heirs and `SplPriorityQueue`.
-//!
-//! Equal elements come out in an order that only the way of sifting decides, and programs print it, so ours is a
-//! binary heap that sifts as PHP's does.
 
 use std::cell::{Cell, RefCell};
 use std::cmp::Ordering;
@@ -10,6 +7,7 @@ use spoor_vm::prelude::*;
 use spoor_vm::{Function, FunctionFlags, Native};
 
 use super::members;
+use super::sifting::{carry, find_place, is_less};
 
 classes!("heap.php": "SplHeap", "SplMinHeap", "SplMaxHeap", "SplPriorityQueue");
 
@@ -58,62 +56,6 @@ impl Native for Heap {
     }
 }
 
-/// Moves an entry up or down while `is_below` says that it is out of place.
-#[inline(always)]
-fn sift<Entries, Failure>(
-    entries: &mut Entries,
-    (mut index, length): (usize, usize),
-    mut is_below: impl FnMut(&Entries, usize, usize) -> std::result::Result<bool, Failure>,
-    swap: impl Fn(&mut Entries, usize, usize),
-) -> std::result::Result<(), (usize, Failure)> {
-    let is_rising = index > 0;
-    loop {
-        let mut is_below = |lower, upper| is_below(entries, lower, upper).map_err(|failure| (index, failure));
-        let next = if is_rising {
-            if index == 0 || !is_below((index - 1) / 2, index)? {
-                return Ok(());
-            }
-            (index - 1) / 2
-        } else {
-            let left = 2 * index + 1;
-            if left >= length {
-                return Ok(());
-            }
-            let child = left + usize::from(left + 1 < length && is_below(left, left + 1)?);
-            if !is_below(index, child)? {
-                return Ok(());
-            }
-            child
-        };
-        swap(entries, index, next);
-        index = next;
-    }
-}
-
-/// How numbers compare, and lists of them such as `[$distance, $node]`.
-#[inline(always)]
-fn compare_plainly(left: &Value, right: &Value) -> Option<Ordering> {
-    match (left.view(), right.view()) {
-        (View::Int(left), View::Int(right)) => Some(left.cmp(&right)),
-        (View::Float(left), View::Float(right)) => left.partial_cmp(&right),
-        (View::Array(left), View::Array(right)) => compare_lists(left, right),
-        _ => None,
-    }
-}
-
-fn compare_lists(left: &Array, right: &Array) -> Option<Ordering> {
-    if left.len() != right.len() || !left.is_list() || !right.is_list() {
-        return None;
-    }
-    for (left, right) in left.values().zip(right.values()) {
-        let ordering = left.as_array().is_none().then(|| compare_plainly(&left, &right))??;
-        if ordering.is_ne() {
-            return Some(ordering);
-        }
-    }
-    Some(Ordering::Equal)
-}
-
 impl Heap {
     #[inline]
     fn of(object: &Object) -> &Heap {
@@ -140,6 +82,7 @@ impl Heap {
         object.native().expect("a heap has no other native data")
     }
 
+    #[inline(always)]
     fn require_sound(&self, vm: &mut Vm) -> Result {
         if self.is_corrupted.get() {
             return throw!(vm, RuntimeException, "Heap is corrupted, heap properties are no longer ensured.");
@@ -147,6 +90,7 @@ impl Heap {
         Ok(())
     }
 
+    #[inline(always)]
     fn require_idle(&self, vm: &mut Vm) -> Result {
         if self.is_changing.get() {
             return throw!(vm, RuntimeException, "Heap cannot be changed when it is already being modified.");
@@ -154,58 +98,50 @@ impl Heap {
         Ok(())
     }
 
-    /// Puts the first or the last entry in its place.
+    /// Puts the first or the last entry in its place. Nothing has moved if it gives up.
     #[inline(always)]
     fn settle(&self, vm: &mut Vm, object: &Object, index: usize) -> Result {
-        let below = match self.order {
-            Order::GreatestFirst => Ordering::Less,
-            Order::LeastFirst => Ordering::Greater,
-            Order::Method(_) => return self.settle_slowly(vm, object, index),
-        };
         let mut entries = self.entries.borrow_mut();
-        let length = entries.len();
-        let is_below = |entries: &&mut [Entry], lower: usize, upper: usize| {
-            compare_plainly(&entries[lower].priority, &entries[upper].priority).map(|found| found == below).ok_or(())
+        let (length, priority) = (entries.len(), |index: usize| &entries[index].priority);
+        let place = match self.order {
+            Order::GreatestFirst => find_place(index, length, |lower, upper| is_less(priority(lower), priority(upper))),
+            Order::LeastFirst => find_place(index, length, |lower, upper| is_less(priority(upper), priority(lower))),
+            Order::Method(_) => Err(index),
         };
-        let Err((reached, ())) =
-            sift(&mut &mut entries[..], (index, length), is_below, |all, from, to| all.swap(from, to))
-        else {
-            return Ok(());
+        let Ok(place) = place else {
+            drop(entries);
+            return self.settle_slowly(vm, object, index);
         };
-        // A sinking entry goes back to the top, from where the general comparison starts again.
-        let mut start = reached;
-        while index == 0 && start > 0 {
-            entries.swap(start, (start - 1) / 2);
-            start = (start - 1) / 2;
-        }
-        drop(entries);
-        self.settle_slowly(vm, object, start)
+        carry(&mut entries, index, place);
+        Ok(())
     }
 
     /// With comparisons that may run PHP code.
     #[inline(never)]
     fn settle_slowly(&self, vm: &mut Vm, object: &Object, index: usize) -> Result {
-        let is_below = |heap: &&Heap, lower: usize, upper: usize| {
-            let priority = |index: usize| heap.entries.borrow()[index].priority.clone();
+        let is_below = |lower: usize, upper: usize| {
+            let priority = |index: usize| self.entries.borrow()[index].priority.clone();
             let (lower, upper) = (priority(lower), priority(upper));
-            match heap.order {
-                Order::GreatestFirst => vm.compare(&lower, &upper).map(Ordering::is_lt),
-                Order::LeastFirst => vm.compare(&upper, &lower).map(Ordering::is_lt),
+            match self.order {
+                Order::GreatestFirst => vm.compare(&lower, &upper).map(Ordering::is_lt).ok(),
+                Order::LeastFirst => vm.compare(&upper, &lower).map(Ordering::is_lt).ok(),
                 Order::Method(method) => {
-                    let verdict = vm.call_method(method, object, &[lower, upper])?;
-                    Ok(vm.to_int(&verdict)? < 0)
+                    let verdict = vm.call_taking(&Callable::method(method, object), [lower, upper]).ok()?;
+                    Some(verdict.as_int().or_else(|| vm.to_int(&verdict).ok())? < 0)
                 }
             }
         };
         let length = self.entries.borrow().len();
         self.is_changing.set(true);
-        let outcome =
-            sift(&mut &*self, (index, length), is_below, |heap, from, to| heap.entries.borrow_mut().swap(from, to));
+        let outcome = find_place(index, length, is_below);
         self.is_changing.set(false);
-        outcome.map_err(|(_, throw)| {
+        if outcome.is_err() {
+            vm.unless_speculating()?;
             self.is_corrupted.set(true);
-            throw
-        })
+        }
+        let (Ok(place) | Err(place)) = outcome;
+        carry(&mut self.entries.borrow_mut(), index, place);
+        outcome.map(drop).or_else(|_| vm.keep_throwing())
     }
 
     fn insert(&self, vm: &mut Vm, object: &Object, entry: Entry) -> Result {
@@ -216,18 +152,30 @@ impl Heap {
             vm.reserve(2 * index * size_of::<Entry>())?;
         }
         self.entries.borrow_mut().push(entry);
-        self.settle(vm, object, index)
+        let outcome = self.settle(vm, object, index);
+        if outcome.is_err() && vm.is_speculating() {
+            self.entries.borrow_mut().pop();
+        }
+        outcome
     }
 
+    #[inline]
     fn remove_top(&self, vm: &mut Vm, object: &Object) -> Result<Option<Entry>> {
         self.require_idle(vm)?;
-        if self.entries.borrow().is_empty() {
-            return Ok(None);
-        }
+        let Some(last) = self.entries.borrow().len().checked_sub(1) else { return Ok(None) };
         let top = self.entries.borrow_mut().swap_remove(0);
-        self.settle(vm, object, 0).map(|()| Some(top))
+        match self.settle(vm, object, 0) {
+            Err(throw) if vm.is_speculating() => {
+                let mut entries = self.entries.borrow_mut();
+                entries.push(top);
+                entries.swap(0, last);
+                Err(throw)
+            }
+            outcome => outcome.map(|()| Some(top)),
+        }
     }
 
+    #[inline]
     fn present(&self, Entry { priority, data }: Entry, flags: i64) -> Value {
         match flags {
             _ if !self.is_queue => priority,
@@ -246,17 +194,17 @@ impl Heap {
     }
 }
 
-#[builtin(name = "SplHeap::insert")]
+#[builtin(leaf, name = "SplHeap::insert")]
 fn insert(vm: &mut Vm, this: &Object, value: &Value) -> Result<bool> {
     enqueue(vm, this, &Value::NULL, value)
 }
 
-#[builtin(name = "SplPriorityQueue::insert")]
+#[builtin(leaf, name = "SplPriorityQueue::insert")]
 fn enqueue(vm: &mut Vm, this: &Object, value: &Value, priority: &Value) -> Result<bool> {
     Heap::of(this).insert(vm, this, Entry { priority: priority.clone(), data: value.clone() }).map(|()| true)
 }
 
-#[builtin(name = "SplHeap::extract", alias = "SplPriorityQueue::extract")]
+#[builtin(leaf, name = "SplHeap::extract", alias = "SplPriorityQueue::extract")]
 fn extract(vm: &mut Vm, this: &Object) -> Result<Value> {
     let heap = Heap::of(this);
     heap.require_sound(vm)?;
@@ -266,19 +214,19 @@ fn extract(vm: &mut Vm, this: &Object) -> Result<Value> {
     }
 }
 
-#[builtin(name = "SplHeap::top", alias = "SplPriorityQueue::top")]
+#[builtin(leaf, name = "SplHeap::top", alias = "SplPriorityQueue::top")]
 fn top(vm: &mut Vm, this: &Object) -> Result<Value> {
     let heap = Heap::of(this);
     heap.require_sound(vm)?;
     heap.top().map_or_else(|| throw!(vm, RuntimeException, "Can't peek at an empty heap"), Ok)
 }
 
-#[builtin(name = "SplHeap::count", alias = "SplPriorityQueue::count")]
+#[builtin(leaf, name = "SplHeap::count", alias = "SplPriorityQueue::count")]
 fn count(this: &Object) -> i64 {
     Heap::of(this).entries.borrow().len() as i64
 }
 
-#[builtin(name = "SplHeap::isEmpty", alias = "SplPriorityQueue::isEmpty")]
+#[builtin(leaf, name = "SplHeap::isEmpty", alias = "SplPriorityQueue::isEmpty")]
 fn is_empty(this: &Object) -> bool {
     count(this) == 0
 }
@@ -287,22 +235,22 @@ fn is_empty(this: &Object) -> bool {
 #[builtin(name = "SplHeap::rewind", alias = "SplPriorityQueue::rewind")]
 fn rewind() {}
 
-#[builtin(name = "SplHeap::valid", alias = "SplPriorityQueue::valid")]
+#[builtin(leaf, name = "SplHeap::valid", alias = "SplPriorityQueue::valid")]
 fn valid(this: &Object) -> bool {
     count(this) > 0
 }
 
-#[builtin(name = "SplHeap::current", alias = "SplPriorityQueue::current")]
+#[builtin(leaf, name = "SplHeap::current", alias = "SplPriorityQueue::current")]
 fn current(this: &Object) -> Value {
     Heap::of(this).top().into()
 }
 
-#[builtin(name = "SplHeap::key", alias = "SplPriorityQueue::key")]
+#[builtin(leaf, name = "SplHeap::key", alias = "SplPriorityQueue::key")]
 fn key(this: &Object) -> i64 {
     count(this) - 1
 }
 
-#[builtin(name = "SplHeap::next", alias = "SplPriorityQueue::next")]
+#[builtin(leaf, name = "SplHeap::next", alias = "SplPriorityQueue::next")]
 fn next(vm: &mut Vm, this: &Object) -> Result {
     Heap::of(this).remove_top(vm, this).map(drop)
 }

@@ -198,13 +198,13 @@ fn require_element(vm: &mut Vm, element: Option<Value>, action: &str) -> Result<
     element.map_or_else(|| throw!(vm, RuntimeException, "Can't {action} an empty datastructure"), Ok)
 }
 
-#[builtin(name = "SplDoublyLinkedList::push", alias = "SplQueue::enqueue")]
+#[builtin(leaf, name = "SplDoublyLinkedList::push", alias = "SplQueue::enqueue")]
 fn push(vm: &mut Vm, this: &Object, value: &Value) -> Result {
     let list = List::of(this);
     list.make_room(vm).map(|()| list.items.borrow_mut().push_back(value.clone()))
 }
 
-#[builtin(name = "SplDoublyLinkedList::unshift")]
+#[builtin(leaf, name = "SplDoublyLinkedList::unshift")]
 fn unshift(vm: &mut Vm, this: &Object, value: &Value) -> Result {
     List::of(this).insert(vm, 0, value)
 }
@@ -216,35 +216,35 @@ fn add(vm: &mut Vm, this: &Object, index: i64, value: &Value) -> Result {
     list.insert(vm, index, value)
 }
 
-#[builtin(name = "SplDoublyLinkedList::pop")]
+#[builtin(leaf, name = "SplDoublyLinkedList::pop")]
 fn pop(vm: &mut Vm, this: &Object) -> Result<Value> {
     require_element(vm, List::of(this).pop(), "pop from")
 }
 
-#[builtin(name = "SplDoublyLinkedList::shift", alias = "SplQueue::dequeue")]
+#[builtin(leaf, name = "SplDoublyLinkedList::shift", alias = "SplQueue::dequeue")]
 fn shift(vm: &mut Vm, this: &Object) -> Result<Value> {
     require_element(vm, List::of(this).shift(), "shift from")
 }
 
-#[builtin(name = "SplDoublyLinkedList::top")]
+#[builtin(leaf, name = "SplDoublyLinkedList::top")]
 fn top(vm: &mut Vm, this: &Object) -> Result<Value> {
     let element = List::of(this).items.borrow().back().cloned();
     require_element(vm, element, "peek at")
 }
 
-#[builtin(name = "SplDoublyLinkedList::bottom")]
+#[builtin(leaf, name = "SplDoublyLinkedList::bottom")]
 fn bottom(vm: &mut Vm, this: &Object) -> Result<Value> {
     let element = List::of(this).items.borrow().front().cloned();
     require_element(vm, element, "peek at")
 }
 
-#[builtin(name = "SplDoublyLinkedList::count")]
+#[builtin(leaf, name = "SplDoublyLinkedList::count")]
 fn count(this: &Object) -> i64 {
     List::of(this).len() as i64
 }
 
 /// A program's own `count` decides.
-#[builtin(name = "SplDoublyLinkedList::isEmpty")]
+#[builtin(leaf, name = "SplDoublyLinkedList::isEmpty")]
 fn is_empty(vm: &mut Vm, this: &Object) -> Result<bool> {
     match this.class().members().magic.count.filter(|method| !method.is(spoor_vm::FunctionFlags::INTERNAL)) {
         Some(method) => vm.call_method(method, this, &[]).and_then(|count| vm.to_int(&count)).map(|count| count == 0),
@@ -252,7 +252,7 @@ fn is_empty(vm: &mut Vm, this: &Object) -> Result<bool> {
     }
 }
 
-#[builtin(name = "SplDoublyLinkedList::toArray")]
+#[builtin(leaf, name = "SplDoublyLinkedList::toArray")]
 fn to_array(this: &Object) -> Array {
     List::of(this).items.borrow().iter().cloned().collect()
 }
@@ -272,18 +272,18 @@ fn get_iterator_mode(this: &Object) -> i64 {
     List::of(this).flags.get()
 }
 
-#[builtin(name = "SplDoublyLinkedList::offsetExists")]
+#[builtin(leaf, name = "SplDoublyLinkedList::offsetExists")]
 fn offset_exists(this: &Object, index: i64) -> bool {
     (0..count(this)).contains(&index)
 }
 
-#[builtin(name = "SplDoublyLinkedList::offsetGet")]
+#[builtin(leaf, name = "SplDoublyLinkedList::offsetGet")]
 fn offset_get(vm: &mut Vm, this: &Object, index: i64) -> Result<Value> {
     let list = List::of(this);
     list.index_of(vm, index).map(|index| list.items.borrow()[index].clone())
 }
 
-#[builtin(name = "SplDoublyLinkedList::offsetSet")]
+#[builtin(leaf, name = "SplDoublyLinkedList::offsetSet")]
 fn offset_set(vm: &mut Vm, this: &Object, index: Option<i64>, value: &Value) -> Result {
     let (list, Some(index)) = (List::of(this), index) else { return push(vm, this, value) };
     list.index_of(vm, index).map(|index| list.items.borrow_mut()[index] = value.clone())
@@ -310,7 +310,7 @@ fn new_cursor(vm: &mut Vm, this: &Object) -> Object {
     object
 }
 
-#[builtin(name = "SplDoublyLinkedList::rewind", alias = "Spoor\\ListCursor::rewind")]
+#[builtin(leaf, name = "SplDoublyLinkedList::rewind", alias = "Spoor\\ListCursor::rewind")]
 fn rewind(this: &Object) {
     with_cursor(this, |list, cursor| {
         let first = if list.has(LAST_FIRST) { list.len() as i64 - 1 } else { 0 };
@@ -319,27 +319,27 @@ fn rewind(this: &Object) {
     });
 }
 
-#[builtin(name = "SplDoublyLinkedList::valid", alias = "Spoor\\ListCursor::valid")]
+#[builtin(leaf, name = "SplDoublyLinkedList::valid", alias = "Spoor\\ListCursor::valid")]
 fn valid(this: &Object) -> bool {
     with_cursor(this, |_, cursor| cursor.place.get() != Place::Outside)
 }
 
-#[builtin(name = "SplDoublyLinkedList::current", alias = "Spoor\\ListCursor::current")]
+#[builtin(leaf, name = "SplDoublyLinkedList::current", alias = "Spoor\\ListCursor::current")]
 fn current(this: &Object) -> Value {
     with_cursor(this, List::value_at).into()
 }
 
-#[builtin(name = "SplDoublyLinkedList::key", alias = "Spoor\\ListCursor::key")]
+#[builtin(leaf, name = "SplDoublyLinkedList::key", alias = "Spoor\\ListCursor::key")]
 fn key(this: &Object) -> i64 {
     with_cursor(this, |_, cursor| cursor.key.get())
 }
 
-#[builtin(name = "SplDoublyLinkedList::next", alias = "Spoor\\ListCursor::next")]
+#[builtin(leaf, name = "SplDoublyLinkedList::next", alias = "Spoor\\ListCursor::next")]
 fn next(this: &Object) {
     with_cursor(this, |list, cursor| list.step(cursor, list.has(LAST_FIRST)));
 }
 
-#[builtin(name = "SplDoublyLinkedList::prev")]
+#[builtin(leaf, name = "SplDoublyLinkedList::prev")]
 fn previous(this: &Object) {
     with_cursor(this, |list, cursor| list.step(cursor, !list.has(LAST_FIRST)));
 }

@@ -9,6 +9,7 @@ mod legacy;
 mod list;
 mod members;
 mod object_storage;
+mod sifting;
 
 use spoor_vm::builtin::all_class_sources;
 use spoor_vm::prelude::*;

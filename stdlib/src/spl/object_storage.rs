@@ -177,13 +177,13 @@ impl Storage {
     }
 }
 
-#[builtin(name = "SplObjectStorage::offsetSet", alias = "SplObjectStorage::attach")]
+#[builtin(leaf, name = "SplObjectStorage::offsetSet", alias = "SplObjectStorage::attach")]
 fn attach(vm: &mut Vm, this: &Object, object: &Object, #[default(null)] info: &Value) -> Result {
     let storage = Storage::of(this);
     storage.key_for(vm, this, object).map(|key| storage.insert(&key, &object.into(), info))
 }
 
-#[builtin(name = "SplObjectStorage::offsetUnset", alias = "SplObjectStorage::detach")]
+#[builtin(leaf, name = "SplObjectStorage::offsetUnset", alias = "SplObjectStorage::detach")]
 fn detach(vm: &mut Vm, this: &Object, object: &Object) -> Result {
     let storage = Storage::of(this);
     storage.remove(&storage.key_for(vm, this, object)?);
@@ -203,13 +203,13 @@ fn unset(vm: &mut Vm, this: &Object, object: &Value) -> Result {
     Ok(())
 }
 
-#[builtin(name = "SplObjectStorage::offsetExists", alias = "SplObjectStorage::contains")]
+#[builtin(leaf, name = "SplObjectStorage::offsetExists", alias = "SplObjectStorage::contains")]
 fn contains(vm: &mut Vm, this: &Object, object: &Object) -> Result<bool> {
     let storage = Storage::of(this);
     Ok(storage.contains(&storage.key_for(vm, this, object)?))
 }
 
-#[builtin(name = "SplObjectStorage::offsetGet")]
+#[builtin(leaf, name = "SplObjectStorage::offsetGet")]
 fn offset_get(vm: &mut Vm, this: &Object, object: &Object) -> Result<Value> {
     let storage = Storage::of(this);
     let key = storage.key_for(vm, this, object)?;
@@ -251,18 +251,18 @@ fn length(this: &Object) -> i64 {
 }
 
 /// Either mode counts just the objects.
-#[builtin(name = "SplObjectStorage::count")]
+#[builtin(leaf, name = "SplObjectStorage::count")]
 fn count(this: &Object, #[default(0)] _mode: i64) -> i64 {
     length(this)
 }
 
-#[builtin(name = "SplObjectStorage::getInfo")]
+#[builtin(leaf, name = "SplObjectStorage::getInfo")]
 fn get_info(this: &Object) -> Value {
     let storage = Storage::of(this);
     storage.current().map(|(key, _)| storage.info(&key)).into()
 }
 
-#[builtin(name = "SplObjectStorage::setInfo")]
+#[builtin(leaf, name = "SplObjectStorage::setInfo")]
 fn set_info(this: &Object, info: &Value) {
     let storage = Storage::of(this);
     if let Some((key, _)) = storage.current() {
@@ -270,22 +270,22 @@ fn set_info(this: &Object, info: &Value) {
     }
 }
 
-#[builtin(name = "SplObjectStorage::rewind")]
+#[builtin(leaf, name = "SplObjectStorage::rewind")]
 fn rewind(this: &Object) {
     Storage::of(this).rewind();
 }
 
-#[builtin(name = "SplObjectStorage::valid")]
+#[builtin(leaf, name = "SplObjectStorage::valid")]
 fn valid(this: &Object) -> bool {
     Storage::of(this).current().is_some()
 }
 
-#[builtin(name = "SplObjectStorage::key")]
+#[builtin(leaf, name = "SplObjectStorage::key")]
 fn key(this: &Object) -> i64 {
     Storage::of(this).index.get()
 }
 
-#[builtin(name = "SplObjectStorage::current")]
+#[builtin(leaf, name = "SplObjectStorage::current")]
 fn current(vm: &mut Vm, this: &Object) -> Result<Value> {
     match Storage::of(this).current() {
         Some((_, object)) => Ok(object),
@@ -293,7 +293,7 @@ fn current(vm: &mut Vm, this: &Object) -> Result<Value> {
     }
 }
 
-#[builtin(name = "SplObjectStorage::next")]
+#[builtin(leaf, name = "SplObjectStorage::next")]
 fn next(this: &Object) {
     let storage = Storage::of(this);
     change(&storage.objects, |objects| {

@@ -3,7 +3,10 @@
 use smallvec::SmallVec;
 
 use super::argument::*;
-use crate::{Callable, Object, Reference, Result, Tag, TagSet, Throw, Value, Vm, argument_error, builtin_deprecated};
+use crate::bytecode::CONTEXT_SLOT;
+use crate::{
+    Callable, Class, Object, Reference, Result, Tag, TagSet, Throw, Value, Vm, argument_error, builtin_deprecated,
+};
 
 /// Enters the builtin again with arguments that fit.
 #[cold]
@@ -158,7 +161,18 @@ pub fn nullable_callable(vm: &mut Vm, arguments: &[Value], position: usize) -> R
     }
 }
 
-pub fn this(vm: &mut Vm) -> Result<Object> {
-    vm.unless_speculating()?;
-    vm.this().map_or_else(|| throw!(vm, Error, "Using $this when not in object context"), Ok)
+/// The running method's object or class.
+#[inline]
+pub fn context(vm: &Vm) -> Result<Value> {
+    vm.unless_speculating().map(|()| vm.machine.current_frame().get(CONTEXT_SLOT))
+}
+
+#[inline(always)]
+pub fn this<'a>(vm: &mut Vm, context: &'a Value) -> Result<&'a Object> {
+    context.as_object().map_or_else(|| throw!(vm, Error, "Using $this when not in object context"), Ok)
+}
+
+#[inline]
+pub fn called_class(context: &Value) -> &'static Class {
+    context.as_class().or(context.as_object().map(Object::class)).expect("a static method is called on a class")
 }

@@ -4,13 +4,14 @@ use std::cell::Cell;
 use std::marker::PhantomData;
 
 use crate::value::Raw;
-use crate::{Result, Value, Vm};
+use crate::{Body, Function, Object, Result, Value, Vm};
 
 /// Each leaf has an entry of its own for compiled code, since one shared indirect call would be predicted badly. It
-/// takes whether the caller lacks `strict_types`, and leaves an undefined result if it gives up.
+/// takes whether the caller lacks `strict_types`, and leaves an undefined result if it gives up. A method's first
+/// argument is its object or its class.
 pub type LeafEntry = extern "C" fn(&mut Vm, LentArguments<'_>, bool, &Cell<Raw>);
 
-/// A slice in two registers. Only compiled code makes one.
+/// A slice in two registers.
 #[repr(C)]
 pub struct LentArguments<'a> {
     first: *const Value,
@@ -38,4 +39,32 @@ pub fn speculate(
     let outcome = entry(vm, arguments);
     vm.machine.speculating = false;
     outcome.map_or(Raw::UNDEFINED, Raw::new)
+}
+
+impl Function {
+    #[inline(always)]
+    pub fn leaf(&self) -> Option<LeafEntry> {
+        let Body::Native(builtin) = self.prototype.body else { return None };
+        builtin.leaf.filter(|_| !self.runtime.needs_care)
+    }
+}
+
+impl Vm {
+    /// Calls a method with no frame, if it is a leaf that does not give up.
+    #[inline(always)]
+    pub fn try_leaf_method(&mut self, method: &Function, object: &Object, arguments: &[Value]) -> Option<Value> {
+        let entry = method.leaf().filter(|_| arguments.len() <= 2)?;
+        let (context, result) = (Value::from(object), Cell::new(Raw::UNDEFINED));
+        let mut row = [Raw::of(&context); 3];
+        row[1..].iter_mut().zip(arguments).for_each(|(raw, argument)| *raw = Raw::of(argument));
+        if row.iter().any(|raw| raw.tag == crate::Tag::Reference) {
+            return None;
+        }
+        let lent = LentArguments { first: row.as_ptr().cast(), count: 1 + arguments.len(), lifetime: PhantomData };
+        let was_speculating = self.machine.speculating;
+        entry(self, lent, false, &result);
+        self.machine.speculating = was_speculating;
+        // SAFETY: a leaf's result has a count of its own.
+        Some(unsafe { result.get().into_value() }).filter(|result| !result.is_undefined())
+    }
 }

@@ -20,8 +20,9 @@
 //! fn insert(vm: &mut Vm, this: &Object, value: &Value) -> Result<bool> { .. }
 //! ```
 //!
-//! The attribute registers the function, derives its PHP signature, and checks and coerces its arguments. `vm` and
-//! `this` are optional, and come first. Other parameters bear PHP's names (less any `r#` or leading underscore).
+//! The attribute registers the function, derives its PHP signature, and checks and coerces its arguments. `vm`, and
+//! `this` or a static method's `called_class`, are optional and come first. Other parameters bear PHP's names (less any
+//! `r#` or leading underscore).
 //!
 //! | Rust parameter | PHP parameter |
 //! |---|---|
@@ -104,7 +105,7 @@ pub struct Builtin {
     pub entry: fn(&mut Vm, &[Value]) -> Result<Value>,
     /// A leaf looks at no frame, changes no object and no variable but those that it is passed by reference, and has
     /// had no effect yet wherever it raises, throws or calls back. It can then be tried without a frame; see
-    /// `Vm::is_speculating`.
+    /// `Vm::is_speculating`. A method may also change its object's Rust side, and a constructor its properties.
     pub leaf: Option<LeafEntry>,
     /// What compiled code may do in place of a call.
     pub intrinsic: Option<Intrinsic>,
@@ -117,6 +118,10 @@ pub struct Builtin {
 }
 
 impl Builtin {
+    pub fn is_method(&self) -> bool {
+        self.name.contains("::")
+    }
+
     /// One that no name finds, for functions that the engine makes up.
     pub(crate) const fn unlisted(name: &'static str, entry: fn(&mut Vm, &[Value]) -> Result<Value>) -> Builtin {
         let origin = Origin::new(name, module_path!());

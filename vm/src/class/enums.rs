@@ -67,8 +67,12 @@ impl Linker<'_> {
 
 impl Vm {
     pub fn enum_cases(&mut self, class: &'static Class) -> Result<Array> {
+        if let Some(cases) = class.cases.get() {
+            return Ok(cases.clone());
+        }
         let cases = class.members().constants.values().filter(|constant| constant.is_case);
-        cases.map(|case| self.constant_value(case)).collect()
+        let cases = cases.map(|case| self.constant_value(case)).collect::<Result<_>>()?;
+        Ok(class.cases.get_or_init(|| cases).clone())
     }
 
     /// The case of a backed enum that has a value.
@@ -81,6 +85,7 @@ impl Vm {
         if let Some(cases) = class.cases_by_value.get() {
             return Ok(cases);
         }
+        self.unless_speculating()?;
         self.evaluate_constants(class)?;
         let mut cases = Array::new();
         for &constant in class.members().constants.values().filter(|constant| constant.is_case) {
@@ -100,22 +105,18 @@ impl Vm {
     }
 }
 
-fn called_enum(vm: &Vm) -> &'static Class {
-    vm.static_class().expect("a static method is called on a class")
-}
-
-#[builtin(name = "UnitEnum::cases")]
-fn cases(vm: &mut Vm) -> Result<Array> {
-    vm.enum_cases(called_enum(vm))
+#[builtin(leaf, name = "UnitEnum::cases")]
+fn cases(vm: &mut Vm, called_class: &'static Class) -> Result<Array> {
+    vm.enum_cases(called_class)
 }
 
 /// An argument as the backing type, which is narrower than the declared one.
-fn backing_value(vm: &mut Vm, value: &Value) -> Result<Value> {
-    let backing = called_enum(vm).declaration.backing_type.unwrap_or(Tag::Int);
+fn backing_value(vm: &mut Vm, class: &Class, value: &Value) -> Result<Value> {
+    let backing = class.declaration.backing_type.unwrap_or(Tag::Int);
     if value.tag() == backing {
         return Ok(value.clone());
     }
-    let strict = vm.caller_is_strict();
+    let strict = vm.unless_speculating().map(|()| vm.caller_is_strict())?;
     let accepted = if strict { backing.into() } else { TagSet::of(&[backing, Tag::Int]) };
     let coerced = match vm.coerce_scalar(value, accepted, strict)? {
         Some(coerced) => coerced,
@@ -128,19 +129,18 @@ fn backing_value(vm: &mut Vm, value: &Value) -> Result<Value> {
     if backing == Tag::Int { Ok(coerced) } else { vm.to_string(&coerced).map(Value::from) }
 }
 
-#[builtin(name = "BackedEnum::tryFrom", returns = "?static")]
-fn try_from(vm: &mut Vm, #[shown("string|int")] value: &Value) -> Result<Option<Object>> {
-    let value = backing_value(vm, value)?;
-    let key = vm.to_key(&value, KeyUse::Access)?;
-    vm.enum_case_for(called_enum(vm), (&key).into())
+#[builtin(leaf, name = "BackedEnum::tryFrom", returns = "?static")]
+fn try_from(vm: &mut Vm, called_class: &'static Class, #[shown("string|int")] value: &Value) -> Result<Option<Object>> {
+    let value = backing_value(vm, called_class, value)?;
+    KeyRef::plain(&value).map_or(Ok(None), |key| vm.enum_case_for(called_class, key))
 }
 
-#[builtin(name = "BackedEnum::from", returns = "static")]
-fn from(vm: &mut Vm, #[shown("string|int")] value: &Value) -> Result<Object> {
-    let value = backing_value(vm, value)?;
-    if let Some(case) = try_from(vm, &value)? {
+#[builtin(leaf, name = "BackedEnum::from", returns = "static")]
+fn from(vm: &mut Vm, called_class: &'static Class, #[shown("string|int")] value: &Value) -> Result<Object> {
+    let value = backing_value(vm, called_class, value)?;
+    if let Some(case) = try_from(vm, called_class, &value)? {
         return Ok(case);
     }
     let shown = value.as_string().map_or_else(|| format!("{value:?}"), |text| format!("\"{text}\""));
-    throw!(vm, ValueError, "{shown} is not a valid backing value for enum {}", called_enum(vm))
+    throw!(vm, ValueError, "{shown} is not a valid backing value for enum {called_class}")
 }

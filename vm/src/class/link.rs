@@ -119,6 +119,7 @@ impl<'vm> Linker<'vm> {
             declaration,
             members: OnceCell::new(),
             defaults: OnceCell::new(),
+            cases: OnceCell::new(),
             cases_by_value: OnceCell::new(),
         });
         if let Some(own) = class.ancestors.get(class.depth) {

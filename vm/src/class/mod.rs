@@ -58,6 +58,7 @@ pub struct Class {
     /// The slots of a new object, once their constant expressions have been evaluated.
     pub(crate) defaults: OnceCell<Box<[Value]>>,
     /// A backed enum's cases, by their values.
+    cases: OnceCell<Array>,
     cases_by_value: OnceCell<Array>,
 }
 

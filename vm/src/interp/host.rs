@@ -62,6 +62,11 @@ impl Vm {
     }
 
     pub fn call_method(&mut self, function: &'static Function, object: &Object, arguments: &[Value]) -> Result<Value> {
+        if !self.is_speculating()
+            && let Some(result) = self.try_leaf_method(function, object, arguments)
+        {
+            return self.poll().map(|()| result);
+        }
         self.call(&Callable::method(function, object), arguments)
     }
 

@@ -129,13 +129,15 @@ fn text_field(vm: &mut Vm, exception: &Object, slot: usize) -> Result<Str> {
 fn set_field(vm: &mut Vm, exception: &Object, slot: usize, value: Option<impl Into<Value>>) -> Result {
     let Some(value) = value.map(Into::into) else { return Ok(()) };
     match overridden_field(exception, slot) {
-        Some((name, accessor)) => vm.write_property(exception, name, value, accessor)?,
+        Some((name, accessor)) => {
+            vm.unless_speculating().and_then(|()| vm.write_property(exception, name, value, accessor))?
+        }
         None => exception.replace_slot(slot, value),
     };
     Ok(())
 }
 
-#[builtin(name = "Exception::__construct", alias = "Error::__construct")]
+#[builtin(leaf, name = "Exception::__construct", alias = "Error::__construct")]
 fn construct(
     vm: &mut Vm,
     this: &Object,
@@ -176,22 +178,22 @@ fn wake_up(this: &Object) {
     }
 }
 
-#[builtin(name = "Exception::getMessage", alias = "Error::getMessage")]
+#[builtin(leaf, name = "Exception::getMessage", alias = "Error::getMessage")]
 fn get_message(vm: &mut Vm, this: &Object) -> Result<Str> {
     text_field(vm, this, MESSAGE)
 }
 
-#[builtin(name = "Exception::getCode", alias = "Error::getCode")]
+#[builtin(leaf, name = "Exception::getCode", alias = "Error::getCode")]
 fn get_code(vm: &mut Vm, this: &Object) -> Result<Value> {
     field(vm, this, CODE, Fetch::Read)
 }
 
-#[builtin(name = "Exception::getFile", alias = "Error::getFile")]
+#[builtin(leaf, name = "Exception::getFile", alias = "Error::getFile")]
 fn get_file(vm: &mut Vm, this: &Object) -> Result<Str> {
     text_field(vm, this, FILE)
 }
 
-#[builtin(name = "Exception::getLine", alias = "Error::getLine")]
+#[builtin(leaf, name = "Exception::getLine", alias = "Error::getLine")]
 fn get_line(vm: &mut Vm, this: &Object) -> Result<i64> {
     let line = field(vm, this, LINE, Fetch::Read)?;
     vm.to_int(&line)
@@ -202,7 +204,7 @@ fn get_trace(vm: &mut Vm, this: &Object) -> Result<Array> {
     Ok(field(vm, this, TRACE, Fetch::Read)?.into_array().unwrap_or_default())
 }
 
-#[builtin(name = "Exception::getPrevious", alias = "Error::getPrevious")]
+#[builtin(leaf, name = "Exception::getPrevious", alias = "Error::getPrevious")]
 fn get_previous(vm: &mut Vm, this: &Object) -> Result<Value> {
     field(vm, this, PREVIOUS, Fetch::Quiet)
 }

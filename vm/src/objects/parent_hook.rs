@@ -16,7 +16,8 @@ struct ImplicitHooks(HashMap<(*const Property, bool), &'static Function>);
 static IMPLICIT_HOOK: Builtin = Builtin::unlisted("{hook}", access_slot);
 
 fn access_slot(vm: &mut Vm, arguments: &[Value]) -> Result<Value> {
-    let this = support::this(vm)?;
+    let context = support::context(vm)?;
+    let this = support::this(vm, &context)?.clone();
     let hook = &vm.running_function().expect("it has a frame").prototype;
     let (class, expected) = (this.class(), hook.parameters.len());
     if arguments.len() != expected {

@@ -63,6 +63,14 @@ impl Translator<'_> {
                 let order = self.builder.binary(IntOp::Subtract, is_above, is_below);
                 Some(self.tagged(Tag::Int, order))
             }
+            Spaceship if are_numbers => {
+                // What is unordered counts as greater.
+                let [is_below, is_at_most] = [Condition::Less, Condition::LessOrEqual]
+                    .map(|condition| self.compare_numbers(condition, left, right));
+                let (one, sum) = (self.int(1), self.builder.binary(IntOp::Add, is_below, is_at_most));
+                let order = self.builder.binary(IntOp::Subtract, one, sum);
+                Some(self.tagged(Tag::Int, order))
+            }
             Spaceship | Modulo | ShiftLeft | ShiftRight => self.operate(index, &[left, right], Tag::Int.into()),
             _ => self.operate(
                 index,

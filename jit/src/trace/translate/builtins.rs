@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use spoor_vm::builtin::Intrinsic;
-use spoor_vm::bytecode::{Operand, Slot};
+use spoor_vm::bytecode::{CONTEXT_SLOT, FIRST_LOCAL, Operand, Slot};
 use spoor_vm::interp::Field::{A, B, C};
 use spoor_vm::{Body, Builtin, Function, FunctionFlags, Tag, TagSet, layout};
 
@@ -49,8 +49,7 @@ impl Translator<'_> {
             return self.array_pop(slots.start);
         } else if (builtin.leaf.is_none() && builtin.intrinsic.is_none())
             || builtin.prefers_reference
-            || function.scope.is_some()
-            || slots.len() > MAILBOX_VALUES
+            || slots.len() >= MAILBOX_VALUES
         {
             return None;
         }
@@ -60,7 +59,10 @@ impl Translator<'_> {
             0 => self.read_slot(slot, expected(self.state.slot(slot).tags() & TagSet::MIXED, seen)),
             _ => self.slot_value(slot),
         };
-        let arguments: Vec<Tagged> = slots.zip(seen).map(read).collect();
+        let mut arguments: Vec<Tagged> = slots.zip(seen).map(read).collect();
+        if builtin.is_method() {
+            arguments.insert(0, self.slot_value(first - FIRST_LOCAL + CONTEXT_SLOT));
+        }
         self.call_without_frame(builtin, &arguments)
     }
 
@@ -72,14 +74,18 @@ impl Translator<'_> {
             return self.finish(result, Owner::Constant);
         } else if builtin.intrinsic == Some(Intrinsic::Count)
             && arguments.iter().any(|argument| argument.may_be(Tag::Object))
+            && !self.facts().classes.iter().all(|class| class.members().magic.count.and_then(Function::leaf).is_some())
         {
             return None;
         }
-        let (entry, changes_variables) = (builtin.leaf?, arguments.iter().any(|argument| argument.is(Tag::Reference)));
+        let entry = builtin.leaf?;
+        let changes_variables =
+            builtin.name.ends_with("::__construct") || arguments.iter().any(|argument| argument.is(Tag::Reference));
         if changes_variables {
             self.call_in_loans(Owner::Heap, TagSet::COUNTED);
-            self.state.needs_poll = true;
         }
+        // Nothing is borrowed from an object's Rust side, so what a method frees there matters only to destructors.
+        self.state.needs_poll |= changes_variables || builtin.is_method();
         self.post(arguments);
         let (mailbox, coerces) =
             (&raw const helpers::MAILBOX as usize, !self.frame().function.is(FunctionFlags::STRICT_TYPES));

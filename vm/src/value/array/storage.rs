@@ -79,10 +79,13 @@ pub struct Header {
     pub(super) was_pinned: bool,
     /// It has been popped or shifted, so even when it is empty its next key is at least zero.
     pub(super) was_shortened: bool,
+    /// `data` has moved up its block. The number of positions that it has passed is in the four bytes before it.
+    has_gap: bool,
 }
 
 pub const NO_FLOOR: i64 = i64::MIN;
 pub const MOST_ELEMENTS: usize = 1 << 30;
+const SHORTEST_WITH_GAP: u32 = 4;
 
 /// An array's elements in order. Only `Values` can have holes, which are undefined.
 pub enum Elements<'a> {
@@ -133,6 +136,7 @@ impl Array {
                 pinned: false,
                 was_pinned: false,
                 was_shortened: false,
+                has_gap: false,
             });
         }
         Array(header)
@@ -350,22 +354,55 @@ impl Header {
         std::mem::ManuallyDrop::into_inner(last)
     }
 
-    /// Drops the first position, and moves the others down.
+    /// Drops the first position. Only a short list's other elements move.
     pub(super) fn shift(&mut self) -> Value {
         assert!(self.length > 0);
         let first = self.peek(0);
         self.length -= 1;
         let size = self.kind.element_size();
-        // SAFETY: the elements move within their block, over the one that has moved out.
-        unsafe { self.data.copy_from(self.data.add(size), self.length as usize * size) };
+        // SAFETY: the first element has moved out, so the others or the gap's length can take its room.
+        unsafe {
+            if self.length < SHORTEST_WITH_GAP || size < size_of::<u32>() {
+                self.data.copy_from(self.data.add(size), self.length as usize * size);
+            } else {
+                let gap = self.gap() + 1;
+                (self.data, self.capacity, self.has_gap) = (self.data.add(size), self.capacity - 1, true);
+                self.data.cast::<u32>().sub(1).write(gap);
+            }
+        }
         std::mem::ManuallyDrop::into_inner(first)
     }
 
-    pub(super) fn reserve(&mut self, additional: usize) {
-        let (capacity, needed) = (self.capacity as usize, additional.saturating_add(self.length as usize));
-        if needed <= capacity {
-            return;
+    #[inline(always)]
+    fn gap(&self) -> u32 {
+        // SAFETY: see the field.
+        if self.has_gap { unsafe { self.data.cast::<u32>().sub(1).read() } } else { 0 }
+    }
+
+    /// Moves the elements back to the start of their block.
+    #[cold]
+    fn close_gap(&mut self) {
+        let (gap, size) = (self.gap(), self.kind.element_size());
+        // SAFETY: the gap is part of the block.
+        unsafe {
+            let start = self.data.sub(gap as usize * size);
+            start.copy_from(self.data, self.length as usize * size);
+            (self.data, self.capacity, self.has_gap) = (start, self.capacity + gap, false);
         }
+    }
+
+    pub(super) fn reserve(&mut self, additional: usize) {
+        let needed = additional.saturating_add(self.length as usize);
+        if needed <= self.capacity as usize {
+            return;
+        } else if self.has_gap {
+            self.close_gap();
+            // Moving the elements must buy room in proportion.
+            if needed.saturating_add(needed / 4) <= self.capacity as usize {
+                return;
+            }
+        }
+        let capacity = self.capacity as usize;
         let new_capacity = needed.max((capacity * 2).clamp(4, MOST_ELEMENTS));
         let size = self.kind.element_size();
         self.data = if capacity == 0 || new_capacity > MOST_ELEMENTS {
@@ -382,6 +419,9 @@ impl Header {
     pub(super) fn convert(&mut self, kind: Kind) {
         assert!(!self.kind.is_boxed() && (kind.is_boxed() || self.length == 0));
         if kind.element_size() != self.kind.element_size() {
+            if self.has_gap {
+                self.close_gap();
+            }
             let data = allocate_elements(kind, self.capacity as usize);
             // SAFETY: any elements go to a block of as many values; unboxed ones own nothing.
             unsafe {
@@ -396,7 +436,7 @@ impl Header {
     }
 
     /// # Safety
-    /// The block is not used again.
+    /// The block has no gap, and is not used again.
     #[inline(always)]
     unsafe fn free_elements(&mut self) {
         if self.capacity > 0 {
@@ -416,6 +456,10 @@ pub(in crate::value) unsafe fn free(mut header: NonNull<Header>) {
         if let ElementsMut::Values(values) = array.elements_mut() {
             values.iter().for_each(|value| crate::value::release::drop_in_turn(std::ptr::read(value)));
             array.keys = None;
+        }
+        if array.has_gap {
+            array.length = 0;
+            array.close_gap();
         }
         array.free_elements();
         HEAP.free(header.cast(), size_of::<Header>());
