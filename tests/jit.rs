@@ -116,6 +116,21 @@ fn the_methods_behind_operators_are_inlined() {
 }
 
 #[test]
+fn builtin_methods_run_with_no_frame_until_they_give_up() {
+    compiled("leaf_methods");
+}
+
+#[test]
+fn calls_with_named_and_spread_arguments_are_inlined() {
+    expect_rebuilt_frames("spreading", 1);
+}
+
+#[test]
+fn clones_are_made_in_compiled_code() {
+    compiled("cloning");
+}
+
+#[test]
 fn overflow_exits_and_gives_a_float() {
     let Statistics { entries, exits, rebuilt_frames, .. } = compiled("overflow");
     assert_eq!((entries, exits, rebuilt_frames), (1, 1, 1));

@@ -28,9 +28,9 @@ offsets! {
     KEY_TABLE_MASK = key_table::Header, mask;
     ENTRY_HASH = key_table::Entry, hash;
     OBJECT_ID = object::Header, id;
-    OBJECT_EXTRA = object::Header, extra;
     OBJECT_SLOT_COUNT = object::Header, slot_count;
     OBJECT_CLASS = object::Header, class;
+    OBJECT_EXTRA = object::Header, extra;
     REFERENCE_VALUE = reference::Header, value;
     REFERENCE_CONSTRAINTS = reference::Header, constraints;
     CLASS_NAME = Class, name;

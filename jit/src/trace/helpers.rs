@@ -293,6 +293,17 @@ pub extern "C" fn pop(mut array: Array) -> Array {
     array
 }
 
+/// The list, which may have moved; or zero, if the arrays are not such as `Array::spread` takes.
+pub extern "C" fn spread(mut list: Lent<Array>, row: Lent<Array>) -> usize {
+    if list.spread(&row) { list.address() } else { 0 }
+}
+
+/// Lends the elements of a row as the mailbox's arguments, if they are that many.
+pub extern "C" fn post_row(row: Lent<Array>, count: usize) -> usize {
+    (0..count).for_each(|position| MAILBOX.arguments[position].set(Raw::of(&row.peek(position))));
+    (row.len() == count && row.is_row()).into()
+}
+
 /// An empty list with room for its elements, which the caller stores and counts.
 pub extern "C" fn new_list(kind: Kind, capacity: usize) -> Array {
     Array::list_of(kind, capacity)

@@ -40,7 +40,7 @@ pub struct Facts {
     pub kinds: SmallVec<[Kind; 5]>,
     /// Of the lists.
     pub base: Sample<u16>,
-    /// Where a literal key was found.
+    /// Where a literal key was found, or the length of what was spread.
     pub position: Sample<u32>,
     /// Whether operand `b`, where it was a string, had one byte.
     pub is_one_byte: Sample<bool>,

@@ -91,6 +91,13 @@ impl Facts {
         }
     }
 
+    fn note_row(&mut self, spread: &Value) {
+        match spread.as_array().filter(|array| array.is_row()) {
+            Some(row) => self.position.note(row.len() as u32),
+            None => self.events |= Events::UNUSUAL,
+        }
+    }
+
     fn note_generator(&mut self, generator: &Generator, position: usize) {
         match generator.resumption() {
             _ if position == generator::position::YIELDED => {}
@@ -178,9 +185,12 @@ fn note_call(facts: &mut Facts, frame: Frame, op: &Op, base: u32) {
     let arguments = op.consumed().filter(|&slot| slot >= base + spoor_vm::bytecode::FIRST_LOCAL);
     for (slot, field) in arguments.zip([B, C]) {
         facts.operands[field as usize] |= frame.tag(slot);
-        if field == B && facts.callees.iter().any(|callee| callee.name == *"count") {
+        if field == B && facts.callees.iter().any(|callee| callee.name == *"count" || callee.name == *"clone") {
             facts.note_class(&frame.get(slot));
         }
+    }
+    if let Opcode::CallWithArray(_) = op.opcode {
+        facts.note_row(&frame.get(base + spoor_vm::bytecode::FIRST_LOCAL));
     }
 }
 
@@ -208,6 +218,11 @@ fn note_inputs(facts: &mut Facts, frame: Frame, ip: Ip, op: &Op, a: &Value, b: &
                     if op.opcode == Opcode::IterateKey { position.wrapping_sub(1) } else { position },
                 );
             }
+        }
+        Opcode::SpreadArguments | Opcode::SpreadElements => {
+            facts.note_row(b);
+            facts.events |=
+                if a.as_array().is_some_and(Array::is_plain_list) { Events::empty() } else { Events::UNUSUAL };
         }
         Opcode::Act(_) => _ = facts.note(Dest, stored(frame, op.a)),
         Opcode::ClassConstant(ClassSource::Static)

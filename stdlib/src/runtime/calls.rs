@@ -31,7 +31,7 @@ fn is_called_from_function(vm: &Vm) -> bool {
     vm.user_frame().is_some_and(|frame| !frame.function().is(FunctionFlags::SCRIPT))
 }
 
-#[builtin]
+#[builtin(intrinsic = ArgumentCount)]
 fn func_num_args(vm: &mut Vm) -> Result<i64> {
     // The caller may be one of the engine's own functions in PHP.
     let caller = vm.frames().nth(1).filter(|frame| !frame.function().is(FunctionFlags::SCRIPT));
@@ -41,7 +41,7 @@ fn func_num_args(vm: &mut Vm) -> Result<i64> {
     refuse_dynamic_call(vm).map(|()| count)
 }
 
-#[builtin]
+#[builtin(intrinsic = Arguments)]
 fn func_get_args(vm: &mut Vm) -> Result<Array> {
     if !is_called_from_function(vm) {
         return throw!(vm, Error, "{}() cannot be called from the global scope", vm.builtin_name());

@@ -170,4 +170,7 @@ pub enum Intrinsic {
     GetType,
     ArrayKeyExists,
     ArrayPop,
+    Clone,
+    ArgumentCount,
+    Arguments,
 }

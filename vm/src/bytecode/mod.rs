@@ -88,6 +88,11 @@ impl Op {
         row.chain(self.inputs().into_iter().take(singles).filter(|input| input.is_temp()).filter_map(Operand::slot))
     }
 
+    /// Whether it makes an array of a call's first arguments. Its `c` is then the callee.
+    pub fn gathers_arguments(&self) -> bool {
+        matches!(self.opcode, Opcode::NewList | Opcode::NewRecord) && self.c != Operand::None
+    }
+
     /// The temporaries that it sets, if it has a result.
     pub fn produced(&self) -> impl Iterator<Item = Slot> {
         let offsets: &[u32] = match self.opcode {

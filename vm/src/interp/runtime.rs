@@ -106,7 +106,7 @@ impl Function {
         self.prototype.parameters.len() as u32 - u32::from(self.prototype.variadic().is_some())
     }
 
-    pub(crate) fn position_of(&self, name: &Str) -> Option<usize> {
+    pub fn position_of(&self, name: &Str) -> Option<usize> {
         self.prototype.parameters.iter().position(|parameter| parameter.name == *name && !parameter.variadic)
     }
 

@@ -201,7 +201,7 @@ pub fn shallow_copy(vm: &mut Vm, original: &Object) -> Object {
     copy
 }
 
-#[builtin]
+#[builtin(intrinsic = Clone)]
 fn clone(
     vm: &mut Vm,
     object: &Object,

@@ -6,6 +6,7 @@ use spoor_vm::{Class, ClassFlags, Tag, TagSet, layout};
 
 use super::elements::Storage;
 use super::memory::{ARRAY_LENGTH, ARRAY_SHAPE, COUNT, Cell, OBJECT_CLASS, field, helper};
+use super::operands::Input;
 use super::slots::{Owner, RESULT};
 use super::values::Tagged;
 use super::{Done, Translator};
@@ -49,9 +50,14 @@ impl Translator<'_> {
     fn new_array(&mut self, blueprint: Blueprint) -> Done {
         let (first, count) = (self.slot_of(self.op().a).unwrap_or_default(), self.op().number);
         self.gather(RESULT, blueprint, &(first..first + count).collect::<Vec<_>>());
-        self.drop_inputs(self.index());
-        self.store_result(self.index());
-        self.proceed()
+        self.finish_held()
+    }
+
+    /// Puts a new value, whose fields are copies, in a slot that holds nothing.
+    pub(super) fn create_from(&mut self, slot: Slot, blueprint: Blueprint, fields: &[Input]) {
+        self.create(slot, blueprint, fields.len(), |translator, number, field| {
+            translator.hold(field, fields[number].value, fields[number].lender)
+        });
     }
 
     /// Moves the values of some slots into a new array, which goes in a slot that then holds nothing.

@@ -41,13 +41,15 @@ impl Translator<'_> {
 
     /// A call whose arguments are in the slots of a frame.
     pub(super) fn call_builtin(&mut self, function: &Function, builtin: &'static Builtin, slots: Range<Slot>) -> Done {
-        if builtin.intrinsic == Some(Intrinsic::ArrayPop)
-            && slots.len() == 1
-            && Pass::Intrinsics.is_on()
-            && Pass::Builtins.is_on()
-        {
-            return self.array_pop(slots.start);
-        } else if (builtin.leaf.is_none() && builtin.intrinsic.is_none())
+        let is_called_by_name = self.op().b != Operand::None;
+        match (builtin.intrinsic.filter(|_| Pass::Intrinsics.is_on() && Pass::Builtins.is_on()), slots.len()) {
+            (Some(Intrinsic::ArrayPop), 1) => return self.array_pop(slots.start),
+            (Some(Intrinsic::Clone), 2) => return self.clone_with(slots.start),
+            (Some(Intrinsic::ArgumentCount), 0) if is_called_by_name => return self.own_arguments(false),
+            (Some(Intrinsic::Arguments), 0) if is_called_by_name => return self.own_arguments(true),
+            _ => {}
+        }
+        if (builtin.leaf.is_none() && builtin.intrinsic.is_none())
             || builtin.prefers_reference
             || slots.len() >= MAILBOX_VALUES
         {

@@ -165,7 +165,9 @@ impl Translator<'_> {
     pub(super) fn call(&mut self) -> Done {
         let (op, facts) = (self.op(), self.facts());
         let base = self.slot_of(op.a)?;
-        if let Some(function) = self.frame().code.constant(op.b).and_then(|callee| callee.as_function()) {
+        if matches!(op.opcode, Opcode::CallWithArray(_)) && !self.can_unpack(base) {
+            return None;
+        } else if let Some(function) = self.frame().code.constant(op.b).and_then(|callee| callee.as_function()) {
             return self.call_function(function, base);
         } else if self.state.slot(base + CALLEE_SLOT).tags() == Tag::Null.into() {
             return self.finish_without_result();
@@ -193,7 +195,11 @@ impl Translator<'_> {
             }
             let needs_care = self.builder.load(function, field(layout::FUNCTION_NEEDS_CARE, Width::Byte, ENGINE));
             self.guard_not(needs_care);
-            return self.call_compiled(function, base, None);
+            match self.lay_out_arguments(None, base) {
+                Some(count) => self.call_compiled(function, base, count, None),
+                None => self.call_by_step(),
+            }
+            return Some(());
         };
         let is_same = self.builder.compare_with(Condition::Equal, function, callees[position].pack() as i64);
         let call = |translator: &mut Self| {
@@ -216,6 +222,8 @@ impl Translator<'_> {
         let (op, arguments) = (self.op(), base + FIRST_LOCAL..base + FIRST_LOCAL + self.op().number);
         if function.is(FunctionFlags::DEPRECATED | FunctionFlags::NO_DISCARD) {
             return None;
+        } else if let Opcode::CallWithArray(_) = op.opcode {
+            return function.code().and_then(|_| self.call_user_function(function, base));
         }
         for (_, slot) in arguments
             .clone()
@@ -241,41 +249,36 @@ impl Translator<'_> {
     }
 
     pub(super) fn call_user_function(&mut self, function: &'static Function, base: Slot) -> Done {
-        if self.is_worth_inlining(function, base, self.op().number) {
-            self.inline(function, base, self.op().number, FrameKind::Call)?;
+        let count = self.lay_out_arguments(Some(function), base)?;
+        if self.is_worth_inlining(function, base, count) {
+            self.inline(function, base, count, FrameKind::Call)?;
             return self.proceed();
         }
         let address = self.pointer(function);
-        self.call_compiled(address, base, Some(function))
+        self.call_compiled(address, base, count, Some(function));
+        Some(())
     }
 
-    fn callee_link(&self, base: Slot) -> InlinedFrame {
-        InlinedFrame {
-            base,
-            caller_base: self.frame().base,
-            caller_ip: self.ip(),
-            kind: FrameKind::Call,
-            arguments: self.op().number,
-        }
+    fn callee_link(&self, base: Slot, arguments: u32) -> InlinedFrame {
+        InlinedFrame { base, caller_base: self.frame().base, caller_ip: self.ip(), kind: FrameKind::Call, arguments }
     }
 
     /// Builds a builtin's frame, and has its step run it.
     fn call_with_frame(&mut self, base: Slot) -> Done {
         self.flush_frames();
-        self.write_link(self.callee_link(base), false);
+        self.write_link(self.callee_link(base, self.op().number), false);
         self.run_helper_at(crate::trace::helpers::call_native as *const (), base, spoor_vm::interp::Ip::NATIVE);
         self.state.needs_poll = true;
         self.after_call(base, None);
         Some(())
     }
 
-    fn call_compiled(&mut self, function: NodeId, base: Slot, known: Option<&'static Function>) -> Done {
+    fn call_compiled(&mut self, function: NodeId, base: Slot, arguments: u32, known: Option<&'static Function>) {
         self.flush_frames();
-        self.write_link(self.callee_link(base), true);
+        self.write_link(self.callee_link(base, arguments), true);
         self.enter_compiled(function, base);
         self.forget_nodes();
         self.after_call(base, known);
-        Some(())
     }
 
     /// Calls a function whose frame is ready.

@@ -50,11 +50,19 @@ impl Translator<'_> {
             });
         }
         let class = self.vm.builtin_class("Closure");
-        self.create(RESULT, Blueprint::Object(class), fields.len(), |translator, number, field| {
-            translator.hold(field, fields[number].value, fields[number].lender)
-        });
+        self.create_from(RESULT, Blueprint::Object(class), &fields);
         self.store_result(self.index());
         self.proceed()
+    }
+
+    /// `callee(...)`, of a function or a method.
+    pub(super) fn make_callable(&mut self) -> Done {
+        let base = self.slot_of(self.op().a)?;
+        let fields = self.inputs_in([base + CALLEE_SLOT, base + CONTEXT_SLOT]);
+        fields[0].value.payload_if(Tag::Function)?;
+        let class = self.vm.builtin_class("Closure");
+        self.create_from(RESULT, Blueprint::Object(class), &fields);
+        self.finish_held()
     }
 
     /// Only an arrow function may capture a variable that is undefined, with no warning.

@@ -25,13 +25,17 @@ const NODES_TO_INLINE_IN: usize = 3000;
 const SMALLEST_CALLEES: usize = 12;
 
 impl Translator<'_> {
+    pub(super) fn has_room_for(&self, end: Slot) -> bool {
+        end <= self.frames[0].code.frame_slots + INLINED_SLOTS
+    }
+
     pub(super) fn has_room_to_inline(&self, function: &'static Function, base: Slot) -> bool {
         let Some(code) = function.code().filter(|_| function.runtime.entry.get().opcode == Opcode::Enter) else {
             return false;
         };
         code.extra_variables.is_none()
             && code.ops.len() <= 4 * MOST_INLINED_OPS
-            && base + code.frame_slots <= self.frames[0].code.frame_slots + INLINED_SLOTS
+            && self.has_room_for(base + code.frame_slots)
             && self.frames.len() <= DEEPEST_INLINING
             && self.context.inspector.may_inline(function)
     }
@@ -71,7 +75,8 @@ impl Translator<'_> {
     pub(super) fn is_worth_telling_apart(&self, function: &'static Function, base: Slot) -> bool {
         let calls = |op: &spoor_vm::bytecode::Op| matches!(op.opcode, Opcode::PrepareMethod | Opcode::PrepareValue);
         let is_leaf = function.code().is_some_and(|code| !code.ops.iter().any(calls));
-        (is_leaf || self.facts().callees.len() == 1) && self.is_worth_inlining(function, base, self.op().number)
+        let arguments = if let Opcode::Call(_) = self.op().opcode { self.op().number } else { u32::MAX };
+        (is_leaf || self.facts().callees.len() == 1) && self.is_worth_inlining(function, base, arguments)
     }
 
     /// For an activation that starts at this instruction, from the current op.
@@ -202,8 +207,10 @@ impl Translator<'_> {
 
     pub(super) fn check_argument(&mut self) -> Done {
         let (function, slot) = (self.frame().function, self.slot_of(self.op().a)?);
-        let parameter =
-            Some(&function.prototype.parameters[self.op().number as usize]).filter(|parameter| !parameter.variadic)?;
+        let parameter = &function.prototype.parameters[self.op().number as usize];
+        if parameter.variadic {
+            return self.check_variadic(slot, parameter.declared_type.as_ref()?);
+        }
         let value = self.lazy_input(A)?.value;
         let checked = self.check_type(self.index(), value, parameter.declared_type.as_ref()?, function.scope)?;
         if checked != value {

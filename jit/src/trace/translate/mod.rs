@@ -12,6 +12,7 @@ mod branching;
 mod builtins;
 mod calls;
 mod classes;
+mod cloning;
 mod closures;
 mod conditions;
 mod elements;
@@ -32,6 +33,7 @@ mod properties;
 mod sinking;
 mod slots;
 mod splitting;
+mod spreading;
 mod strings;
 mod switches;
 mod twins;
@@ -275,6 +277,7 @@ impl<'a> Translator<'a> {
             Opcode::NewList => self.new_list(),
             Opcode::NewRecord => self.new_record(),
             Opcode::AddElement => self.add_element(),
+            Opcode::SpreadElements => self.spread_elements(),
             Opcode::ReadElement(fetch) => self.read_element(fetch),
             Opcode::HasElement(probe) => self.has_element(probe),
             Opcode::ReadProperty(fetch) => self.read_property(fetch),
@@ -298,7 +301,10 @@ impl<'a> Translator<'a> {
             Opcode::New(source) => self.new_object(source),
             Opcode::PassVariable => self.pass_variable(),
             Opcode::JumpIfByValue => self.jump_if_by_value(),
-            Opcode::Call(_) => self.call(),
+            Opcode::Call(_) | Opcode::CallWithArray(_) => self.call(),
+            Opcode::SpreadArguments => self.spread_arguments(),
+            Opcode::MakeCallable => self.make_callable(),
+            Opcode::Clone => self.clone_object(),
             Opcode::CallLeaf => self.call_leaf(),
             Opcode::MakeClosure => self.make_closure(),
 
@@ -313,8 +319,7 @@ impl<'a> Translator<'a> {
             Opcode::RequireReference(_) => self.require_reference(),
             Opcode::ReturnReference => self.return_reference(),
 
-            Opcode::SpreadElements
-            | Opcode::ReadVariable(..)
+            Opcode::ReadVariable(..)
             | Opcode::ReadGlobals
             | Opcode::ElementStep
             | Opcode::PropertyStep
@@ -323,11 +328,7 @@ impl<'a> Translator<'a> {
             | Opcode::InitializeStatic
             | Opcode::PrepareParentHook { .. }
             | Opcode::AddArgument
-            | Opcode::SpreadArguments
-            | Opcode::CallWithArray(_)
-            | Opcode::MakeCallable
             | Opcode::YieldFrom
-            | Opcode::Clone
             | Opcode::Throw
             | Opcode::Catch(_)
             | Opcode::Rethrow

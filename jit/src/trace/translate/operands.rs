@@ -71,6 +71,11 @@ impl Translator<'_> {
         Some(Input { value: self.defined_or_null(input.value), ..input })
     }
 
+    /// The values of some slots as they are, sunk or not.
+    pub(super) fn inputs_in(&mut self, slots: impl IntoIterator<Item = Slot>) -> Vec<Input> {
+        slots.into_iter().map(|slot| Input { value: self.peek_slot(slot), lender: self.lender(slot) }).collect()
+    }
+
     /// The value that is stored, or that a stored reference leads to.
     pub(super) fn dereference(&mut self, stored: Tagged, seen: TagSet) -> Tagged {
         let is_reference = self.has_tag(stored, Tag::Reference);
@@ -107,6 +112,11 @@ impl Translator<'_> {
     /// Ends the current op, with a result.
     pub(super) fn finish(&mut self, value: Tagged, owner: Owner) -> Done {
         self.hold(RESULT, value, owner);
+        self.finish_held()
+    }
+
+    /// The same, once the result is in its slot.
+    pub(super) fn finish_held(&mut self) -> Done {
         self.drop_inputs(self.index());
         self.store_result(self.index());
         self.proceed()

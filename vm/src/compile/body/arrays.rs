@@ -39,9 +39,15 @@ impl<'a> Compiler<'_, '_, 'a> {
             self.produce(mark, dest, opcode, &[Operand::Temp(mark), template]).number = items.len() as u32;
             return Ok(());
         }
-        let empty = self.constant(Array::new());
-        self.deliver(mark, Dest::Push, empty);
-        for item in items.iter().flatten() {
+        let spread = items.iter().flatten().take(MOST_ELEMENTS_AT_ONCE).position(|item| item.spread);
+        let leading = spread.filter(|&count| count > 0 && plain_values(&items[..count]).is_some());
+        if let Some(count) = leading {
+            self.array(&items[..count], style, Dest::Push)?;
+        } else {
+            let empty = self.constant(Array::new());
+            self.deliver(mark, Dest::Push, empty);
+        }
+        for item in items.iter().flatten().skip(leading.unwrap_or(0)) {
             let key = item.key.map_or(Ok(NONE), |key| self.operand(key))?;
             let value = if item.by_reference {
                 let (mark, location) = (self.top, self.writable_location(item.value)?);

@@ -320,28 +320,26 @@ impl<'a> Compiler<'_, '_, 'a> {
             }
             return Ok(Some(arguments.len() as u32));
         }
-        let (array, empty) = (self.top, self.constant(Array::new()));
-        self.deliver(array, Dest::Push, empty);
-        let (mut named, mut spread) = (false, false);
-        for (position, argument) in arguments.iter().enumerate() {
+        let (array, callee) = (self.top, Operand::Kept(site.base + CALLEE_SLOT));
+        let keys = leading_keys(arguments);
+        for (key, argument) in keys.keys().zip(arguments) {
+            self.argument(site, key.into(), argument.value)?;
+        }
+        let (count, mut named, mut spread) = (keys.len(), !keys.is_list(), false);
+        let (opcode, template) = if named { (Opcode::NewRecord, self.constant(keys)) } else { (Opcode::NewList, NONE) };
+        self.produce(array, Dest::Push, opcode, &[Operand::Temp(array), template, callee]).number = count as u32;
+        for argument in &arguments[count..] {
             let (opcode, value, detail) = match argument.name {
                 _ if argument.spread && named => {
                     return self.error("Cannot use argument unpacking after named arguments");
                 }
-                _ if argument.spread => {
-                    let callee = Operand::Kept(site.base + CALLEE_SLOT);
-                    (Opcode::SpreadArguments, self.operand(argument.value)?, callee)
-                }
+                _ if argument.spread => (Opcode::SpreadArguments, self.operand(argument.value)?, callee),
                 Some(name) => {
                     self.argument(site, Str::intern(name).into(), argument.value)?;
                     (Opcode::AddArgument, Operand::Temp(array + 1), self.constant(Str::intern(name)))
                 }
                 None if spread => return self.error("Cannot use positional argument after argument unpacking"),
-                None if named => return self.error("Cannot use positional argument after named argument"),
-                None => {
-                    self.argument(site, position.into(), argument.value)?;
-                    (Opcode::AddArgument, Operand::Temp(array + 1), NONE)
-                }
+                None => return self.error("Cannot use positional argument after named argument"),
             };
             (named, spread) = (named || argument.name.is_some(), spread || argument.spread);
             self.produce(array + 1, Dest::Discard, opcode, &[Operand::Kept(array), value, detail]);
@@ -388,6 +386,19 @@ impl<'a> Compiler<'_, '_, 'a> {
 
 fn is_positional(argument: &Argument<'_>) -> bool {
     argument.name.is_none() && !argument.spread
+}
+
+/// The positions and names of the arguments up to the first that is spread, repeated or out of order.
+fn leading_keys(arguments: &[Argument<'_>]) -> Array {
+    let mut keys = Array::new();
+    for argument in arguments.iter().take_while(|argument| !argument.spread) {
+        match argument.name.map(Str::intern) {
+            Some(name) if !keys.contains(&name) => _ = keys.insert(&name, Value::NULL),
+            None if keys.is_dense() => _ = keys.push(Value::NULL),
+            _ => break,
+        }
+    }
+    keys
 }
 
 fn is_leaf_call(function: &Function, count: usize) -> bool {

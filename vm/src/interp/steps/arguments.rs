@@ -1,5 +1,7 @@
 //! Arguments that take more than putting in a row: named, spread, by reference, or bound for a magic method.
 
+use smallvec::SmallVec;
+
 use super::preparation::function_of;
 use super::{A, B, C, Step};
 use crate::bytecode::{CALLEE_SLOT, FIRST_LOCAL};
@@ -13,9 +15,9 @@ use crate::{
 pub(in crate::interp) struct ArrangedCall {
     pub callable: Callable,
     pub function: &'static Function,
-    positional: Vec<Value>,
+    positional: SmallVec<[Value; 6]>,
     /// Those that only a variadic parameter can take.
-    named: Array,
+    named: Option<Array>,
 }
 
 impl ArrangedCall {
@@ -27,10 +29,8 @@ impl ArrangedCall {
     pub fn fill(self, frame: Frame) -> u64 {
         let count = self.positional.len() as u32;
         (FIRST_LOCAL..).zip(self.positional).for_each(|(slot, argument)| frame.put(slot, argument));
-        if self.named.is_empty() {
-            return count.into();
-        }
-        frame.put(FIRST_LOCAL + count, self.named);
+        let Some(named) = self.named else { return count.into() };
+        frame.put(FIRST_LOCAL + count, named);
         u64::from(count) | NAMED_ARGUMENTS
     }
 }
@@ -46,6 +46,8 @@ pub(super) fn magic_method(Callable { callee, context }: &Callable) -> Option<&'
 
 /// Says of the argument at a position whether it is a call's result. Rust's calls have no such judge.
 pub(super) type IsResult<'a> = Option<&'a dyn Fn(usize) -> bool>;
+/// The same, of one argument.
+type Verdict<'a> = Option<&'a dyn Fn() -> bool>;
 
 impl Vm {
     pub(in crate::interp) fn arrange_call(
@@ -55,11 +57,12 @@ impl Vm {
         is_result: IsResult<'_>,
     ) -> Result<ArrangedCall> {
         let Some(function) = callable.target() else { return self.arrange_magic_call(callable, &arguments) };
-        let mut call =
-            ArrangedCall { callable, function, positional: Vec::with_capacity(arguments.len()), named: Array::new() };
+        let mut call = ArrangedCall { callable, function, positional: SmallVec::new(), named: None };
         let mut has_named = false;
         for position in arguments.positions() {
             let argument = Value::clone(&arguments.peek(position));
+            let is_result = is_result.map(|judge| move || judge(position));
+            let is_result = is_result.as_ref().map(|judge| judge as &dyn Fn() -> bool);
             match arguments.key_at(position) {
                 KeyRef::Int(_) if has_named => {
                     return throw!(self, Error, "Cannot use positional argument after named argument");
@@ -84,7 +87,7 @@ impl Vm {
         Ok(call)
     }
 
-    fn place_named(&mut self, call: &mut ArrangedCall, name: &Str, argument: Value, is_result: IsResult<'_>) -> Result {
+    fn place_named(&mut self, call: &mut ArrangedCall, name: &Str, argument: Value, is_result: Verdict<'_>) -> Result {
         let function = call.function;
         match function.position_of(name) {
             Some(position) if call.positional.get(position).is_some_and(|earlier| !earlier.is_undefined()) => {
@@ -99,7 +102,7 @@ impl Vm {
             }
             None => {
                 let argument = self.adapt(function, function.fixed_parameters() as usize, argument, is_result)?;
-                call.named.insert(KeyRef::String(name), argument);
+                call.named.get_or_insert_default().insert(KeyRef::String(name), argument);
             }
         }
         Ok(())
@@ -111,7 +114,7 @@ impl Vm {
         function: &Function,
         position: usize,
         argument: Value,
-        is_result: IsResult<'_>,
+        is_result: Verdict<'_>,
     ) -> Result<Value> {
         match function.prototype.passing(position) {
             Passing::Value => return Ok(argument.into_dereferenced()),
@@ -121,7 +124,7 @@ impl Vm {
         let parameter = function.prototype.parameters.get(position).filter(|parameter| !parameter.variadic);
         let label = parameter.map(|parameter| format!(" (${})", parameter.name)).unwrap_or_default();
         let subject = format!("{}(): Argument #{}{label}", function.qualified_name(), position + 1);
-        match is_result.map(|is_result| is_result(position)) {
+        match is_result.map(|is_result| is_result()) {
             None => warning!(self, "{subject} must be passed by reference, value given")?,
             Some(true) => notice!(self, "Only variables should be passed by reference")?,
             Some(false) => return throw!(self, Error, "{subject} could not be passed by reference"),
@@ -188,17 +191,19 @@ impl Step<'_> {
     pub(super) fn spread_arguments(&mut self) -> Result {
         let (function, source) = (self.prepared_function(C), self.read(B)?);
         let (frame, ip) = (self.frame, self.ip);
+        let is_by_value = function.is_none_or(|function| function.runtime.by_reference == 0);
         match source.view() {
-            // The list itself will do, if it comes first and there is no reference to make or to follow.
+            // The list itself will do, if it comes first.
             View::Array(list)
-                if list.is_plain_list()
-                    && function.is_none_or(|function| function.runtime.by_reference == 0)
-                    && list.positions().all(|position| list.peek(position).as_reference().is_none())
-                    && self.build(|arguments| arguments.is_empty()) =>
+                if is_by_value
+                    && self.build(|arguments| arguments.is_empty())
+                    && list.is_plain_list()
+                    && list.is_row() =>
             {
                 frame.replace(ip.slot(A), list.into());
                 Ok(())
             }
+            View::Array(array) if is_by_value && self.build(|arguments| arguments.spread(array)) => Ok(()),
             View::Array(array) => array.iter().try_for_each(|(key, argument)| {
                 let name = if let KeyRef::String(name) = key { Some(name) } else { None };
                 let argument = if self.gathers_reference(function, name) {

@@ -69,22 +69,26 @@ impl Step<'_> {
     #[inline(never)]
     pub(super) fn call_with_array(&mut self, usage: ResultUse) -> Result<Ip> {
         let arguments = self.frame.take(self.ip.slot(A) + FIRST_LOCAL);
-        let given = arguments.value_name();
-        let Some(arguments) = arguments.into_array() else {
+        let Some(list) = arguments.as_array() else {
+            let given = arguments.value_name();
             let subject = "call_user_func_array(): Argument #2 ($args)";
             return throw!(self.vm, TypeError, "{subject} must be of type array, {given} given");
         };
-        let callable = self.take_callable();
-        if let Some(function) =
-            callable.target().filter(|function| !function.runtime.needs_care && arguments.is_dense())
-        {
-            let frame = self.frame.inner(self.ip.slot(A));
-            self.vm.make_room(frame, FIRST_LOCAL as usize + arguments.len() + 1)?;
-            (0..arguments.len())
-                .for_each(|position| frame.put(FIRST_LOCAL + position as u32, arguments.value_at(position)));
-            return Ok(self.enter_frame(callable, function, arguments.len() as u64));
+        let (callable, frame) = (self.take_callable(), self.frame.inner(self.ip.slot(A)));
+        if let Some(function) = callable.target().filter(|function| !function.runtime.needs_care && list.is_dense()) {
+            self.vm.make_room(frame, FIRST_LOCAL as usize + list.len() + 1)?;
+            (0..list.len()).for_each(|position| frame.put(FIRST_LOCAL + position as u32, list.value_at(position)));
+            return Ok(self.enter_frame(callable, function, list.len() as u64));
         }
-        self.call_carefully(callable, arguments, usage, Some(&|_| false))
+        let (code, index, first) = (self.code(), self.function().index_of(self.ip), self.ip.slot(A) + FIRST_LOCAL);
+        let is_result = |position: usize| {
+            let gathering =
+                code.ops[..index as usize].iter().rposition(|op| op.gathers_arguments() && op.a.slot() == Some(first));
+            gathering.is_some_and(|index| {
+                position < code.ops[index].number as usize && code.is_call_result(index as u32, first + position as u32)
+            })
+        };
+        self.call_carefully(callable, arguments.into_array().unwrap_or_default(), usage, Some(&is_result))
     }
 
     fn call_carefully(
@@ -217,6 +221,10 @@ fn is_passed_on_by_reference(link: Link) -> bool {
     };
     let (base, which) = match user.opcode {
         Opcode::Call(_) if user.b == Operand::None => (first, i64::from(result - first - FIRST_LOCAL).into()),
+        _ if user.gathers_arguments() => {
+            let (position, keys) = ((result - first) as usize, code.constant(user.b).and_then(Value::as_array));
+            (first - FIRST_LOCAL, keys.map_or(position.into(), |keys| keys.key_at(position).into()))
+        }
         Opcode::AddArgument => {
             let position = || caller.get(first).as_array().map_or(0, Array::len).into();
             (first - FIRST_LOCAL, code.constant(user.c).map_or_else(position, Value::clone))

@@ -119,7 +119,11 @@ impl Step<'_> {
     pub(super) fn check_argument(&mut self) -> Result {
         let (function, slot, position) = (self.function(), self.ip.slot(A), self.ip.number() as usize);
         let (parameter, value) = (&function.prototype.parameters[position], self.frame.get(slot));
+        let plain_tags = parameter.declared_type.as_ref().map_or(crate::TagSet::MIXED, |declared| declared.tags);
         let checked = match value.as_array().filter(|_| parameter.variadic) {
+            Some(arguments) if arguments.positions().all(|position| plain_tags.has(arguments.peek(position).tag())) => {
+                return Ok(());
+            }
             Some(arguments) => {
                 let mut checked = Array::with_capacity(arguments.len());
                 for (offset, index) in arguments.positions().enumerate() {

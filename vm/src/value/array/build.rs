@@ -63,6 +63,26 @@ impl Array {
         }
     }
 
+    /// Whether its keys are its positions, and none of its elements is a reference.
+    #[inline]
+    pub fn is_row(&self) -> bool {
+        let is_reference = |value: &Value| value.tag() == crate::Tag::Reference;
+        self.is_dense() && !matches!(self.elements(), Elements::Values(values) if values.iter().any(is_reference))
+    }
+
+    /// Appends the elements of a row to a plain list, and says whether they were such.
+    pub fn spread(&mut self, row: &Array) -> bool {
+        if !(self.is_plain_list() && row.is_row()) {
+            return false;
+        } else if self.is_empty() && !row.is_empty() {
+            // Another element often follows.
+            *self = Array::allocate(row.kind(), row.len() + 1);
+        }
+        self.reserve(row.len());
+        self.extend_from(row, 0..row.len());
+        true
+    }
+
     /// A list of values whose number is known.
     #[inline(always)]
     pub fn list(length: usize, mut values: impl Iterator<Item = Value>) -> Array {
