@@ -40,7 +40,7 @@ function values(): void {
     }
     echo $text, "\n";
     foreach ([1.5, 2, NAN, -1.0] as $right) {
-        for ($i = 0; $i < 1000; $i++) $order = [$i / 666.0 <=> $right, $right <=> $i % 3];
+        for ($i = 0; $i < 1000; $i++) $order = [$i / 666.0 <=> $right, $right <=> $i % 3, ($i % 7 + 0.25) ** ($i % 2 ? 0.5 : -2), 2 ** ($i / 999.0)];
         echo implode(' ', $order), "\n";
     }
 }

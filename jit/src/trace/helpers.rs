@@ -340,6 +340,10 @@ pub extern "C" fn exp(power: f64) -> f64 {
     power.exp()
 }
 
+pub extern "C" fn power(base: f64, exponent: f64) -> f64 {
+    base.powf(exponent)
+}
+
 pub extern "C" fn log(number: f64) -> f64 {
     number.ln()
 }

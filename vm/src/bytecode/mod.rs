@@ -88,11 +88,6 @@ impl Op {
         row.chain(self.inputs().into_iter().take(singles).filter(|input| input.is_temp()).filter_map(Operand::slot))
     }
 
-    /// Whether it makes an array of a call's first arguments. Its `c` is then the callee.
-    pub fn gathers_arguments(&self) -> bool {
-        matches!(self.opcode, Opcode::NewList | Opcode::NewRecord) && self.c != Operand::None
-    }
-
     /// The temporaries that it sets, if it has a result.
     pub fn produced(&self) -> impl Iterator<Item = Slot> {
         let offsets: &[u32] = match self.opcode {
@@ -147,6 +142,8 @@ pub struct Code {
     pub declarations: Vec<Declaration>,
     /// In order, the ops that prepare or make a call in place of `call_user_func` or its like, with that one's name.
     pub callback_ops: Vec<(u32, &'static str)>,
+    /// The ops that make an array of the first arguments of a call, in order.
+    pub gathering_ops: Vec<u32>,
     pub(crate) live_temps: OnceCell<Vec<SlotSet>>,
 }
 

@@ -5,6 +5,7 @@ use std::marker::PhantomData;
 use super::frame::{NAMED_ARGUMENTS, TO_HOST};
 use super::{Frame, Ip};
 use crate::bytecode::{CALLEE_SLOT, FIRST_LOCAL, IncludeKind, Op, Opcode};
+use crate::value::array::Kind;
 use crate::{Accessor, Array, Class, Function, FunctionFlags, KeyRef, Object, Str, Vm};
 
 /// A call in progress, builtins' included. It borrows the VM.
@@ -67,7 +68,8 @@ impl Activation<'_> {
         let (frame, function, count) = (self.frame, self.function(), self.frame.argument_count());
         let fixed = if function.code().is_some() { function.fixed_parameters() } else { count };
         let value = |position: u32| frame.get(FIRST_LOCAL + position).into_dereferenced().or_null();
-        let mut arguments: Array = (0..count.min(fixed)).map(value).collect();
+        let mut arguments = Array::list_of(Kind::Mixed, count as usize);
+        (0..count.min(fixed)).for_each(|position| _ = arguments.push(value(position)));
         let has_named = frame.link().arguments & NAMED_ARGUMENTS != 0;
         if let Some(extras) = frame.get(CALLEE_SLOT).as_array() {
             extras.values().skip(1).for_each(|extra| _ = arguments.push(extra));

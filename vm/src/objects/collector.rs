@@ -117,7 +117,7 @@ impl Vm {
             }
             let Some(object) = value.as_object() else { continue };
             self.clear_weak_references(object);
-            for slot in 0..object.slot_count() {
+            for slot in (0..object.slot_count()).filter(|&slot| object.slot_tag(slot).is_counted()) {
                 match object.class().members().slots.get(slot) {
                     Some(property) => object.rebind_slot(property, slot, Value::NULL),
                     None => drop(object.replace_slot(slot, Value::NULL)),

@@ -8,6 +8,7 @@ use super::case_slot;
 use super::trampoline::is_trampoline;
 use crate::bytecode::Opcode;
 use crate::prelude::*;
+use crate::value::array::Kind;
 use crate::{Activation, Body, Class, ClassKind, Fiber, FunctionFlags, Native, Parameter, Purpose, Stack};
 
 constants! { DEBUG_BACKTRACE_PROVIDE_OBJECT = 1, DEBUG_BACKTRACE_IGNORE_ARGS = 2 }
@@ -24,8 +25,31 @@ pub struct TraceOptions {
 
 const KEYS: [&str; 7] = ["file", "line", "function", "class", "object", "type", "args"];
 
-/// A value for each of `KEYS`, or undefined.
-type Entry = [Value; KEYS.len()];
+/// A place in `KEYS`.
+#[derive(Clone, Copy)]
+enum Part {
+    File,
+    Line,
+    Function,
+    Class,
+    Object,
+    Type,
+    Arguments,
+}
+
+/// The values of some of `KEYS`, which are added in that order, and a bit for each.
+struct Entry {
+    values: Array,
+    parts: usize,
+}
+
+impl Entry {
+    #[inline(always)]
+    fn add(&mut self, part: Part, value: impl Into<Value>) {
+        self.parts |= 1 << part as usize;
+        self.values.push(value);
+    }
+}
 
 /// Entries with the same keys share one table of them.
 struct Templates {
@@ -41,13 +65,12 @@ impl Templates {
         Templates { by_keys: [const { None }; _], arrow: "->".into(), colons: "::".into(), wrapper }
     }
 
-    fn fill(&mut self, entry: Entry) -> Array {
-        let present = entry.iter().rev().fold(0, |bits, value| bits << 1 | usize::from(!value.is_undefined()));
-        let template = self.by_keys[present].get_or_insert_with(|| {
-            let keys = KEYS.iter().zip(&entry).filter(|(_, value)| !value.is_undefined());
-            keys.map(|(key, _)| (Str::intern(key), Value::NULL)).collect()
-        });
-        template.with_values(entry.into_iter().filter(|value| !value.is_undefined()))
+    #[inline(always)]
+    fn fill(&mut self, Entry { values, parts }: Entry) -> Array {
+        values.keyed_like(self.by_keys[parts].get_or_insert_with(|| {
+            let keys = KEYS.iter().enumerate().filter(|(part, _)| parts >> part & 1 != 0);
+            keys.map(|(_, key)| (Str::intern(key), Value::NULL)).collect()
+        }))
     }
 }
 
@@ -140,10 +163,10 @@ impl Tracer {
         }
         let function = frame.function();
         let site = caller.filter(|caller| !caller.function().is(FunctionFlags::INTERNAL));
-        let mut entry = [Value::UNDEFINED; KEYS.len()];
-        let [file, line, name, class, object, call_type, arguments] = &mut entry;
+        let mut entry = Entry { values: Array::list_of(Kind::Mixed, KEYS.len()), parts: 0 };
         if let Some(site) = site {
-            (*file, *line) = ((&site.function().prototype.file).into(), site.line().into());
+            entry.add(Part::File, &site.function().prototype.file);
+            entry.add(Part::Line, site.line());
         }
         if function.is(FunctionFlags::INITIALIZER) {
             let is_elsewhere = |site: Activation<'_>| {
@@ -152,7 +175,7 @@ impl Tracer {
             if function.scope.is_none() || function.is(FunctionFlags::INTERNAL) || !site.is_some_and(is_elsewhere) {
                 return;
             }
-            *name = "[constant expression]".into();
+            entry.add(Part::Function, "[constant expression]");
         } else if function.is(FunctionFlags::SCRIPT) {
             let Some(kind) = site.map(Activation::including) else { return };
             let mut inclusion = self.templates.fill(entry);
@@ -163,17 +186,18 @@ impl Tracer {
             self.trace.push(inclusion);
             return;
         } else {
-            *name = (&function.name).into();
+            entry.add(Part::Function, &function.name);
             let this = frame.this();
             if let Some(scope) = function.scope.or(this.as_ref().map(Object::class)) {
-                *class = (&scope.name).into();
-                *call_type = if this.is_some() { &self.templates.arrow } else { &self.templates.colons }.into();
-            }
-            if let Some(this) = this.filter(|_| self.options.objects) {
-                *object = this.into();
+                let call_type = if this.is_some() { &self.templates.arrow } else { &self.templates.colons };
+                entry.add(Part::Class, &scope.name);
+                if let Some(this) = this.filter(|_| self.options.objects) {
+                    entry.add(Part::Object, this);
+                }
+                entry.add(Part::Type, call_type);
             }
             if self.options.arguments {
-                *arguments = self.arguments(frame).into();
+                entry.add(Part::Arguments, self.arguments(frame));
             }
         }
         self.trace.push(self.templates.fill(entry));
@@ -182,9 +206,11 @@ impl Tracer {
 
 /// Whether PHP has no frame for it: a constant expression that only names a global constant, or a direct call to a
 /// trampoline or to a builtin that is an instruction there.
+#[inline]
 pub(super) fn is_transparent(frame: Activation<'_>) -> bool {
     let function = frame.function();
     match function.code().map(|code| &code.ops[..]) {
+        Some(_) if !function.is(FunctionFlags::INTERNAL | FunctionFlags::INITIALIZER) => false,
         _ if frame.is_element_handler() => true,
         Some([_enter, only, _return]) => function.is(FunctionFlags::INITIALIZER) && only.opcode == Opcode::Constant,
         Some(_) => false,
@@ -219,7 +245,7 @@ impl Vm {
     fn tracer(&mut self, options: TraceOptions) -> Tracer {
         let kept = self.state::<Option<Box<Templates>>>().take();
         let templates = kept.unwrap_or_else(|| Box::new(Templates::new(self.builtin_class("SensitiveParameterValue"))));
-        Tracer { options, templates, trace: Array::new() }
+        Tracer { options, templates, trace: Array::list_of(Kind::Mixed, 6) }
     }
 
     fn finish_trace(&mut self, tracer: Tracer) -> Array {

@@ -255,6 +255,13 @@ impl Object {
     }
 
     #[inline(always)]
+    pub fn slot_tag(&self, slot: usize) -> super::Tag {
+        assert!(slot < self.slot_count());
+        // SAFETY: the slot exists.
+        unsafe { (*self.slot_pointer(slot)).tag() }
+    }
+
+    #[inline(always)]
     pub fn replace_slot(&self, slot: usize, value: Value) -> Value {
         assert!(slot < self.slot_count());
         // SAFETY: the slot exists, and no borrow of one outlives a method.

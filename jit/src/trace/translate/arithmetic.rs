@@ -8,7 +8,8 @@ use super::memory::helper;
 use super::slots::Owner;
 use super::values::Tagged;
 use super::{Done, Translator};
-use crate::ir::{Aliases, Condition, FloatOp, IntOp, NodeId, Odds, Op, UnaryOp};
+use crate::ir::{Aliases, Condition, FloatOp, IntOp, NodeId, Odds, Op, Type, UnaryOp};
+use crate::trace::helpers;
 
 pub fn is_number(value: Tagged) -> bool {
     value.tags.is_within(TagSet::NUMBER)
@@ -57,6 +58,9 @@ impl Translator<'_> {
             {
                 Some(self.on_numbers(Multiply, left, left, seen))
             }
+            Power if are_numbers && (left.is(Tag::Float) || right.is(Tag::Float)) => {
+                Some(self.float_power(left, right))
+            }
             Spaceship if are_ints => {
                 let is_above = self.builder.compare(Condition::Less, right.payload, left.payload);
                 let is_below = self.builder.compare(Condition::Less, left.payload, right.payload);
@@ -78,6 +82,19 @@ impl Translator<'_> {
                 if are_numbers && op != Concat && op != LogicalXor { TagSet::NUMBER } else { TagSet::MIXED },
             ),
         }
+    }
+
+    /// Zero to a negative power is the interpreter's.
+    fn float_power(&mut self, base: Tagged, exponent: Tagged) -> Tagged {
+        let (base, exponent, zero) = (self.float_of(base), self.float_of(exponent), self.builder.float(0.0));
+        let is_negative = self.builder.compare(Condition::Less, exponent, zero);
+        self.when(is_negative, Odds::Even, |translator| {
+            let is_zero = translator.builder.compare(Condition::Equal, base, zero);
+            translator.guard_not(is_zero);
+        });
+        let power =
+            self.builder.call(helpers::power as *const () as usize, &[base, exponent], Type::Float, Aliases::NONE);
+        self.tagged(Tag::Float, power)
     }
 
     pub(super) fn float_of(&mut self, number: Tagged) -> NodeId {

@@ -327,7 +327,8 @@ impl<'a> Compiler<'_, '_, 'a> {
         }
         let (count, mut named, mut spread) = (keys.len(), !keys.is_list(), false);
         let (opcode, template) = if named { (Opcode::NewRecord, self.constant(keys)) } else { (Opcode::NewList, NONE) };
-        self.produce(array, Dest::Push, opcode, &[Operand::Temp(array), template, callee]).number = count as u32;
+        self.code.gathering_ops.push(self.here());
+        self.produce(array, Dest::Push, opcode, &[Operand::Temp(array), template]).number = count as u32;
         for argument in &arguments[count..] {
             let (opcode, value, detail) = match argument.name {
                 _ if argument.spread && named => {

@@ -82,10 +82,11 @@ impl Step<'_> {
         }
         let (code, index, first) = (self.code(), self.function().index_of(self.ip), self.ip.slot(A) + FIRST_LOCAL);
         let is_result = |position: usize| {
+            let op = |index: u32| &code.ops[index as usize];
             let gathering =
-                code.ops[..index as usize].iter().rposition(|op| op.gathers_arguments() && op.a.slot() == Some(first));
-            gathering.is_some_and(|index| {
-                position < code.ops[index].number as usize && code.is_call_result(index as u32, first + position as u32)
+                code.gathering_ops.iter().rfind(|&&earlier| earlier < index && op(earlier).a.slot() == Some(first));
+            gathering.is_some_and(|&index| {
+                position < op(index).number as usize && code.is_call_result(index, first + position as u32)
             })
         };
         self.call_carefully(callable, arguments.into_array().unwrap_or_default(), usage, Some(&is_result))
@@ -221,7 +222,7 @@ fn is_passed_on_by_reference(link: Link) -> bool {
     };
     let (base, which) = match user.opcode {
         Opcode::Call(_) if user.b == Operand::None => (first, i64::from(result - first - FIRST_LOCAL).into()),
-        _ if user.gathers_arguments() => {
+        _ if code.gathering_ops.iter().any(|&index| std::ptr::eq(&code.ops[index as usize], user)) => {
             let (position, keys) = ((result - first) as usize, code.constant(user.b).and_then(Value::as_array));
             (first - FIRST_LOCAL, keys.map_or(position.into(), |keys| keys.key_at(position).into()))
         }

@@ -154,6 +154,17 @@ impl Array {
         self.kind() == Kind::Hash && self.header().floor == super::NO_FLOOR
     }
 
+    /// Gives a boxed row the keys of a record of its length, which it then shares.
+    #[inline]
+    pub fn keyed_like(mut self, record: &Array) -> Array {
+        let header = self.header_mut();
+        if record.has_only_string_keys() {
+            assert!(header.kind == Kind::Mixed && header.length as usize == record.end());
+            (header.kind, header.keys) = (Kind::Hash, record.header().keys.clone());
+        }
+        self
+    }
+
     /// An array with this one's keys, which it shares, and other values: one for each element, in order.
     #[inline]
     pub fn with_values(&self, values: impl IntoIterator<Item = Value>) -> Array {
