@@ -20,11 +20,16 @@ function heaps(): void {
 
 function lists(): void {
     [$plain, $short, $storage, $sum] = [new SplQueue(), new Short(), new SplObjectStorage(), 0];
+    $stack = new SplStack();
     for ($i = 0; $i < 3000; $i++) {
         $list = $i < 2995 ? $plain : $short;
         $list->push($i);
         $sum += count($list) + $list->offsetGet($i < 2998 ? 0 : '1') + (int) $list->isEmpty();
-        $storage->offsetSet($plain, new Noisy($i));
+        $storage[$plain] = new Noisy($i);
+        $stack[] = "item $i";
+        try {
+            $sum += (int) isset($storage[$list]) + strlen($stack[$i < 2997 ? 0 : '1']) + $storage[$list]->rank;
+        } catch (UnexpectedValueException $e) { echo $e->getMessage(), "\n"; }
         if ($i % 1000 == 0) echo "turn $i\n";
     }
     echo $sum, "\n";

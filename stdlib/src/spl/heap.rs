@@ -104,8 +104,18 @@ impl Heap {
         let mut entries = self.entries.borrow_mut();
         let (length, priority) = (entries.len(), |index: usize| &entries[index].priority);
         let place = match self.order {
-            Order::GreatestFirst => find_place(index, length, |lower, upper| is_less(priority(lower), priority(upper))),
-            Order::LeastFirst => find_place(index, length, |lower, upper| is_less(priority(upper), priority(lower))),
+            Order::GreatestFirst => find_place(
+                index,
+                length,
+                #[inline(always)]
+                |lower, upper| is_less(priority(lower), priority(upper)),
+            ),
+            Order::LeastFirst => find_place(
+                index,
+                length,
+                #[inline(always)]
+                |lower, upper| is_less(priority(upper), priority(lower)),
+            ),
             Order::Method(_) => Err(index),
         };
         let Ok(place) = place else {
@@ -119,14 +129,16 @@ impl Heap {
     /// With comparisons that may run PHP code.
     #[inline(never)]
     fn settle_slowly(&self, vm: &mut Vm, object: &Object, index: usize) -> Result {
+        let method = if let Order::Method(method) = self.order { Some(Callable::method(method, object)) } else { None };
         let is_below = |lower: usize, upper: usize| {
-            let priority = |index: usize| self.entries.borrow()[index].priority.clone();
-            let (lower, upper) = (priority(lower), priority(upper));
+            let entries = self.entries.borrow();
+            let (lower, upper) = (entries[lower].priority.clone(), entries[upper].priority.clone());
+            drop(entries);
             match self.order {
                 Order::GreatestFirst => vm.compare(&lower, &upper).map(Ordering::is_lt).ok(),
                 Order::LeastFirst => vm.compare(&upper, &lower).map(Ordering::is_lt).ok(),
-                Order::Method(method) => {
-                    let verdict = vm.call_taking(&Callable::method(method, object), [lower, upper]).ok()?;
+                Order::Method(_) => {
+                    let verdict = vm.call_taking(method.as_ref()?, [lower, upper]).ok()?;
                     Some(verdict.as_int().or_else(|| vm.to_int(&verdict).ok())? < 0)
                 }
             }

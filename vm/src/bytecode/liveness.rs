@@ -24,10 +24,16 @@ impl SlotSet {
         }
     }
 
+    #[inline]
     pub fn iter(&self) -> impl Iterator<Item = Slot> {
-        (0..).step_by(64).zip(&self.0).flat_map(|(first, &word): (Slot, _)| {
-            let rests = std::iter::successors(Some(word), |rest| Some(rest & rest.wrapping_sub(1)));
-            rests.take_while(|&rest| rest != 0).map(move |rest| first + rest.trailing_zeros())
+        let (mut words, mut rest, mut end) = (self.0.iter(), 0u64, 0);
+        std::iter::from_fn(move || {
+            while rest == 0 {
+                (rest, end) = (*words.next()?, end + 64);
+            }
+            let slot = end - 64 + rest.trailing_zeros();
+            rest &= rest - 1;
+            Some(slot)
         })
     }
 

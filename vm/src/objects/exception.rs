@@ -107,11 +107,12 @@ impl Vm {
 }
 
 /// The name and the scope by which the base class reaches a slot, if a subclass has made that less than plain.
+#[inline(always)]
 fn overridden_field(exception: &Object, slot: usize) -> Option<(&'static Str, Accessor)> {
-    let property = exception.class().members().slots[slot];
     let is_plain = !exception.class().is(ClassFlags::HAS_HOOKS)
-        && !matches!(exception.slot(slot).tag(), Tag::Undefined | Tag::Reference);
-    (!is_plain).then_some((&property.name, Accessor { scope: Some(property.first_class), ..Accessor::default() }))
+        && !matches!(exception.slot_tag(slot), Tag::Undefined | Tag::Reference);
+    let property = (!is_plain).then(|| exception.class().members().slots[slot])?;
+    Some((&property.name, Accessor { scope: Some(property.first_class), ..Accessor::default() }))
 }
 
 fn field(vm: &mut Vm, exception: &Object, slot: usize, fetch: Fetch) -> Result<Value> {

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use spoor_vm::builtin::Intrinsic;
+use spoor_vm::builtin::{Intrinsic, LeafEntry};
 use spoor_vm::bytecode::{CONTEXT_SLOT, FIRST_LOCAL, Operand, Slot};
 use spoor_vm::interp::Field::{A, B, C};
 use spoor_vm::{Body, Builtin, Function, FunctionFlags, Tag, TagSet, layout};
@@ -88,15 +88,19 @@ impl Translator<'_> {
         }
         // Nothing is borrowed from an object's Rust side, so what a method frees there matters only to destructors.
         self.state.needs_poll |= changes_variables || builtin.is_method();
+        self.run_leaf(entry, arguments, if changes_variables { Aliases::ALL } else { LEAF });
+        let result = self.collect(TagSet::MIXED);
+        self.finish(result, Owner::Itself)
+    }
+
+    pub(super) fn run_leaf(&mut self, entry: LeafEntry, arguments: &[Tagged], writes: Aliases) {
         self.post(arguments);
         let (mailbox, coerces) =
             (&raw const helpers::MAILBOX as usize, !self.frame().function.is(FunctionFlags::STRICT_TYPES));
         let words = [mailbox + layout::VALUE_BYTES as usize, arguments.len(), coerces.into(), mailbox];
         let [first, count, coerces, result] = words.map(|word| self.word(word));
         let passed = [self.vm_pointer(), first, count, coerces, result];
-        self.call_helper(entry as *const (), &passed, if changes_variables { Aliases::ALL } else { LEAF });
-        let result = self.collect(TagSet::MIXED);
-        self.finish(result, Owner::Itself)
+        self.call_helper(entry as *const (), &passed, writes);
     }
 
     /// A result that needs no count.

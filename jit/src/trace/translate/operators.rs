@@ -3,15 +3,17 @@
 //! Once a method has run its op cannot be redone, so nothing after it is guarded. What is out of the ordinary there is
 //! finished by the VM, which then goes on in the interpreter.
 
+use spoor_vm::builtin::LeafEntry;
 use spoor_vm::bytecode::{CALLEE_SLOT, CONTEXT_SLOT, FIRST_LOCAL, Opcode, Operand, Slot};
 use spoor_vm::interp::Field::{A, B};
 use spoor_vm::interp::iterator_position::{IN_CURRENT, IN_NEXT, IN_VALID};
 use spoor_vm::{Fetch, Function, Tag, TagSet};
 
-use super::operands::Input;
+use super::operands::{Input, LEAF};
 use super::slots::{Owner, RESULT, SlotState};
 use super::variables::{Home, Variable};
 use super::{Done, Translator};
+use crate::Pass;
 use crate::ir::{IntOp, Odds, Op};
 use crate::osr::FrameKind;
 use crate::trace::helpers;
@@ -29,10 +31,12 @@ impl Translator<'_> {
             _ => 0,
         };
         let is_dest_plain = self.destination.is_none_or(|variable| matches!(variable.home, Home::Slot(_)));
-        if methods.is_empty()
-            || !is_dest_plain
-            || !methods.iter().all(|method| self.is_worth_inlining(method, base, count))
-        {
+        let leaf = self.frame().function.methods_behind(index, class).first().and_then(|method| method.leaf());
+        let leaf = leaf.filter(|_| count > 0 && Pass::Builtins.is_on());
+        let inlines = !methods.is_empty()
+            && is_dest_plain
+            && methods.iter().all(|method| self.is_worth_inlining(method, base, count));
+        if !inlines && leaf.is_none() {
             return None;
         }
         let (slot, seen) = (self.slot_of(op.a)?, facts.operands[field as usize]);
@@ -41,7 +45,9 @@ impl Translator<'_> {
         let arguments = self.operator_arguments(count)?;
         let object = self.lazily(|translator| translator.read_slot(slot, Tag::Object.into()));
         self.guard_class(object.payload, class);
-        if let (Opcode::Iterate(when), &[next, valid, current]) = (op.opcode, methods.as_slice()) {
+        if let Some(leaf) = leaf {
+            return self.call_element_leaf(leaf, slot, &arguments);
+        } else if let (Opcode::Iterate(when), &[next, valid, current]) = (op.opcode, methods.as_slice()) {
             return self.iterate_by_methods(slot, when, [next, valid, current]);
         }
         let probes = matches!(op.opcode, Opcode::HasElement(_));
@@ -59,6 +65,21 @@ impl Translator<'_> {
         }
         self.finish_with_result(index + 1);
         Some(())
+    }
+
+    /// `[]` on a builtin container.
+    fn call_element_leaf(&mut self, leaf: LeafEntry, container: Slot, arguments: &[Input]) -> Done {
+        let container = self.read_slot(container, Tag::Object.into());
+        let arguments: Vec<_> = [container].into_iter().chain(arguments.iter().map(|input| input.value)).collect();
+        self.state.needs_poll = true;
+        self.run_leaf(leaf, &arguments, LEAF);
+        let result = self.collect(match self.op().opcode {
+            Opcode::Path => Tag::Null.into(),
+            Opcode::HasElement(_) => Tag::Bool.into(),
+            _ => TagSet::MIXED,
+        });
+        self.hold(RESULT, result, Owner::Itself);
+        self.finish_action(self.index() + if self.op().opcode == Opcode::Path { 2 } else { 0 })
     }
 
     fn method_base(&self) -> Slot {

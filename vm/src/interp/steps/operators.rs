@@ -22,6 +22,21 @@ impl Function {
         index: u32,
         class: &'static Class,
     ) -> smallvec::SmallVec<[&'static Function; 3]> {
+        let methods = self.methods_behind(index, class);
+        if methods.iter().any(|method| method.is(FunctionFlags::INTERNAL)) {
+            smallvec::SmallVec::new()
+        } else {
+            methods
+        }
+    }
+
+    /// The same, the engine's own methods included.
+    #[inline]
+    pub fn methods_behind(
+        &'static self,
+        index: u32,
+        class: &'static Class,
+    ) -> smallvec::SmallVec<[&'static Function; 3]> {
         let find = || {
             let (code, magic) = (self.code()?, &class.members().magic);
             let hook =
@@ -51,10 +66,7 @@ impl Function {
             };
             method.map(|method| smallvec::smallvec![method])
         };
-        let are_programs = |methods: &smallvec::SmallVec<[&Function; 3]>| {
-            !methods.iter().any(|method| method.is(FunctionFlags::INTERNAL))
-        };
-        find().filter(are_programs).unwrap_or_default()
+        find().unwrap_or_default()
     }
 }
 
