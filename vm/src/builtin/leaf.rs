@@ -53,16 +53,32 @@ impl Vm {
     /// Calls a method with no frame, if it is a leaf that does not give up.
     #[inline(always)]
     pub fn try_leaf_method(&mut self, method: &Function, object: &Object, arguments: &[Value]) -> Option<Value> {
-        let entry = method.leaf().filter(|_| arguments.len() <= 2)?;
-        let (context, result) = (Value::from(object), Cell::new(Raw::UNDEFINED));
+        let (entry, context) = (method.leaf().filter(|_| arguments.len() <= 2)?, Value::from(object));
         let mut row = [Raw::of(&context); 3];
         row[1..].iter_mut().zip(arguments).for_each(|(raw, argument)| *raw = Raw::of(argument));
+        self.try_leaf(entry, &row[..=arguments.len()], false)
+    }
+
+    /// The same for a function that a builtin calls back.
+    #[inline(always)]
+    pub fn try_leaf_callback<const COUNT: usize>(
+        &mut self,
+        function: &Function,
+        arguments: &[Value; COUNT],
+    ) -> Option<Value> {
+        let entry = function.leaf().filter(|_| function.scope.is_none())?;
+        self.try_leaf(entry, &arguments.each_ref().map(Raw::of), true)
+    }
+
+    /// `row` holds values that the caller keeps alive.
+    #[inline(always)]
+    fn try_leaf(&mut self, entry: LeafEntry, row: &[Raw], coerces: bool) -> Option<Value> {
         if row.iter().any(|raw| raw.tag == crate::Tag::Reference) {
             return None;
         }
-        let lent = LentArguments { first: row.as_ptr().cast(), count: 1 + arguments.len(), lifetime: PhantomData };
-        let was_speculating = self.machine.speculating;
-        entry(self, lent, false, &result);
+        let lent = LentArguments { first: row.as_ptr().cast(), count: row.len(), lifetime: PhantomData };
+        let (was_speculating, result) = (self.machine.speculating, Cell::new(Raw::UNDEFINED));
+        entry(self, lent, coerces, &result);
         self.machine.speculating = was_speculating;
         // SAFETY: a leaf's result has a count of its own.
         Some(unsafe { result.get().into_value() }).filter(|result| !result.is_undefined())

@@ -45,6 +45,11 @@ impl Vm {
     ) -> Result<Value> {
         let result = match callable.target() {
             Some(function) if !function.runtime.needs_care => {
+                if !self.is_speculating()
+                    && let Some(result) = self.try_leaf_callback(function, &arguments)
+                {
+                    return self.poll().map(|()| result);
+                }
                 let frame = self.open_frame(callable, COUNT)?;
                 for (position, value) in arguments.iter_mut().enumerate() {
                     frame.put(FIRST_LOCAL + position as Slot, value.take().into_dereferenced());
