@@ -458,8 +458,10 @@ impl Generator {
         let code = self.function.code().filter(|_| matches!(self.state.get(), State::New | State::Suspended));
         code.into_iter().flat_map(|code| {
             let next = self.function.index_of(self.ip.get()) + 1;
-            let has_temps = self.saved_end() > code.first_temp();
-            let temps = has_temps.then(|| code.live_temps(next).iter()).into_iter().flatten();
+            let end = self.saved_end();
+            let temps = (end > code.first_temp()).then(|| code.live_temps(next).iter()).into_iter().flatten();
+            // The result of the `yield` is live after it, but has not been sent yet.
+            let temps = temps.filter(move |&slot| slot < end);
             (FIRST_LOCAL..code.first_temp()).chain(temps).chain([CONTEXT_SLOT, CALLEE_SLOT])
         })
     }
