@@ -78,7 +78,7 @@ impl Options {
                 Short('v') | Long("version") => options.action = Action::Version,
                 Short('h' | '?') | Long("help") => options.action = Action::Help,
                 Short('n' | 'q') | Long("no-php-ini") => {}
-                Long(name) if let Some(switch) = Switch::named(name) => switch.read(&mut parser, &mut options.jit)?,
+
                 Value(word) => {
                     match options.script {
                         Script::StandardInput => options.script = Script::File(word),
@@ -86,9 +86,13 @@ impl Options {
                     }
                     break;
                 }
-                Long(name) if let Some(known) = nearest_option(name) => {
-                    return Err(format!("{}. Did you mean '--{known}'?", Long(name).unexpected()).into());
-                }
+                Long(name) => match Switch::named(name).ok_or_else(|| nearest_option(name)) {
+                    Ok(switch) => switch.read(&mut parser, &mut options.jit)?,
+                    Err(Some(known)) => {
+                        return Err(format!("{}. Did you mean '--{known}'?", Long(name).unexpected()).into());
+                    }
+                    Err(None) => return Err(argument.unexpected()),
+                },
                 _ => return Err(argument.unexpected()),
             }
         }

@@ -31,7 +31,7 @@ fn to_array(status: FileStat) -> Array {
         status.st_atime,
         status.st_mtime,
         status.st_ctime,
-        status.st_blksize,
+        status.st_blksize as _,
         status.st_blocks,
     ])
 }
