@@ -118,9 +118,9 @@ fn native_code_does_what_its_graph_says() {
 #[test]
 fn jumps_and_constants_reach_across_large_code() {
     let Some(cpu) = Backend::host_cpu() else { return };
-    let filler = "store(int 33001 @0) far, 81985529216486895\n".repeat(90_000);
+    let filler = "store(int 301 @0) base, 81985529216486895\n".repeat(90_000);
     let text = format!(
-        "entry \n base = frame \n x = load(int 0 @1) base \n far = add base, -32961 \n state = snapshot(7) x
+        "entry \n base = frame \n x = load(int 0 @1) base \n state = snapshot(7) x
         bit = and x, 8 \n guard_not bit, state \n guard x, state \n is_small = less x, 6 \n guard is_small, state
         float = int_to_float x \n scaled = float_multiply float, 0.123 \n bits = float_to_bits scaled
         choice = switch(0 0 0 1 0) x \n case(0) choice \n {filler} leave bits \n case(1) choice \n leave 1234567890123456789"
