@@ -9,8 +9,15 @@ use std::collections::BTreeSet;
 
 use spoor_vm::{Body, Declaration, Prototype, Value, Variables, Vm};
 
-/// The least that a handler can leak is 16 bytes, which these rounds make twelve stacks' worth.
-const ROUNDS: i64 = if cfg!(debug_assertions) { 100 } else { 200_000 };
+/// The least that a handler can leak is 16 bytes, which these rounds make twelve stacks' worth, or two on AArch64, whose
+/// tests are emulated.
+const ROUNDS: i64 = if cfg!(debug_assertions) {
+    100
+} else if cfg!(target_arch = "aarch64") {
+    32_768
+} else {
+    200_000
+};
 const STACK_BYTES: usize = if cfg!(debug_assertions) { 2 << 20 } else { 256 << 10 };
 
 const OPCODES: &str = include_str!("opcodes.php");
