@@ -122,7 +122,7 @@ fn builtin_methods_run_with_no_frame_until_they_give_up() {
 
 #[test]
 fn calls_with_named_and_spread_arguments_are_inlined() {
-    expect_rebuilt_frames("spreading", 1);
+    assert!(compiled("spreading").inlined_calls >= 20);
 }
 
 #[test]

@@ -158,7 +158,7 @@ if ($rounds > 0) {
         $list = [$round];
         $lists = [$list];
         $alias = &pick($list);
-        $read = $callee($list, $round) + $callee($lists[0]) + pick($list, weight: 2) + pick($list, ...[1, 2]);
+        $read = $callee($list, $round) + $callee($lists[0]) + pick($list, weight: 2) + pick($list, ...[1, 2]) + pick($list, ...[], weight: 2);
         $read = later($round) + later($list[0]) + guarded($round) + max($round, 1, 2, 3);
         $closure = function (int $number = 1) use ($round, &$read): int { return $number + $round; };
         $read = [$closure(), $closure($round), strlen(...), array_map($closure, $list), sprintf('%d', $round)];

@@ -11,7 +11,13 @@ fn check(name: &str, options: &[&str], is_eager: bool) {
     spoor.env("SPOOR_CHECK_HEAP", "1").env("SPOOR_UNLOAD_EAGERLY", if is_eager { "1" } else { "0" });
     // With this, glibc overwrites what is freed.
     spoor.env("GLIBC_TUNABLES", "glibc.malloc.perturb=85:glibc.malloc.tcache_count=0");
-    let output = spoor.args(options).arg("--jit-stats").arg(program.with_extension("php")).output().unwrap();
+    let output = spoor
+        .arg("--jit-no=background")
+        .args(options)
+        .arg("--jit-stats")
+        .arg(program.with_extension("php"))
+        .output()
+        .unwrap();
     let (expected, report) =
         (std::fs::read_to_string(program.with_extension("out")).unwrap(), String::from_utf8_lossy(&output.stderr));
     assert_eq!(String::from_utf8_lossy(&output.stdout), expected, "with {options:?}\n{report}");
@@ -27,7 +33,7 @@ fn memory_stays_bounded_when_interpreting() {
 
 #[test]
 fn memory_stays_bounded_when_compiling() {
-    check("bounded", &["--jit-no=background"], false);
+    check("bounded", &[], false);
 }
 
 #[test]
