@@ -137,7 +137,8 @@ pub struct Plan {
 pub enum Location {
     /// An index into the native frame, and what to add to the word there.
     Native(u16, i32),
-    Constant(i64),
+    /// Bytes, since an int's alignment would make every location a third larger.
+    Constant([u8; 8]),
     Frame(i32),
 }
 
@@ -146,7 +147,7 @@ impl Location {
     pub fn read(self, native: &NativeFrame, frame: usize) -> u64 {
         match self {
             Location::Native(index, addend) => native[usize::from(index)].wrapping_add_signed(addend.into()),
-            Location::Constant(bits) => bits as u64,
+            Location::Constant(bytes) => u64::from_ne_bytes(bytes),
             Location::Frame(offset) => (frame as u64).wrapping_add_signed(offset.into()),
         }
     }
@@ -264,7 +265,7 @@ fn exit_sites(program: &Program, allocation: &Allocation) -> Vec<ExitSite> {
         Place::Spill(value) | Place::Value(value) => {
             Location::Native(allocation.slots[value.0 as usize] as u16, addend)
         }
-        Place::Int(bits) | Place::Float(bits) => Location::Constant(bits),
+        Place::Int(bits) | Place::Float(bits) => Location::Constant(bits.to_ne_bytes()),
         Place::Frame(offset) => Location::Frame(offset),
     };
     let site = |exit: &allocate::Exit| ExitSite {

@@ -48,6 +48,22 @@ pub struct Piece {
     pub exits: Vec<Exit>,
 }
 
+impl Piece {
+    /// Most are those of guards that the optimizer has removed.
+    pub fn drop_unused_snapshots(&mut self) {
+        let mut used: Vec<u32> = self.exits.iter().map(|exit| exit.site.snapshot).collect();
+        used.sort_unstable();
+        used.dedup();
+        for Exit { site, .. } in &mut self.exits {
+            site.snapshot = used.partition_point(|&number| number < site.snapshot) as u32;
+        }
+        let mut numbers = 0..;
+        self.snapshots.retain(|_| numbers.next().is_some_and(|number| used.binary_search(&number).is_ok()));
+        self.snapshots.shrink_to_fit();
+        self.snapshots.iter_mut().for_each(|snapshot| snapshot.frames.shrink_to_fit());
+    }
+}
+
 pub struct Exit {
     pub site: ExitSite,
     pub taken: u32,

@@ -133,6 +133,9 @@ impl Tracer {
 
         state.statistics.code_bytes += compiled.code.len();
         self.announce(state, vm, id, &graph, probe, &compiled);
+        if let Some(Pipeline { cache, .. }) = &mut state.pipeline {
+            cache[id].drop_unused_snapshots();
+        }
         Ok(())
     }
 
