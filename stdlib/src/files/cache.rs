@@ -23,7 +23,11 @@ struct Cache {
 thread_local!(static CACHE: RefCell<Cache> = RefCell::default());
 
 pub fn forget() {
-    CACHE.with_borrow_mut(|cache| *cache = Cache::default());
+    CACHE.with_borrow_mut(|cache| {
+        if cache.latest.is_some() || !cache.real_paths.is_empty() {
+            *cache = Cache::default();
+        }
+    });
 }
 
 pub fn status(name: &[u8]) -> nix::Result<FileStat> {

@@ -67,7 +67,8 @@ impl Device {
                 // It may be the same place as standard output, under another name.
                 flush_stdout();
                 cache::forget();
-                file.write(bytes)
+                // The C library's wrapper costs a twentieth of a small write, once there is a second thread.
+                Ok(rustix::io::write(file, bytes)?)
             }
             Device::StandardOutput if write_stdout(bytes) => Ok(bytes.len()),
             // The engine does not keep the reason, so ask the system again.

@@ -4,6 +4,7 @@
 //! a reader still sees progress while the program computes or sleeps. Terminals and short programs need neither.
 
 use std::io::{self, IsTerminal};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, PoisonError};
 use std::thread::{self, Thread};
 use std::time::Duration;
@@ -36,6 +37,9 @@ static STDOUT: Mutex<Stdout> = Mutex::new(Stdout {
     last_byte: b'\n',
 });
 
+/// Whether any output waits. It changes under the lock, and spares each write to a file the taking of that.
+static IS_WAITING: AtomicBool = AtomicBool::new(false);
+
 #[inline]
 fn with_stdout<T>(action: impl FnOnce(&mut Stdout) -> T) -> T {
     let outcome = action(&mut STDOUT.lock().unwrap_or_else(PoisonError::into_inner));
@@ -60,6 +64,7 @@ impl Stdout {
         }
         self.last_byte = *self.waiting.last().unwrap_or(&self.last_byte);
         self.waiting.clear();
+        IS_WAITING.store(false, Ordering::Release);
     }
 
     fn send_directly(&mut self, bytes: &[u8]) {
@@ -87,6 +92,7 @@ pub fn write_stdout(bytes: &[u8]) -> bool {
         match &stdout.flusher {
             Some(flusher) if stdout.waiting.len() + bytes.len() <= CAPACITY => {
                 if stdout.waiting.is_empty() {
+                    IS_WAITING.store(true, Ordering::Release);
                     flusher.unpark();
                 }
                 stdout.waiting.extend_from_slice(bytes);
@@ -100,7 +106,9 @@ pub fn write_stdout(bytes: &[u8]) -> bool {
 
 /// Call it before anything else can write to the same place, such as a child process, and before the process ends.
 pub fn flush_stdout() {
-    with_stdout(Stdout::flush);
+    if IS_WAITING.load(Ordering::Acquire) {
+        with_stdout(Stdout::flush);
+    }
 }
 
 /// Ends the line that the last output has left open, if any.
