@@ -256,6 +256,8 @@ impl Translator<'_> {
         self.leave_callee(base - 1);
         let edge = self.take_edge();
         self.flow.returns.extend(edge);
+        // The op's other cases are translated next.
+        self.move_to(index);
         Some(())
     }
 
