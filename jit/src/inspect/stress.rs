@@ -3,8 +3,9 @@
 //! Each node that may exit gets a twin with the same snapshot, which counts down and exits at zero. That is done after
 //! optimization, so what is stressed is the graph that would have run.
 //!
-//! Two kinds of snapshot are true only when their guard fails, and get no twin: one that goes on along the other way of
-//! a branch, and one that redoes an op whose helper may by then have done it.
+//! Three kinds of snapshot are true only when their guard fails, and get no twin: one that goes on along the other way
+//! of a branch, one that redoes an op whose helper may by then have done it, and that of a checked sum which has left its
+//! branch and adds a choice of zero in place of being skipped.
 
 use std::cell::{Cell, RefCell};
 
@@ -81,7 +82,9 @@ impl Twins {
             }
             let Some(&snapshot) = operands.last().filter(|_| !op.ends_block()) else { return };
             let (Op::Snapshot(number), true) = (splice.graph.op(snapshot), op.exits()) else { return };
+            let has_choice = operands.iter().any(|&operand| splice.graph.op(operand) == Op::Select);
             match self.reasons[number as usize] {
+                _ if matches!(op, Op::Checked(_)) && has_choice => return,
                 Reason::Interrupt => {}
                 Reason::Guard { .. } if last_writer != origin => {}
                 _ => return,
