@@ -102,6 +102,23 @@ fn the_callbacks_of_builtins_are_inlined() {
 }
 
 #[test]
+fn inlined_sorts_compare_the_pairs_that_php_does() {
+    compiled("sorting");
+    let dump = run("sorting", &["--jit-dump=asm:partition", "--jit-no=background"]);
+    assert!(dump.contains("; {closure}"), "no callback is inlined in:\n{dump}");
+}
+
+#[test]
+fn loops_by_reference_follow_their_arrays_as_those_change() {
+    expect_rebuilt_frames("walking", 1);
+}
+
+#[test]
+fn the_last_destructors_keep_their_order() {
+    compiled("last_destructors");
+}
+
+#[test]
 fn sunk_values_are_made_by_the_exits_that_need_them() {
     expect_rebuilt_frames("sinking", 1);
     let allocations =

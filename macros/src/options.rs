@@ -11,6 +11,7 @@ pub struct Options {
     pub aliases: Vec<String>,
     pub returns: Option<String>,
     pub leaf: bool,
+    hidden: bool,
     prefer_reference: bool,
     intrinsic: Option<Ident>,
     twin: Option<syn::Expr>,
@@ -33,6 +34,7 @@ impl Options {
             "alias" => self.aliases.push(text(option)?),
             "returns" => self.returns = Some(text(option)?),
             "leaf" => self.leaf = true,
+            "hidden" => self.hidden = true,
             "prefer_reference" => self.prefer_reference = true,
             "twin" => self.twin = Some(option.value()?.parse()?),
             "intrinsic" => self.intrinsic = Some(option.value()?.parse()?),
@@ -52,6 +54,7 @@ impl Options {
     /// The `Builtin` for one of the function's names.
     pub fn describe(&self, name: &str, signature: &str) -> TokenStream {
         let (leaf, prefer_reference) = (optional(self.leaf.then(|| quote!(leaf))), self.prefer_reference);
+        let hidden = self.hidden;
         let twin = optional(self.twin.as_ref().map(|twin| quote!(&#twin)));
         let intrinsic = optional(self.intrinsic.as_ref().map(|name| quote!(::spoor_vm::builtin::Intrinsic::#name)));
         let attributes = optional(self.attributes.as_ref().map(|attributes| quote!(#attributes)));
@@ -63,6 +66,7 @@ impl Options {
                 leaf: #leaf,
                 intrinsic: #intrinsic,
                 twin: #twin,
+                is_hidden: #hidden,
                 prefers_reference: #prefer_reference,
                 attributes: #attributes,
                 origin: support::Origin::new(#name, module_path!()),

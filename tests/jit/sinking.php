@@ -11,12 +11,6 @@ class Box
     public function __construct(public $content) {}
 }
 
-class Noisy
-{
-    public function __construct(private string $name) {}
-    public function __destruct() { echo "{$this->name} ends\n"; }
-}
-
 function divide(int $a, int $b): array { return [intdiv($a, $b), $a % $b]; }
 function total(...$numbers) { return count($numbers) === 2 ? $numbers[0] + $numbers[1] : $numbers; }
 function first($number) { return $number === 2500 ? debug_backtrace()[0]['args'] : $number; }
@@ -49,10 +43,19 @@ function escapes(int $rounds)
     return [$record['inner'] === $record['again'], $record['inner']->self === $kept[0], $record['inner']->content, $list];
 }
 
+// No object is sunk by code that is compiled after this has run.
+function noisy(string $name): object
+{
+    return eval('return new class($name) {
+        public function __construct(private string $name) {}
+        public function __destruct() { echo "{$this->name} ends\\n"; }
+    };');
+}
+
 function lifetimes(int $rounds)
 {
     for ($i = 0; $i < $rounds; $i++) {
-        $content = $i % 1000 === 999 ? new Noisy("content $i") : "text $i";
+        $content = $i % 1000 === 999 ? noisy("content $i") : "text $i";
         $box = new Box($content);
         $read = fn() => $box->content;
         $content = $box = null;

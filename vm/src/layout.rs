@@ -25,6 +25,7 @@ offsets! {
     ARRAY_KEYS = storage::Header, keys;
     ARRAY_HOLES = storage::Header, holes;
     ARRAY_FLOOR = storage::Header, floor;
+    ARRAY_PINNED = storage::Header, pinned;
     KEY_TABLE_MASK = key_table::Header, mask;
     ENTRY_HASH = key_table::Entry, hash;
     OBJECT_ID = object::Header, id;

@@ -14,6 +14,9 @@ pub struct Life {
     pub shutdown_functions: Vec<(Callable, Array)>,
     /// Run last of all. The heap is not freed, so this is where the library closes what must be closed.
     pub cleanups: Vec<fn(&mut Vm) -> Result>,
+    /// Whether the program has a destructor, a fiber, or a generator with a `finally`. Those that are left at the end
+    /// run in order of id, so it can then see its ids without asking for them.
+    pub has_destructors: bool,
     pub(crate) time_limit: Option<TimeLimit>,
     pub(crate) session: Option<crate::session::Session>,
 }

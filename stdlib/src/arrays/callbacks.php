@@ -1,6 +1,6 @@
 <?php
 
-// The twins of the builtins in callbacks.rs. Back traces show their parameters, so those are never assigned.
+// The twins of the builtins in callbacks.rs and walk.rs. Back traces show their parameters, so those are never assigned.
 
 function array_map($callback, $array)
 {
@@ -60,4 +60,16 @@ function array_all($array, $callback)
         }
     }
     return true;
+}
+
+function array_walk(&$array, $callback)
+{
+    foreach ($array as $key => &$value) {
+        $callback($value, $key);
+        if (!is_array($array)) {
+            return walk_replacement($array, $callback);
+        }
+    }
+    unset($value);
+    return close_walk($array);
 }

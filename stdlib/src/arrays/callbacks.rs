@@ -8,8 +8,7 @@ use super::{arrays_in, retain};
 
 constants! { ARRAY_FILTER_USE_BOTH = 1, ARRAY_FILTER_USE_KEY = 2 }
 
-const TWIN: Twin =
-    Twin { text: include_str!("callbacks.php"), array: 0, callback: 1, most_arguments: 2, refuses_references: false };
+const TWIN: Twin = Twin::in_file(include_str!("callbacks.php"));
 
 #[builtin(twin = Twin { callback: 0, array: 1, ..TWIN })]
 fn array_map(

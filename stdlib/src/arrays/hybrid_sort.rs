@@ -2,6 +2,7 @@
 //!
 //! Programs can see which pairs a sort compares, and what it makes of a comparison that is no order, so this one picks
 //! its pairs as PHP's does. Whatever the answers are, it ends with a permutation of its input.
+//! The twins in `sort.php` must pick the same pairs.
 
 use spoor_vm::Result;
 

@@ -2,6 +2,7 @@
 
 use std::cmp::Ordering;
 
+use spoor_vm::builtin::Twin;
 use spoor_vm::prelude::*;
 use spoor_vm::value::array::{Elements, ElementsMut};
 
@@ -14,6 +15,17 @@ enum Keys {
     Renumbered,
 }
 
+impl Keys {
+    /// The elements at these positions, as the array's successor in its variable.
+    fn arrange(self, array: &Array, positions: impl ExactSizeIterator<Item = usize>) -> Array {
+        let sorted = match self {
+            Keys::Kept => array.select(positions),
+            Keys::Renumbered => Array::list(array.len(), positions.map(|position| array.element_at(position))),
+        };
+        sorted.succeeding(array)
+    }
+}
+
 fn rearrange(
     vm: &mut Vm,
     variable: &Reference,
@@ -24,12 +36,7 @@ fn rearrange(
     let array = variable.get().into_array().unwrap_or_default();
     let mut items = part.items(&array);
     sort(vm, &mut items)?;
-    let positions = items.iter().map(|item| item.1);
-    let sorted = match keys {
-        Keys::Kept => array.select(positions),
-        Keys::Renumbered => Array::list(array.len(), positions.map(|position| array.element_at(position))),
-    };
-    variable.replace(sorted.succeeding(&array).into());
+    variable.replace(keys.arrange(&array, items.iter().map(|item| item.1)).into());
     Ok(true)
 }
 
@@ -92,8 +99,8 @@ fn sort_by_callback(vm: &mut Vm, array: &Reference, part: Part, keys: Keys, call
             let result = vm.call_taking(callback, [left.clone(), right.clone()])?;
             let Some(is_greater) = result.as_bool() else { return sign(vm, &result) };
             if !std::mem::replace(&mut has_complained, true) {
-                let advice = "return an integer less than, equal to, or greater than zero";
-                builtin_deprecated!(vm, "Returning bool from comparison function is deprecated, {advice}")?;
+                let builtin = vm.builtin_name();
+                complain_of_bool(vm, &builtin)?;
             }
             if is_greater {
                 return Ok(Ordering::Greater);
@@ -105,17 +112,34 @@ fn sort_by_callback(vm: &mut Vm, array: &Reference, part: Part, keys: Keys, call
     })
 }
 
-#[builtin(returns = "true")]
+#[builtin(hidden)]
+fn complain_of_bool(vm: &mut Vm, builtin: &Str) -> Result {
+    let advice = "return an integer less than, equal to, or greater than zero";
+    deprecated!(vm, "{builtin}(): Returning bool from comparison function is deprecated, {advice}")
+}
+
+/// The twins' last step. They count elements where the array counts positions.
+#[builtin(hidden, leaf)]
+fn arrange(array: &Array, indices: &Array, keeps_keys: bool) -> Array {
+    let positions: Vec<usize> = if array.len() == array.end() { Vec::new() } else { array.positions().collect() };
+    let indices = (0..indices.len()).map(|place| indices.peek(place).payload() as usize);
+let sorted = indices.map(|index| positions.get(index).copied().unwrap_or(index));
+    if keeps_keys { Keys::Kept } else { Keys::Renumbered }.arrange(array, sorted)
+}
+
+const TWIN: Twin = Twin { refuses_references: true, fewest_when_cold: 1000, ..Twin::in_file(include_str!("sort.php")) };
+
+#[builtin(returns = "true", twin = TWIN)]
 fn usort(vm: &mut Vm, #[php("array")] array: &Reference, callback: &Callable) -> Result<bool> {
     sort_by_callback(vm, array, Part::Values, Keys::Renumbered, callback)
 }
 
-#[builtin(returns = "true")]
+#[builtin(returns = "true", twin = TWIN)]
 fn uasort(vm: &mut Vm, #[php("array")] array: &Reference, callback: &Callable) -> Result<bool> {
     sort_by_callback(vm, array, Part::Values, Keys::Kept, callback)
 }
 
-#[builtin(returns = "true")]
+#[builtin(returns = "true", twin = TWIN)]
 fn uksort(vm: &mut Vm, #[php("array")] array: &Reference, callback: &Callable) -> Result<bool> {
     sort_by_callback(vm, array, Part::Keys, Keys::Kept, callback)
 }

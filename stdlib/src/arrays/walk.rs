@@ -1,12 +1,14 @@
 //! `array_walk`, whose callback may change the array under it.
 
 use spoor_vm::Accessor;
+use spoor_vm::builtin::Twin;
 use spoor_vm::prelude::*;
+use spoor_vm::value::array::ElementsMut;
 
 use super::modify;
 use crate::variables::nesting::Open;
 
-#[builtin(returns = "true")]
+#[builtin(returns = "true", twin = Twin { lends_element: true, ..Twin::in_file(include_str!("callbacks.php")) })]
 fn array_walk(
     vm: &mut Vm,
     #[shown("object|array")] array: &Reference,
@@ -24,6 +26,29 @@ fn array_walk_recursive(
     #[optional] arg: Option<&Value>,
 ) -> Result<bool> {
     Walk { callback, extra: arg, open: Some(Open::default()) }.start(vm, array)
+}
+
+/// The twin's callback has put something other than an array in the variable.
+#[builtin(hidden)]
+fn walk_replacement(vm: &mut Vm, variable: &Reference, callback: &Callable) -> Result<bool> {
+    Walk { callback, extra: None, open: None }.walk(vm, variable).map(|()| true)
+}
+
+#[builtin(hidden, leaf)]
+fn close_walk(variable: &Reference) -> bool {
+    modify(variable, |array| {
+        if let ElementsMut::Values(values) = array.elements_mut() {
+            values.iter_mut().for_each(|slot| unwrap_reference(slot, 1));
+        }
+    });
+    true
+}
+
+/// A reference that only the walk made would slow every later use of the element. `handles` is its count if so.
+fn unwrap_reference(slot: &mut Value, handles: u32) {
+    if let Some(value) = slot.as_reference().filter(|reference| reference.count() == handles).map(Reference::get) {
+        *slot = value;
+    }
 }
 
 struct Walk<'a> {
@@ -44,8 +69,9 @@ impl Walk<'_> {
     fn walk(&mut self, vm: &mut Vm, variable: &Reference) -> Result {
         let mut position = 0;
         loop {
-            let next = match variable.get().into_object() {
-                Some(object) => next_property(vm, &object, &mut position)?,
+            let object = variable.get().into_object();
+            let next = match &object {
+                Some(object) => next_property(vm, object, &mut position)?,
                 None if variable.get().as_array().is_some() => {
                     modify(variable, |array| next_element(array, &mut position))
                 }
@@ -55,6 +81,8 @@ impl Walk<'_> {
             self.visit(vm, key, &element)?;
             if variable.get().as_array().is_some() {
                 position = modify(variable, |array| resume(array, position, &element));
+            } else if variable.get().as_object() != object.as_ref() {
+                position = 0;
             }
         }
     }
@@ -81,9 +109,7 @@ fn resume(array: &mut Array, position: usize, element: &Reference) -> usize {
     let is_pinned = array.is_pinned();
     let slot = array.is_occupied(position - 1).then(|| array.slot_at(position - 1));
     match slot.filter(|slot| slot.as_reference().is_some_and(|found| found.address() == element.address())) {
-        // A reference that only the walk made would slow every later use of the element.
-        Some(slot) if element.count() == 2 => *slot = element.get(),
-        Some(_) => {}
+        Some(slot) => unwrap_reference(slot, 2),
         None if is_pinned => {}
         None => return array.cursor(),
     }

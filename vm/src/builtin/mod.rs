@@ -14,7 +14,7 @@
 //! }
 //!
 //! classes!("heap.php": "SplHeap", "SplMinHeap"); // The file lies beside the Rust one.
-//! functions!("callbacks.php": "array_map", "usort");
+//! functions!("information.php": "phpinfo");
 //!
 //! #[builtin(name = "SplHeap::insert")] // Bound to the method that has no body in the file.
 //! fn insert(vm: &mut Vm, this: &Object, value: &Value) -> Result<bool> { .. }
@@ -41,10 +41,9 @@
 //! The result is anything that converts into a [`Value`], perhaps in a [`Result`]. `Option<T>` is `?T`, and
 //! [`OrFalse<T>`] is `T|false`.
 //!
-//! The attribute's options are `leaf` and `intrinsic = Name` (see [`Builtin`]), `twin = ..` (see [`Twin`]),
-//! `name = ".."`, `alias = ".."` (any
-//! number), `returns = "type"`, `deprecated(since = "8.2", message = "..")`, and `prefer_reference`, with which a
-//! `#[reference] x: &Value` gets a reference only if the argument is a variable.
+//! The attribute's options are `leaf`, `hidden` and `intrinsic = Name` (see [`Builtin`]), `twin = ..` (see [`Twin`]),
+//! `name = ".."`, `alias = ".."` (any number), `returns = "type"`, `deprecated(since = "8.2", message = "..")`, and
+//! `prefer_reference`, with which a `#[reference] x: &Value` gets a reference only if the argument is a variable.
 //!
 //! [`argument_error!`](crate::argument_error), [`builtin_warning!`](crate::builtin_warning) and their like put the
 //! running builtin's name before a message. A builtin belongs to the extension that its module is named for (`json`,
@@ -110,6 +109,8 @@ pub struct Builtin {
     /// What compiled code may do in place of a call.
     pub intrinsic: Option<Intrinsic>,
     pub twin: Option<&'static Twin>,
+    /// Only embedded PHP can name it.
+    pub is_hidden: bool,
     /// Its by-reference parameters are `Passing::PreferReference`.
     pub prefers_reference: bool,
     /// In PHP, as `#[\Deprecated(since: "8.2")]`.
@@ -122,6 +123,11 @@ impl Builtin {
         self.name.contains("::")
     }
 
+    /// Whether programs can call it as a function.
+    pub fn is_public_function(&self) -> bool {
+        !self.is_method() && !self.is_hidden
+    }
+
     /// One that no name finds, for functions that the engine makes up.
     pub(crate) const fn unlisted(name: &'static str, entry: fn(&mut Vm, &[Value]) -> Result<Value>) -> Builtin {
         let origin = Origin::new(name, module_path!());
@@ -132,6 +138,7 @@ impl Builtin {
             leaf: None,
             intrinsic: None,
             twin: None,
+            is_hidden: false,
             prefers_reference: false,
             attributes: None,
             origin,

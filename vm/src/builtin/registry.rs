@@ -187,9 +187,9 @@ pub fn find_function_source(name: &[u8]) -> Option<&'static Source> {
     INDEX.find_source(name)
 }
 
-/// Those written in Rust, methods aside.
+/// The public ones that are written in Rust.
 pub fn all_functions() -> impl Iterator<Item = &'static Builtin> + Clone {
-    FUNCTIONS.iter().filter(|builtin| !builtin.name.contains("::"))
+    FUNCTIONS.iter().filter(|builtin| builtin.is_public_function())
 }
 
 pub fn all_constants() -> impl Iterator<Item = &'static Constant> + Clone {

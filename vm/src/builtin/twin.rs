@@ -1,17 +1,17 @@
 //! A loop in Rust hides its callback from the JIT. So a builtin that has one may also have a twin in embedded PHP, as a
-//! guarded fast path for its commonest use: an array, and a closure of the program's that takes its arguments by value.
+//! guarded fast path for its commonest use: an array, and a closure of the program's.
 //!
-//! Each callback gets a copy of the twin, so the call in it has one callee, and is inlined.
+//! Each callback gets a copy of the twin and of its helpers, so the call in it has one callee, and is inlined.
 
 use foldhash::HashMap;
 
 use crate::bytecode::FIRST_LOCAL;
 use crate::interp::Frame;
 use crate::unloading::Survey;
-use crate::{Array, Body, Callable, Function, FunctionFlags, Prototype, Tag, Value, Vm};
+use crate::{Array, Body, Callable, Function, FunctionFlags, Passing, Prototype, Str, Value, Vm};
 
 pub struct Twin {
-    /// A file that declares a function with the builtin's name.
+    /// A file that declares a function with the builtin's name, and any helpers of that.
     pub text: &'static str,
     /// The positions of those two arguments.
     pub callback: u32,
@@ -19,21 +19,42 @@ pub struct Twin {
     pub most_arguments: u32,
     /// The builtin keeps elements that are references as such, which PHP code cannot.
     pub refuses_references: bool,
+    /// It is so slow until it is compiled that it is used only for a callback that is hot, or this many elements.
+    pub fewest_when_cold: usize,
+    /// Whether the callback may take its first argument by reference.
+    pub lends_element: bool,
 }
 
 impl Twin {
+    /// For a builtin of an array and a callback, in that order.
+    pub const fn in_file(text: &'static str) -> Twin {
+        Twin {
+            text,
+            array: 0,
+            callback: 1,
+            most_arguments: 2,
+            refuses_references: false,
+            fewest_when_cold: 0,
+            lends_element: false,
+        }
+    }
+
     pub fn takes_count(&self, arguments: u32) -> bool {
         (2..=self.most_arguments).contains(&arguments)
     }
 
-    pub fn takes_callback(callback: &Function) -> bool {
+    pub fn takes_callback(&self, callback: &Function) -> bool {
+        use FunctionFlags as Flags;
+        let mut parameters = callback.prototype.parameters.iter().enumerate();
         callback.code().is_some()
-            && !callback.runtime.needs_care
-            && !callback.is(FunctionFlags::INTERNAL | FunctionFlags::RETURNS_REFERENCE)
+            && !callback.is(Flags::INTERNAL | Flags::RETURNS_REFERENCE | Flags::DEPRECATED | Flags::NO_DISCARD)
+            && parameters.all(|(position, parameter)| {
+                parameter.passing == Passing::Value || (self.lends_element && position == 0 && !parameter.variadic)
+            })
     }
 
     pub fn takes_array(&self, array: &Array) -> bool {
-        let is_reference = |position| array.peek(position).tag() == Tag::Reference;
+        let is_reference = |position| array.peek(position).as_reference().is_some();
         !(self.refuses_references && array.kind().is_boxed() && (0..array.end()).any(is_reference))
     }
 
@@ -42,10 +63,17 @@ impl Twin {
         self.takes_count(arguments).then_some(())?;
         let callee = frame.get(FIRST_LOCAL + self.callback);
         callee.as_object().filter(|object| object.class().is(crate::ClassFlags::CLOSURE))?;
-        let callback = Callable { callee, context: Value::UNDEFINED }
-            .target()
-            .filter(|callback| Twin::takes_callback(callback))?;
-        frame.get(FIRST_LOCAL + self.array).as_array().filter(|array| self.takes_array(array)).map(|_| callback)
+        let callback =
+            Callable { callee, context: Value::UNDEFINED }.target().filter(|callback| self.takes_callback(callback))?;
+        let array = frame.get(FIRST_LOCAL + self.array).into_dereferenced();
+        array.as_array().filter(|array| self.takes_array(array)).map(|_| callback)
+    }
+
+    /// The same, if the twin is also worth its warming up.
+    pub(crate) fn hot_callback_in(&self, frame: Frame, arguments: u32) -> Option<&'static Function> {
+        let length = || frame.get(FIRST_LOCAL + self.array).into_dereferenced().as_array().map_or(0, Array::len);
+        let is_hot = |callback: &&Function| callback.runtime.compiled.get() != 0 || length() >= self.fewest_when_cold;
+        self.callback_in(frame, arguments).filter(is_hot)
     }
 }
 
@@ -57,26 +85,44 @@ impl Prototype {
 
 #[derive(Default)]
 struct Twins {
-    prototypes: HashMap<*const Function, &'static Prototype>,
-    copies: HashMap<(*const Function, *const Function), &'static Function>,
+    prototypes: HashMap<Str, &'static Prototype>,
+    /// By name and callback.
+    copies: HashMap<(Str, *const Function), &'static Function>,
+    /// The file that each copy is from, and its callback.
+    origins: HashMap<*const Function, (&'static str, &'static Function)>,
 }
 
 impl Vm {
     /// The copy of a builtin's twin for a callback.
     pub fn twin_for(&mut self, builtin: &'static Function, callback: &'static Function) -> Option<&'static Function> {
-        if let Some(copy) = self.state::<Twins>().copies.get(&(builtin, callback)) {
+        self.copy_for(builtin.prototype.twin()?.text, &builtin.name, callback)
+    }
+
+    /// What a name means in a twin: the copy, for the same callback, of another function in its file.
+    pub(crate) fn twin_helper(&mut self, caller: &'static Function, name: &Str) -> Option<&'static Function> {
+        caller.is(FunctionFlags::INTERNAL).then_some(())?;
+        let &(text, callback) = self.state::<Twins>().origins.get(&std::ptr::from_ref(caller))?;
+        self.copy_for(text, name, callback)
+    }
+
+    fn copy_for(&mut self, text: &'static str, name: &Str, callback: &'static Function) -> Option<&'static Function> {
+        let key = (name.clone(), std::ptr::from_ref(callback));
+        if let Some(copy) = self.state::<Twins>().copies.get(&key) {
             return Some(copy);
         }
-        let known = self.state::<Twins>().prototypes.get(&(builtin as *const _)).copied();
-        let prototype = known.or_else(|| self.embedded_function(&builtin.name, builtin.prototype.twin()?.text))?;
+        let known = self.state::<Twins>().prototypes.get(name).copied();
+        let prototype = known.or_else(|| self.embedded_function(name, text))?;
         let copy = Function::leased(callback.lease, prototype, None, prototype.name.clone(), prototype.modifiers);
         let twins = self.state::<Twins>();
-        twins.prototypes.insert(builtin, prototype);
-        twins.copies.insert((builtin, callback), copy);
+        twins.prototypes.insert(name.clone(), prototype);
+        twins.copies.insert(key, copy);
+        twins.origins.insert(copy, (text, callback));
         Some(copy)
     }
 
     pub(crate) fn forget_twins(&mut self, survey: &Survey) {
-        self.state::<Twins>().copies.retain(|_, copy| !survey.dooms(copy));
+        let twins = self.state::<Twins>();
+        twins.copies.retain(|_, copy| !survey.dooms(copy));
+        twins.origins.retain(|_, (_, callback)| !survey.dooms(callback));
     }
 }

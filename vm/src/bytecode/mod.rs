@@ -148,6 +148,10 @@ pub struct Code {
 }
 
 impl Code {
+    pub fn has_finally(&self) -> bool {
+        self.tries.iter().any(|region| !region.finally.is_empty())
+    }
+
     pub fn first_temp(&self) -> Slot {
         FIRST_LOCAL + self.locals.len() as Slot
     }

@@ -27,6 +27,7 @@ impl Linker<'_> {
             flags |= ClassFlags::HAS_HOOKS;
         }
         class.flags.set(flags);
+        self.vm.life.has_destructors |= flags.contains(ClassFlags::HAS_DESTRUCTOR) || class.name == *"Fiber";
     }
 
     fn magic(&self) -> Magic {

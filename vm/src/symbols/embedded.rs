@@ -58,7 +58,7 @@ use spoor_syntax::{Bump, Start};
 use super::unqualified;
 use crate::builtin::Source;
 use crate::compile::Unit;
-use crate::{Builtin, Class, Passing, Prototype, Vm};
+use crate::{Builtin, Class, Function, Passing, Prototype, Vm};
 
 const VALID: &str = "the engine's own PHP is valid";
 
@@ -75,6 +75,11 @@ impl Vm {
     pub(crate) fn embedded_function(&mut self, name: &[u8], text: &'static str) -> Option<&'static Prototype> {
         let (namespace, StmtKind::Function(function)) = self.embedded_declaration(name, text)? else { return None };
         Unit::internal(self, namespace).named_function(function).ok()
+    }
+
+    pub(crate) fn hidden_function(&mut self, name: &[u8]) -> Option<&'static Function> {
+        let builtin = crate::builtin::find(name).filter(|builtin| builtin.is_hidden)?;
+        Some(Function::new(crate::heap::lasting(self.native_prototype(builtin, name)), None))
     }
 
     /// The declaration of a name in a file, and its namespace.

@@ -122,7 +122,7 @@ impl Vm {
 }
 
 fn native_function(name: &[u8]) -> Option<&'static crate::Builtin> {
-    crate::builtin::find(name).filter(|builtin| !builtin.name.contains("::"))
+    crate::builtin::find(name).filter(|builtin| builtin.is_public_function())
 }
 
 fn previously(is_internal: bool, file: &Str, line: u32) -> String {

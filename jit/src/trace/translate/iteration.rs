@@ -1,18 +1,21 @@
 //! `foreach` over an array.
 
+use spoor_vm::bytecode::Slot;
 use spoor_vm::interp::Field::A;
 use spoor_vm::value::array::Kind;
 use spoor_vm::value::string::STRING_HASH_BIT;
 use spoor_vm::{Tag, TagSet};
 
 use super::elements::Storage;
-use super::memory::{ARRAYS, COUNTS, ENTRY_HASH, ENTRY_KEY, MAILBOX, REFERENCES, helper};
+use super::memory::*;
 use super::operands::Input;
 use super::slots::{Owner, RESULT};
 use super::values::{Tagged, expected};
 use super::{Done, Translator};
 use crate::ir::{Aliases, Condition, IntOp, NodeId, Odds};
 use crate::trace::observation::Events;
+
+const KEY_TAGS: TagSet = TagSet::of(&[Tag::Int, Tag::String]);
 
 impl Translator<'_> {
     pub(super) fn start_iteration(&mut self, by_reference: bool) -> Done {
@@ -83,26 +86,21 @@ impl Translator<'_> {
         })
     }
 
-    fn iterate_by_reference(&mut self, first: u32, when: bool) -> Done {
+    fn iterate_by_reference(&mut self, first: Slot, when: bool) -> Done {
         let dest = self.slot_of(self.op().dest).filter(|_| self.op().dest.is_temp())?;
         let (variable, position) =
-            (self.read_slot(first, Tag::Reference.into()), self.read_slot(first + 1, Tag::Int.into()));
-        self.behind(variable.payload, Tag::Array.into());
-        self.read_slot(first + 2, TagSet::of(&[Tag::Null, Tag::Int, Tag::String]));
+            (self.read_slot(first, Tag::Reference.into()).payload, self.read_slot(first + 1, Tag::Int.into()).payload);
+        let array = self.behind(variable, Tag::Array.into()).value.payload;
+        self.read_slot(first + 2, KEY_TAGS | Tag::Null);
         self.call_in_loans(Owner::Heap, TagSet::COUNTED);
-        let writes = ARRAYS.and(Aliases::of(&[REFERENCES, COUNTS, MAILBOX]));
-        let next = helper!(self, share_next(variable.payload, position.payload), writes);
+        let [next, element, key, key_tag] = self.share_next(variable, array, position);
         let jumps = self.builder.compare_with(if when { Condition::NotEqual } else { Condition::Equal }, next, 0);
         self.branch_with(jumps, |translator, jumped| {
             if jumped != when {
                 return;
             }
-            let posted = [(0, Tag::Reference.into()), (1, TagSet::of(&[Tag::Int, Tag::String]))];
-            let [element, key] = posted.map(|(index, tags)| {
-                let cell = translator.mailbox_cell(index);
-                translator.load_value(cell, tags, tags)
-            });
-            let next = translator.tagged(Tag::Int, next);
+            let (next, element) = (translator.tagged(Tag::Int, next), translator.tagged(Tag::Reference, element));
+            let key = Tagged { payload: key, tag: key_tag, tags: KEY_TAGS };
             translator.drop_slot(first + 2);
             for (slot, value) in [(first + 1, next), (first + 2, key), (dest, element)] {
                 translator.hold(slot, value, Owner::Itself);
@@ -110,17 +108,56 @@ impl Translator<'_> {
         })
     }
 
-    fn skip_holes(&mut self, array: NodeId, position: NodeId) -> NodeId {
-        let holes = self.builder.load(array, super::memory::ARRAY_HOLES);
-        let is_occupied = |translator: &mut Self| {
-            // Only boxed elements have holes.
-            let cell = translator.element_cell(Storage { array, kind: Kind::Mixed, base: array }, position);
-            translator.builder.load(cell.address, cell.tag())
+    /// As `Array::share_next`: the next position or zero, the element, and the key with its tag. The first round leaves
+    /// the array boxed, pinned and unshared, and while it stays so the others need no call.
+    fn share_next(&mut self, variable: NodeId, array: NodeId, position: NodeId) -> [NodeId; 4] {
+        let kind = if self.facts().kinds.contains(&Kind::Hash) { Kind::Hash } else { Kind::Mixed };
+        let (is_kind, storage) = self.test_kind(array, kind, self.facts().base);
+        let is_unshared = |translator: &mut Self| {
+            let count = translator.builder.load(array, COUNT);
+            translator.builder.compare_with(Condition::Equal, count, 1)
         };
+        let conditions: [&dyn Fn(&mut Self) -> NodeId; _] = [
+            &|_| is_kind,
+            &is_unshared,
+            &|translator| translator.builder.load(array, ARRAY_PINNED),
+            &|translator| translator.is_within(array, position),
+            &|translator| translator.is_occupied(array, position),
+        ];
+        let inline = |translator: &mut Self| {
+            let (key, cell) = (translator.key_at(storage, position), translator.element_cell(storage, position));
+            let element = translator.share_cell(cell);
+            translator.retain(element);
+            translator.retain(key);
+            [translator.builder.binary_with(IntOp::Add, position, 1), element.payload, key.payload, key.tag]
+        };
+        let call = |translator: &mut Self| {
+            let writes = ARRAYS.and(Aliases::of(&[REFERENCES, COUNTS, MAILBOX]));
+            let next = helper!(translator, share_next(variable, position), writes);
+            let [element, key] = [0, 1].map(|index| {
+                let cell = translator.mailbox_cell(index);
+                translator.load_value(cell, TagSet::ALL, TagSet::ALL)
+            });
+            [next, element.payload, key.payload, key.tag]
+        };
+        self.choose_if_all(&conditions, inline, call)
+    }
+
+    /// For a position within a boxed array.
+    fn is_occupied(&mut self, array: NodeId, position: NodeId) -> NodeId {
+        let cell = self.element_cell(Storage { array, kind: Kind::Mixed, base: array }, position);
+        self.builder.load(cell.address, cell.tag())
+    }
+
+    fn skip_holes(&mut self, array: NodeId, position: NodeId) -> NodeId {
+        // Only boxed elements have holes.
+        let holes = self.builder.load(array, ARRAY_HOLES);
         let search = |translator: &mut Self| {
             let call = |translator: &mut Self| [helper!(translator, next_position(array, position), Aliases::NONE)];
             translator.choose_if_all(
-                &[&|translator| translator.is_within(array, position), &is_occupied],
+                &[&|translator| translator.is_within(array, position), &|translator| {
+                    translator.is_occupied(array, position)
+                }],
                 |_| [position],
                 call,
             )
@@ -128,27 +165,31 @@ impl Translator<'_> {
         self.choose(holes, Odds::Even, search, |_| [position])[0]
     }
 
+    fn key_at(&mut self, storage: Storage, position: NodeId) -> Tagged {
+        if storage.kind != Kind::Hash {
+            let key = self.builder.binary(IntOp::Add, position, storage.base);
+            return self.tagged(Tag::Int, key);
+        }
+        let entry = self.entry(storage.array, position);
+        let [payload, hash] = [ENTRY_KEY, ENTRY_HASH].map(|access| self.builder.load(entry, access));
+        let is_string = self.builder.binary_with(IntOp::And, hash, STRING_HASH_BIT.into());
+        let [string, int] = [Tag::String, Tag::Int].map(|tag| self.int(tag as u8));
+        Tagged { payload, tag: self.builder.select(is_string, string, int), tags: KEY_TAGS }
+    }
+
     pub(super) fn iteration_key(&mut self) -> Done {
-        let first = self.slot_of(self.op().a)?;
+        let (facts, first) = (self.facts(), self.slot_of(self.op().a)?);
         if self.generator_subject(first).is_some() {
             return self.generator_key(first);
+        } else if self.expects_reference(first, facts.references[A as usize])? {
+            self.read_slot(first, Tag::Reference.into());
+            let key = self.read_slot(first + 2, expected(KEY_TAGS, facts.result));
+            return self.finish(key, self.lender(first + 2));
         }
-        let (facts, (array, next)) = (self.facts(), self.iteration()?);
+        let (array, next) = self.iteration()?;
         let position = self.builder.binary_with(IntOp::Add, next, -1);
         let key = self.by_kind(array, &facts.kinds, facts.base, None, &mut |translator, storage| {
-            if storage.kind != Kind::Hash {
-                let key = translator.builder.binary(IntOp::Add, position, storage.base);
-                return translator.tagged(Tag::Int, key);
-            }
-            let entry = translator.entry(array, position);
-            let [payload, hash] = [ENTRY_KEY, ENTRY_HASH].map(|access| translator.builder.load(entry, access));
-            let is_string = translator.builder.binary_with(IntOp::And, hash, STRING_HASH_BIT.into());
-            let [string, int] = [Tag::String, Tag::Int].map(|tag| translator.int(tag as u8));
-            let key = Tagged {
-                payload,
-                tag: translator.builder.select(is_string, string, int),
-                tags: TagSet::of(&[Tag::Int, Tag::String]),
-            };
+            let key = translator.key_at(storage, position);
             translator.narrow(key, expected(key.tags, facts.result))
         });
         self.finish(key, Owner::Heap)

@@ -47,6 +47,7 @@ pub const ARRAY_DATA: Access = field(layout::ARRAY_DATA, Width::Int, ARRAY_HEADE
 pub const ARRAY_KEYS: Access = field(layout::ARRAY_KEYS, Width::Int, ARRAY_HEADERS);
 pub const ARRAY_HOLES: Access = field(layout::ARRAY_HOLES, Width::Word, ARRAY_HEADERS);
 pub const ARRAY_FLOOR: Access = field(layout::ARRAY_FLOOR, Width::Int, ARRAY_HEADERS);
+pub const ARRAY_PINNED: Access = field(layout::ARRAY_PINNED, Width::Byte, ARRAY_HEADERS);
 pub const KEY_TABLE_MASK: Access = field(layout::KEY_TABLE_MASK, Width::Word, KEYS);
 pub const ENTRY_KEY: Access = field(layout::FIRST_ENTRY, Width::Int, KEYS);
 pub const ENTRY_HASH: Access = field(layout::FIRST_ENTRY + layout::ENTRY_HASH, Width::Word, KEYS);

@@ -4,11 +4,12 @@
 //! are borrowed, merged and saved in snapshots like any others. It has no count, and lives for as long as a slot holds it.
 //! Reading a slot makes the allocation, unless the reader has asked for sunk values by [`Translator::lazily`].
 //!
-//! Sunk values never form a cycle, and their classes have no destructors.
+//! Sunk values never form a cycle. Sinking an object changes the ids of later ones, and ids order the destructors that
+//! run at the end, so a program that has destructors gets only its arrays sunk.
 
 use smallvec::SmallVec;
 use spoor_vm::bytecode::Slot;
-use spoor_vm::{Class, ClassFlags, KeyRef, TagSet};
+use spoor_vm::{Class, KeyRef, TagSet};
 
 use super::Translator;
 use super::flow::Edge;
@@ -151,8 +152,8 @@ impl Translator<'_> {
         (0..fields).zip(first_field..).for_each(|(number, field)| fill(self, number, field));
         let value = self.tagged(blueprint.tag(), node);
         self.hold(slot, value, Owner::Sunk);
-        let has_destructor = matches!(blueprint, Blueprint::Object(class) if class.is(ClassFlags::HAS_DESTRUCTOR));
-        if has_destructor || fields > MOST_SUNK_FIELDS || !Pass::Sinking.is_on() {
+        let needs_id = matches!(blueprint, Blueprint::Object(_)) && self.vm.life.has_destructors;
+        if needs_id || fields > MOST_SUNK_FIELDS || !Pass::Sinking.is_on() {
             self.materialize(slot);
         }
     }

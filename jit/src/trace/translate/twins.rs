@@ -3,7 +3,7 @@
 use spoor_vm::builtin::Twin;
 use spoor_vm::bytecode::{CALLEE_SLOT, CONTEXT_SLOT, FIRST_LOCAL, Slot};
 use spoor_vm::interp::site_cache::Word;
-use spoor_vm::{Function, Tag};
+use spoor_vm::{Function, Passing, Tag};
 
 use super::memory::helper;
 use super::slots::Owner;
@@ -21,13 +21,18 @@ impl Translator<'_> {
         let has_tag = |slot: Slot, tag: Tag| self.state.slot(slot).tags().has(tag);
         let is_callee_plain = !self.state.slot(base + CALLEE_SLOT).tags().has(Tag::Object)
             || self.op().b != spoor_vm::bytecode::Operand::None;
-        if facts.events.contains(Events::UNUSUAL)
-            || !(is_callee_plain && has_tag(array, Tag::Array) && has_tag(callback, Tag::Object))
-        {
+        let is_shared = builtin.prototype.passing(twin.array as usize) != Passing::Value;
+        let has_array = has_tag(array, if is_shared { Tag::Reference } else { Tag::Array });
+        if facts.events.contains(Events::UNUSUAL) || !(is_callee_plain && has_array && has_tag(callback, Tag::Object)) {
             self.call_by_step();
             return Some(());
         }
-        let array = self.read_slot(array, Tag::Array.into()).payload;
+        let array = if is_shared {
+            let variable = self.read_slot(array, Tag::Reference.into()).payload;
+            self.behind(variable, Tag::Array.into()).value.payload
+        } else {
+            self.read_slot(array, Tag::Array.into()).payload
+        };
         if twin.refuses_references {
             let is_taken = helper!(self, twin_takes(self.pointer(twin), array), Aliases::NONE);
             self.guard(is_taken);
@@ -69,7 +74,8 @@ impl Translator<'_> {
     }
 
     fn call_twin_for(&mut self, builtin: &'static Function, callback: &'static Function, base: Slot) {
-        let Some(twin) = Twin::takes_callback(callback).then(|| self.vm.twin_for(builtin, callback)).flatten() else {
+        let takes_callback = builtin.prototype.twin().is_some_and(|twin| twin.takes_callback(callback));
+        let Some(twin) = takes_callback.then(|| self.vm.twin_for(builtin, callback)).flatten() else {
             return self.call_by_step();
         };
         let (callee, context) = (self.constant(&twin.into()), self.bare(Tag::Undefined));

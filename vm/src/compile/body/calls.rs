@@ -126,6 +126,13 @@ impl<'a> Compiler<'_, '_, 'a> {
         }
         let known = if name.fallback.is_none() { self.unit.vm.find_function(&name.name) } else { None };
         let known = known.filter(|function| !self.unit.vm.is_replaceable(function));
+        let known = match self.unit.internal {
+            // Embedded PHP may be compiled after the program has taken one of its names.
+            true => known
+                .filter(|function| function.is(FunctionFlags::INTERNAL))
+                .or_else(|| self.unit.vm.hidden_function(&name.name)),
+            false => known,
+        };
         let is_positional = !arguments.first_class_callable && arguments.list.iter().all(is_positional);
         let is_assert = global_name == *"assert" && !arguments.first_class_callable;
         self.line = line;

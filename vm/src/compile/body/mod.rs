@@ -166,6 +166,7 @@ impl Compiler<'_, '_, '_> {
             self.code.extra_variables = Some(self.local(b"\0variables"));
         }
         let mut code = self.code;
+        self.unit.vm.life.has_destructors |= self.prototype.is(FunctionFlags::GENERATOR) && code.has_finally();
         let first_temp = code.first_temp();
         for op in &mut code.ops {
             for operand in [&mut op.dest, &mut op.a, &mut op.b, &mut op.c] {

@@ -77,7 +77,7 @@ impl Generator {
         saved.save(frame, code.first_temp());
         let class = vm.machine.generator_class.unwrap_or_else(|| vm.builtin_class("Generator"));
         let object = Object::new(vm.machine.generator_class.insert(class), &[Value::NULL]);
-        object.set_flag(ObjectFlags::DESTRUCTIBLE, code.tries.iter().any(|region| !region.finally.is_empty()));
+        object.set_flag(ObjectFlags::DESTRUCTIBLE, code.has_finally());
         HEAP.charge(size_of::<Generator>());
         object.attach_generator(Box::new(Generator {
             saved,

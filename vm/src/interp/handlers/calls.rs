@@ -131,7 +131,7 @@ handler! {
 
 handler! {
     /// Calls any function, and has the site remember one that `call_again` can enter.
-    fn call<const KNOWN: bool>(ip, caller, _vm) or slow {
+    fn call<const KNOWN: bool>(ip, caller, vm) or slow {
         let (frame, count) = (caller.offset(ip.offsets[A as usize] as isize), ip.number());
         let function = function_in(if KNOWN { ip.locate(B, CONSTANT, caller) } else { frame.pointer(CALLEE_SLOT) })?;
         let entry = function.runtime.entry.get();
@@ -140,11 +140,12 @@ handler! {
             ip.handler.set(instance!(call_leaf, KNOWN => [true, false], coerces => [true, false]));
         }
         if function.runtime.needs_care {
+            require(vm.machine.jit.is_none() || function.prototype.twin().is_none())?;
             check_references(function, frame, count)?;
         } else if ip.cache[0].get() == 0 && matches!(entry.opcode, Opcode::Enter) && takes(entry, count.into()) {
             // A closure's function may be unloaded, and is never the callee that `call_again` looks for.
- let is_closure = function.is(FunctionFlags::CLOSURE);
- ip.cache[0].set(if is_closure { usize::MAX } else { std::ptr::from_ref(function) as usize });
+            let is_closure = function.is(FunctionFlags::CLOSURE);
+            ip.cache[0].set(if is_closure { usize::MAX } else { std::ptr::from_ref(function) as usize });
             ip.cache[1].set(entry.address());
         }
         link::<KNOWN>(ip, caller, frame, Raw::new(function));
@@ -165,6 +166,7 @@ unsafe fn check_references(function: &Function, frame: Frame, count: u32) -> Opt
     Some(())
 }
 
+/// Unlike `Function::leaf`, it takes those with by-reference parameters, and no methods.
 #[inline(always)]
 fn leaf_of(function: &Function) -> Option<&'static crate::Builtin> {
     function.runtime.builtin.filter(|builtin| builtin.leaf.is_some() && function.scope.is_none())

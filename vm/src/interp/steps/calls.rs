@@ -125,7 +125,7 @@ impl Step<'_> {
         if let Some(twin) =
             function.prototype.twin().filter(|_| self.vm.machine.jit.is_some() && arguments < NAMED_ARGUMENTS)
             && let Some(twin) =
-                twin.callback_in(frame, arguments as u32).and_then(|callback| self.vm.twin_for(function, callback))
+                twin.hot_callback_in(frame, arguments as u32).and_then(|callback| self.vm.twin_for(function, callback))
         {
             (callable, function) = (Callable::function(twin), twin);
         }

@@ -22,7 +22,9 @@ impl Step<'_> {
     pub(super) fn resolve_function(&mut self) -> Result<Callable> {
         let ip = self.ip;
         let mut names = [A, B].into_iter().filter_map(|field| ip.constant(field)?.as_string());
-        match ip.remembered().as_function().or_else(|| names.find_map(|name| self.vm.find_function(name))) {
+        let caller = self.function();
+        let find = |name| self.vm.twin_helper(caller, name).or_else(|| self.vm.find_function(name));
+        match ip.remembered().as_function().or_else(|| names.find_map(find)) {
             Some(function) => {
                 if ip.remembered().is_undefined() {
                     self.vm.note_call_site(ip);

@@ -74,7 +74,7 @@ pub struct Header {
     pub(crate) floor: i64,
     pub(super) mark: Cell<u32>,
     /// A loop by reference is under way, so elements should keep their positions.
-    pub(super) pinned: bool,
+    pub(crate) pinned: bool,
     /// It has been pinned at some time, by which a loop tells it from an array that has taken its variable.
     pub(super) was_pinned: bool,
     /// It has been popped or shifted, so even when it is empty its next key is at least zero.
