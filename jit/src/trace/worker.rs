@@ -4,7 +4,7 @@
 
 use std::collections::VecDeque;
 use std::io;
-use std::sync::mpsc::{Receiver, Sender, channel};
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use crate::backend::{Assembled, Assembler};
@@ -13,6 +13,8 @@ use crate::ir::{self, Graph};
 
 /// The optimizer recurses along chains of nodes.
 const STACK_BYTES: usize = 64 << 20;
+/// An idle thread then ends, since Linux makes each system call on a file dearer while a process has two.
+const PATIENCE: Duration = Duration::from_millis(10);
 
 pub struct Job {
     pub graph: Graph,
@@ -27,9 +29,26 @@ pub struct Product {
     pub time: Duration,
 }
 
-pub enum Worker {
-    Concurrent(Sender<Job>, Receiver<Product>),
-    InLine(Assembler, VecDeque<Product>),
+pub struct Worker {
+    assembler: Assembler,
+    is_concurrent: bool,
+    desk: Arc<Desk>,
+}
+
+/// What the two threads share.
+#[derive(Default)]
+struct Desk {
+    trays: Mutex<Trays>,
+    /// Rung for a new job.
+    bell: Condvar,
+}
+
+#[derive(Default)]
+struct Trays {
+    jobs: VecDeque<Job>,
+    products: VecDeque<Product>,
+    /// Whether a thread is sure to look at the jobs again.
+    is_attended: bool,
 }
 
 impl Job {
@@ -44,29 +63,49 @@ impl Job {
 impl Worker {
     pub fn new(assembler: Assembler, is_concurrent: bool) -> Worker {
         let has_second_core = || std::thread::available_parallelism().is_ok_and(|cores| cores.get() > 1);
-        let concurrent = (is_concurrent && has_second_core()).then(|| Worker::spawn(assembler).ok()).flatten();
-        concurrent.unwrap_or(Worker::InLine(assembler, VecDeque::new()))
-    }
-
-    fn spawn(assembler: Assembler) -> io::Result<Worker> {
-        let ((jobs, queue), (outbox, products)) = (channel::<Job>(), channel());
-        let work = move || queue.iter().try_for_each(|job| outbox.send(job.run(assembler)).ok());
-        let thread = std::thread::Builder::new().name("jit".into()).stack_size(STACK_BYTES);
-        spoor_vm::system::with_signals_blocked(|| thread.spawn(work))?;
-        Ok(Worker::Concurrent(jobs, products))
+        Worker { assembler, is_concurrent: is_concurrent && has_second_core(), desk: Arc::default() }
     }
 
     pub fn submit(&mut self, job: Job) {
-        match self {
-            Worker::Concurrent(jobs, _) => jobs.send(job).expect("the thread runs while it has a sender"),
-            Worker::InLine(assembler, products) => products.push_back(job.run(*assembler)),
+        let mut trays = self.desk.trays();
+        trays.jobs.push_back(job);
+        if std::mem::replace(&mut trays.is_attended, true) {
+            return self.desk.bell.notify_one();
+        }
+        drop(trays);
+        if !(self.is_concurrent && self.spawn().is_ok()) {
+            self.desk.attend(self.assembler, Duration::ZERO);
         }
     }
 
+    fn spawn(&self) -> io::Result<()> {
+        let (desk, assembler) = (self.desk.clone(), self.assembler);
+        let thread = std::thread::Builder::new().name("jit".into()).stack_size(STACK_BYTES);
+        spoor_vm::system::with_signals_blocked(|| thread.spawn(move || desk.attend(assembler, PATIENCE))).map(drop)
+    }
+
     pub fn take_product(&mut self) -> Option<Product> {
-        match self {
-            Worker::Concurrent(_, products) => products.try_recv().ok(),
-            Worker::InLine(_, products) => products.pop_front(),
+        self.desk.trays().products.pop_front()
+    }
+}
+
+impl Desk {
+    fn trays(&self) -> MutexGuard<'_, Trays> {
+        self.trays.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Runs jobs until none has come for so long.
+    fn attend(&self, assembler: Assembler, patience: Duration) {
+        loop {
+            let waited = self.bell.wait_timeout_while(self.trays(), patience, |trays| trays.jobs.is_empty());
+            let (mut trays, _) = waited.unwrap_or_else(PoisonError::into_inner);
+            let Some(job) = trays.jobs.pop_front() else {
+                trays.is_attended = false;
+                return;
+            };
+            drop(trays);
+            let product = job.run(assembler);
+            self.trays().products.push_back(product);
         }
     }
 }
