@@ -123,7 +123,7 @@ fn complain_of_bool(vm: &mut Vm, builtin: &Str) -> Result {
 fn arrange(array: &Array, indices: &Array, keeps_keys: bool) -> Array {
     let positions: Vec<usize> = if array.len() == array.end() { Vec::new() } else { array.positions().collect() };
     let indices = (0..indices.len()).map(|place| indices.peek(place).payload() as usize);
-let sorted = indices.map(|index| positions.get(index).copied().unwrap_or(index));
+    let sorted = indices.map(|index| positions.get(index).copied().unwrap_or(index));
     if keeps_keys { Keys::Kept } else { Keys::Renumbered }.arrange(array, sorted)
 }
 

@@ -61,15 +61,18 @@ impl Device {
         }
     }
 
+    /// It is inlined into the builtins, since each return after a system call is mispredicted.
+    #[inline(always)]
     pub fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let Device::File(file) = self else { return self.write_elsewhere(bytes) };
+        // It may be the same place as standard output, under another name.
+        flush_stdout();
+        cache::forget();
+        Ok(rustix::io::write(file, bytes)?)
+    }
+
+    fn write_elsewhere(&mut self, bytes: &[u8]) -> io::Result<usize> {
         match self {
-            Device::File(file) => {
-                // It may be the same place as standard output, under another name.
-                flush_stdout();
-                cache::forget();
-                // The C library's wrapper costs a twentieth of a small write, once there is a second thread.
-                Ok(rustix::io::write(file, bytes)?)
-            }
             Device::StandardOutput if write_stdout(bytes) => Ok(bytes.len()),
             // The engine does not keep the reason, so ask the system again.
             Device::StandardOutput => Ok(nix::unistd::write(&*STDOUT, bytes)?),
@@ -83,7 +86,7 @@ impl Device {
                 self.move_to_file()?;
                 self.write(bytes)
             }
-            Device::Output | Device::Directory(_) => Err(Errno::EBADF.into()),
+            _ => Err(Errno::EBADF.into()),
         }
     }
 

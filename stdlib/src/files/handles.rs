@@ -118,6 +118,7 @@ fn fpassthru(vm: &mut Vm, stream: &Resource) -> Result<i64> {
 }
 
 #[builtin(alias = "fputs")]
+#[inline(always)]
 fn fwrite(vm: &mut Vm, stream: &Resource, data: &[u8], length: Option<i64>) -> Result<OrFalse<usize>> {
     let length = length.map_or(data.len(), |length| length.clamp(0, data.len() as i64) as usize);
     Stream::argument(vm, 1, stream)?.write(vm, &data[..length])

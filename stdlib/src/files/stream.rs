@@ -256,6 +256,7 @@ impl Stream {
     }
 
     /// Gives how much was written, or nothing if it fails at once. A failure raises a notice.
+    #[inline(always)]
     pub fn write(&self, vm: &mut Vm, bytes: &[u8]) -> Result<Option<usize>> {
         let mut state = self.state.borrow_mut();
         match &state.device {
