@@ -114,6 +114,25 @@ fn loops_by_reference_follow_their_arrays_as_those_change() {
 }
 
 #[test]
+fn what_is_found_by_name_needs_no_step() {
+    expect_rebuilt_frames("by_name", 1);
+    let report = run("by_name", &["--jit-report", "--jit-no=background"]);
+
+    assert!(!report.contains("Slow operations"), "{report}");
+}
+
+/// The stress test runs it too, where its exit must not be forced.
+#[test]
+fn a_conditional_sum_loses_its_branch() {
+    compiled("conditional_sum");
+    let dump = run("conditional_sum", &["--jit-dump=ir:carries"]);
+    let mut choices = dump.lines().filter_map(|line| Some(line.trim().split_once(" = select")?.0));
+    let is_added =
+        |choice: &str| dump.lines().any(|line| line.contains("checked_add") && line.contains(&format!(" {choice},")));
+    assert!(choices.any(is_added), "{dump}");
+}
+
+#[test]
 fn the_last_destructors_keep_their_order() {
     compiled("last_destructors");
 }

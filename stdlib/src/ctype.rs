@@ -27,7 +27,7 @@ pub fn is_space(byte: &u8) -> bool {
 
 macro_rules! character_classes {
     ($($name:ident: $class:expr,)*) => {$(
-        #[builtin(leaf)]
+        #[builtin(leaf, intrinsic = CharacterClass)]
         fn $name(vm: &mut Vm, text: &Value) -> Result<bool> {
             consists_of(vm, text, $class)
         }

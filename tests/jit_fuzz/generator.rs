@@ -5,9 +5,10 @@ use std::sync::LazyLock;
 
 use crate::random::Random;
 
-const GRAMMAR: [&str; 7] = [
+const GRAMMAR: [&str; 8] = [
     include_str!("grammar/program.txt"),
     include_str!("grammar/mixture.txt"),
+    include_str!("grammar/names.txt"),
     include_str!("grammar/kernel.txt"),
     include_str!("grammar/calls.txt"),
     include_str!("grammar/temporaries.txt"),

@@ -49,6 +49,7 @@ offsets! {
     LINK_CALLER_IP = Link, caller_ip;
     LINK_RETURN_TO = Link, return_to;
     LINK_ARGUMENTS = Link, arguments;
+    VM_ERROR_LEVEL = Vm, error_level;
     VM_FRAME = Vm, machine.frame;
     VM_STACK_LIMIT = Vm, machine.stack_limit;
     VM_GLOBALS_EPOCH = Vm, machine.globals_epoch;

@@ -7,7 +7,7 @@ use std::rc::Rc;
 use foldhash::HashMap;
 use spoor_vm::interp::Ip;
 use spoor_vm::interp::site_cache::Word;
-use spoor_vm::{Accessor, Class, Object, PlainAccess, Str, Type, Vm};
+use spoor_vm::{Accessor, Class, Function, Object, PlainAccess, Str, Type, Vm};
 
 pub const ENTRIES: usize = 2048;
 /// Classes lie at least this many bits of address apart.
@@ -76,13 +76,7 @@ impl Question {
     fn answer(&self, vm: &mut Vm, object: &Object) -> usize {
         let class = object.class();
         match self {
-            Question::Method { name, scope } => {
-                vm.machine.speculating = true;
-                let resolved = vm.resolve_method(object, name, *scope).ok().filter(|resolved| resolved.cacheable);
-                vm.machine.speculating = false;
-                let method = resolved.and_then(|resolved| resolved.callable.callee.as_function());
-                method.filter(|method| !method.is_static()).map_or(0, Word::pack)
-            }
+            Question::Method { name, scope } => plain_method(vm, object, name, *scope).map_or(0, Word::pack),
             Question::Property { name, accessor } => {
                 class.plain_slot(name, *accessor, PlainAccess::Read).map_or(0, Word::pack)
             }
@@ -90,6 +84,20 @@ impl Question {
             Question::Accepts { declared, scope } => declared.always_accepts(vm, class, *scope).into(),
         }
     }
+}
+
+/// The method that a call goes to, unless it is static or the call has more to do.
+#[inline(always)]
+pub fn plain_method(
+    vm: &mut Vm,
+    object: &Object,
+    name: &Str,
+    scope: Option<&'static Class>,
+) -> Option<&'static Function> {
+    vm.machine.speculating = true;
+    let resolved = vm.resolve_method(object, name, scope).ok().filter(|resolved| resolved.cacheable);
+    vm.machine.speculating = false;
+    resolved?.callable.callee.as_function().filter(|method| !method.is_static())
 }
 
 pub extern "C" fn learn(

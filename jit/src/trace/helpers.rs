@@ -10,7 +10,7 @@ use spoor_vm::bytecode::{CastType, Opcode};
 use spoor_vm::interp::{Frame, Generator, Ip, run_builtin, step};
 use spoor_vm::value::Raw;
 use spoor_vm::value::array::{Elements, Kind};
-use spoor_vm::{Array, Class, KeyRef, Object, Reference, Result, Str, Tag, Value, Vm};
+use spoor_vm::{Accessor, Array, Class, Function, KeyRef, Object, Reference, Result, Str, Tag, Value, Vm};
 
 use crate::osr::word;
 
@@ -81,6 +81,28 @@ pub extern "C" fn operate(vm: &mut Vm, ip: Ip) {
         Opcode::HasElement(probe) => vm.has_element(&operands[0], &operands[1], probe).map(Value::from),
         _ => vm.cast(CastType::Bool, &operands[0]),
     });
+}
+
+/// Does what an instruction of a function does to a property. The mailbox has the object, the name, and any new value.
+pub extern "C" fn use_property(vm: &mut Vm, ip: Ip, function: &'static Function) {
+    speculate(vm, if ip.opcode == Opcode::Path { 3 } else { 2 }, |vm, operands| {
+        let accessor = Accessor { hooked_property: None, ..function.accessor() };
+        let (object, name) = operands[0].as_object().zip(operands[1].as_string()).expect("their tags are guarded");
+        match ip.opcode {
+            Opcode::ReadProperty(fetch) => vm.read_property(object, name, accessor, fetch),
+            Opcode::HasProperty(probe) => vm.has_property(object, name, accessor, probe).map(Value::from),
+            _ => vm.write_property(object, name, operands[2].clone(), accessor),
+        }
+    });
+}
+
+pub extern "C" fn find_method(
+    vm: &mut Vm,
+    object: Lent<Object>,
+    name: Lent<Str>,
+    scope: Option<&'static Class>,
+) -> Option<&'static Function> {
+    super::answers::plain_method(vm, &object, &name, scope)
 }
 
 /// Runs the builtin whose frame is ready. The result is as for `run_step`.
@@ -155,6 +177,10 @@ pub extern "C" fn strings_are_equal(left: Lent<Str>, right: Lent<Str>) -> usize 
     spoor_vm::operations::strings_equal(&left, &right).into()
 }
 
+pub extern "C" fn compare_strings(left: Lent<Str>, right: Lent<Str>) -> i64 {
+    spoor_vm::operations::compare_strings(&left, &right) as i64
+}
+
 /// These give a position that is past the end, or a hole, for a key that is missing.
 pub extern "C" fn find_int(array: Lent<Array>, key: i64) -> usize {
     array.locate(KeyRef::Int(key))
@@ -200,7 +226,21 @@ pub extern "C" fn next_position(array: Lent<Array>, from: usize) -> usize {
 
 /// Posts the next element of a loop by reference and its key, and returns the position after it, or zero.
 pub extern "C" fn share_next(variable: Lent<Reference>, position: usize) -> usize {
-    let next = variable.modify(|value| value.as_array_mut()?.share_next(position));
+    post_round(variable.modify(|value| value.as_array_mut()?.share_next(position)))
+}
+
+/// The same for a loop by value in a function, over an object whose class has no hooks.
+pub extern "C" fn next_property(
+    vm: &mut Vm,
+    object: Lent<Object>,
+    position: usize,
+    function: &'static Function,
+) -> usize {
+    post_round(vm.next_property(&object, position, function.accessor(), false).ok().flatten())
+}
+
+#[inline(always)]
+fn post_round(next: Option<(usize, Value, impl Into<Value>)>) -> usize {
     next.map_or(0, |(position, key, element)| {
         MAILBOX.result.set(Raw::new(element));
         MAILBOX.arguments[0].set(Raw::new(key));

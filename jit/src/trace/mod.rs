@@ -225,7 +225,7 @@ impl Jit for Tracer {
     fn record(&self, vm: &mut Vm) -> Result<Ip> {
         let (frame, ip) = (vm.machine.current_frame(), vm.machine.ip);
         self.state.borrow_mut().budget.spend_on_recording();
-        record::before(&mut self.state.borrow_mut().observations, frame, ip);
+        record::before(&mut self.state.borrow_mut().observations, vm, frame, ip);
         let next = step(vm)?;
         record::after(&mut self.state.borrow_mut().observations, vm, frame, ip, next);
         Ok(next)

@@ -1,6 +1,6 @@
 //! Noting what an instruction meets, just before and after its step.
 
-use spoor_vm::bytecode::{Action, CALLEE_SLOT, ClassSource, Op, Opcode, Operand};
+use spoor_vm::bytecode::{Action, CALLEE_SLOT, CONTEXT_SLOT, ClassSource, Op, Opcode, Operand};
 use spoor_vm::interp::Field::{self, A, B, C, Dest};
 use spoor_vm::interp::{Frame, Generator, Ip, generator};
 use spoor_vm::value::array::Kind;
@@ -128,14 +128,14 @@ impl Facts {
     }
 }
 
-pub fn before(observations: &mut Observations, frame: Frame, ip: Ip) {
+pub fn before(observations: &mut Observations, vm: &Vm, frame: Frame, ip: Ip) {
     observations.count_run(ip);
     let Some(op) = op_at(frame, ip) else { return };
     let is_path = op.opcode == Opcode::Path;
     if is_path {
         walk_path(observations, frame, ip, op)
     } else {
-        note_operands(observations, frame, ip, op)
+        note_operands(observations, vm, frame, ip, op)
     }
     let facts = &observations.of(if is_path { ip.next() } else { ip }).facts;
     let (function, generator) = (frame.function(), facts.resumptions.last().map(|&(generator, _)| generator));
@@ -145,7 +145,7 @@ pub fn before(observations: &mut Observations, frame: Frame, ip: Ip) {
     }
 }
 
-fn note_operands(observations: &mut Observations, frame: Frame, ip: Ip, op: &Op) {
+fn note_operands(observations: &mut Observations, vm: &Vm, frame: Frame, ip: Ip, op: &Op) {
     update(observations, ip, ip, |facts| {
         if let Operand::Local(slot) = op.dest {
             facts.note(Dest, frame.get(slot));
@@ -153,7 +153,7 @@ fn note_operands(observations: &mut Observations, frame: Frame, ip: Ip, op: &Op)
         if let (Opcode::Call(_) | Opcode::CallWithArray(_) | Opcode::MakeCallable, Some(base)) =
             (op.opcode, op.a.slot())
         {
-            return note_call(facts, frame, op, base);
+            return note_call(vm, facts, frame, op, base);
         } else if matches!(op.opcode, Opcode::NewList | Opcode::NewRecord) {
             return op.consumed().for_each(|slot| facts.result |= frame.tag(slot));
         }
@@ -169,13 +169,16 @@ fn watch_if_small(observations: &mut Observations, function: &'static Function) 
     }
 }
 
-fn note_call(facts: &mut Facts, frame: Frame, op: &Op, base: u32) {
+fn note_call(vm: &Vm, facts: &mut Facts, frame: Frame, op: &Op, base: u32) {
     let callee = if op.b == Operand::None { frame.get(base + CALLEE_SLOT) } else { stored(frame, op.b) };
     facts.operands[A as usize] |= callee.tag();
+    if callee.as_string().is_some() {
+        facts.note_class(&frame.get(base + CONTEXT_SLOT));
+    }
     if let Some(function) = (Callable { callee, context: Value::UNDEFINED }).target() {
         note_alternative(&mut facts.callees, function);
         if let Some(twin) = function.prototype.twin().filter(|_| matches!(op.opcode, Opcode::Call(_))) {
-            match twin.callback_in(frame.inner(base), op.number) {
+            match twin.callback_in(vm, frame.inner(base), op.number) {
                 Some(callback) => note_alternative(&mut facts.callbacks, callback),
                 None => facts.events |= Events::UNUSUAL,
             }
@@ -224,6 +227,9 @@ fn note_inputs(facts: &mut Facts, frame: Frame, ip: Ip, op: &Op, a: &Value, b: &
             facts.events |=
                 if a.as_array().is_some_and(Array::is_plain_list) { Events::empty() } else { Events::UNUSUAL };
         }
+        Opcode::PrepareValue => {
+            facts.note_class(&a.as_array().and_then(|pair| pair.get(0)).unwrap_or_else(|| a.clone()))
+        }
         Opcode::Act(_) => _ = facts.note(Dest, stored(frame, op.a)),
         Opcode::ClassConstant(ClassSource::Static)
         | Opcode::PrepareStatic(ClassSource::Static)
@@ -260,7 +266,10 @@ fn walk_path(observations: &mut Observations, frame: Frame, head: Ip, op: &Op) {
                     static_value(frame, ip, &key)
                 }
                 (_, Some(array)) if step.a == Operand::None => facts.note_element(array, usize::MAX),
-                _ => facts.note_keyed(&container, &key),
+                _ => {
+                    facts.note_class(&container);
+                    facts.note_keyed(&container, &key)
+                }
             };
             let assigns = ip.next() == last && action.opcode == Opcode::Act(Action::Assign);
             let is_fixed = |object: &&spoor_vm::Object| {
@@ -302,7 +311,14 @@ pub fn after(observations: &mut Observations, vm: &Vm, frame: Frame, ip: Ip, nex
     let Some(slot) = op.dest.slot().filter(|_| op.opcode.has_result(jumped)) else { return };
     update(observations, ip, ip, |facts| match op.opcode {
         Opcode::PassVariable if frame.get(slot).as_reference().is_some() => facts.events |= Events::REFERENCE,
-        Opcode::PrepareValue => facts.result |= frame.tag(slot + 1),
+        Opcode::PrepareValue => {
+            facts.result |= frame.tag(slot + 1);
+            frame
+                .get(slot)
+                .as_function()
+                .into_iter()
+                .for_each(|function| note_alternative(&mut facts.callees, function));
+        }
         // The callees stand in the order of their classes.
         Opcode::PrepareMethod if facts.callees.len() < facts.classes.len() => {
             let function =

@@ -60,7 +60,7 @@ fn matches(vm: &mut Vm, needle: &Value, value: &Value, strict: bool) -> Result<b
     if strict { vm.identical(needle, value) } else { vm.equal(needle, value) }
 }
 
-#[builtin(leaf)]
+#[builtin(leaf, intrinsic = InArray)]
 fn in_array(vm: &mut Vm, needle: &Value, haystack: &Array, #[default(false)] strict: bool) -> Result<bool> {
     Ok(find(vm, haystack, needle, strict, 0)?.is_some())
 }

@@ -176,6 +176,9 @@ pub enum Intrinsic {
     GetClass,
     GetType,
     ArrayKeyExists,
+    InArray,
+    /// Any test of a string that depends on nothing else.
+    CharacterClass,
     ArrayPop,
     Clone,
     ArgumentCount,

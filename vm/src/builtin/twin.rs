@@ -1,5 +1,5 @@
 //! A loop in Rust hides its callback from the JIT. So a builtin that has one may also have a twin in embedded PHP, as a
-//! guarded fast path for its commonest use: an array, and a closure of the program's.
+//! guarded fast path for its commonest use: an array, and a closure or the name of a function of the program's.
 //!
 //! Each callback gets a copy of the twin and of its helpers, so the call in it has one callee, and is inlined.
 
@@ -7,8 +7,9 @@ use foldhash::HashMap;
 
 use crate::bytecode::FIRST_LOCAL;
 use crate::interp::Frame;
+use crate::symbols::lowercase;
 use crate::unloading::Survey;
-use crate::{Array, Body, Callable, Function, FunctionFlags, Passing, Prototype, Str, Value, Vm};
+use crate::{Array, Body, Callable, ClassFlags, Function, FunctionFlags, Passing, Prototype, Str, View, Vm};
 
 pub struct Twin {
     /// A file that declares a function with the builtin's name, and any helpers of that.
@@ -59,21 +60,26 @@ impl Twin {
     }
 
     /// The callback's function, if the arguments in a frame are such as the twin takes.
-    pub fn callback_in(&self, frame: Frame, arguments: u32) -> Option<&'static Function> {
+    pub fn callback_in(&self, vm: &Vm, frame: Frame, arguments: u32) -> Option<&'static Function> {
         self.takes_count(arguments).then_some(())?;
         let callee = frame.get(FIRST_LOCAL + self.callback);
-        callee.as_object().filter(|object| object.class().is(crate::ClassFlags::CLOSURE))?;
-        let callback =
-            Callable { callee, context: Value::UNDEFINED }.target().filter(|callback| self.takes_callback(callback))?;
+        let callback = match callee.view() {
+            View::Object(object) if object.class().is(ClassFlags::CLOSURE) => Callable::closure(object).target(),
+            View::String(name) => {
+                vm.symbols.functions.get(&*lowercase(name)).copied().filter(|function| function.name == *name)
+            }
+            _ => None,
+        };
+        let callback = callback.filter(|callback| self.takes_callback(callback))?;
         let array = frame.get(FIRST_LOCAL + self.array).into_dereferenced();
         array.as_array().filter(|array| self.takes_array(array)).map(|_| callback)
     }
 
     /// The same, if the twin is also worth its warming up.
-    pub(crate) fn hot_callback_in(&self, frame: Frame, arguments: u32) -> Option<&'static Function> {
+    pub(crate) fn hot_callback_in(&self, vm: &Vm, frame: Frame, arguments: u32) -> Option<&'static Function> {
         let length = || frame.get(FIRST_LOCAL + self.array).into_dereferenced().as_array().map_or(0, Array::len);
         let is_hot = |callback: &&Function| callback.runtime.compiled.get() != 0 || length() >= self.fewest_when_cold;
-        self.callback_in(frame, arguments).filter(is_hot)
+        self.callback_in(vm, frame, arguments).filter(is_hot)
     }
 }
 

@@ -115,6 +115,14 @@ impl Activation<'_> {
         walk(Some(self.frame), self.ip).take_while(is_of_container).any(is_by_operator)
     }
 
+    /// Whether the engine is stepping through a generator, which PHP does with no call.
+    pub(crate) fn is_generator_step(self) -> bool {
+        let function = self.function();
+        function.scope.is_some_and(|class| class.is(crate::ClassFlags::GENERATOR))
+            && function.prototype.parameters.is_empty()
+            && self.frame.link().return_to == super::frame::TO_HOST
+    }
+
     /// The kind of inclusion that this frame is running right now, if it is.
     pub fn including(self) -> Option<IncludeKind> {
         if let Opcode::Include(kind) = self.ip.opcode { Some(kind) } else { None }

@@ -33,7 +33,7 @@ pub use instruction::{Field, Ip};
 pub use runtime::Runtime;
 pub use sampling::Sampler;
 pub use stack::{SPARE_SLOTS, Stack};
-pub use steps::{finish_operator, iterator_position, run_builtin, step};
+pub use steps::{BY_REFERENCE, UNSILENCED, finish_operator, iterator_position, run_builtin, step};
 pub use variables::Variables;
 
 use crate::unloading::Survey;

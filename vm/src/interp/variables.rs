@@ -73,8 +73,11 @@ impl Vm {
     }
 
     fn home_from(&self, frame: Option<Frame>, name: &Str) -> Home {
-        let (mut frames, rest) = self.sharing(frame);
-        frames.find_map(|frame| Some(Home::Slot(frame, frame.code()?.local_slot(name)?))).unwrap_or(rest)
+        let in_slot = |frame: Frame| Some(Home::Slot(frame, frame.code()?.local_slot(name)?));
+        frame.and_then(in_slot).unwrap_or_else(|| {
+            let (frames, rest) = self.sharing(frame);
+            frames.skip(1).find_map(in_slot).unwrap_or(rest)
+        })
     }
 
     pub(super) fn home(&self, variables: Variables, name: &Str) -> Home {
@@ -110,7 +113,11 @@ impl Vm {
             let position = table.position(key);
             let mut value = position.map_or(Value::UNDEFINED, |position| table.replace_at(position, Value::NULL));
             let outcome = change(&mut value);
-            _ = if value.is_undefined() { table.remove(key) } else { table.insert(key, value) };
+            _ = match position {
+                _ if value.is_undefined() => table.remove(key),
+                Some(position) => Some(table.replace_at(position, value)),
+                None => table.insert(key, value),
+            };
             outcome
         })
     }

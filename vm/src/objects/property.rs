@@ -199,9 +199,14 @@ impl Vm {
             Route::Slot(property, slot) => self.write_slot(object, property, slot, value, accessor),
             Route::Denied(property) => self.deny_property(object.class(), property),
             Route::Dynamic | Route::Hooks(_) => {
-                self.admit_dynamic_property(object, name)?;
-                object.set_dynamic_property(name, value.clone());
-                Ok(value)
+                let admitted = self.admit_dynamic_property(object, name);
+                // A handler that throws on the deprecation does not stop the write.
+                if admitted.is_ok()
+                    || !(self.is_speculating() || object.class().is(ClassFlags::FORBIDS_DYNAMIC_PROPERTIES))
+                {
+                    object.set_dynamic_property(name, value.clone());
+                }
+                admitted.map(|()| value)
             }
         }
     }

@@ -214,7 +214,9 @@ pub(super) fn is_transparent(frame: Activation<'_>) -> bool {
         _ if frame.is_element_handler() => true,
         Some([_enter, only, _return]) => function.is(FunctionFlags::INITIALIZER) && only.opcode == Opcode::Constant,
         Some(_) => false,
-        None => (is_trampoline(function) && frame.closure().is_none()) || frame.is_operator(),
+        None => {
+            (is_trampoline(function) && frame.closure().is_none()) || frame.is_operator() || frame.is_generator_step()
+        }
     }
 }
 

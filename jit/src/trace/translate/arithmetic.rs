@@ -9,6 +9,7 @@ use super::slots::Owner;
 use super::values::Tagged;
 use super::{Done, Translator};
 use crate::ir::{Aliases, Condition, FloatOp, IntOp, NodeId, Odds, Op, Type, UnaryOp};
+use crate::osr::Blueprint;
 use crate::trace::helpers;
 
 pub fn is_number(value: Tagged) -> bool {
@@ -19,10 +20,50 @@ impl Translator<'_> {
     pub(super) fn binary(&mut self, op: BinaryOp) -> Done {
         if op == BinaryOp::Concat {
             return self.concatenate();
+        } else if op == BinaryOp::Spaceship
+            && let Some(pairs) = self.sunk_pairs()
+        {
+            let order = self.first_order(&pairs);
+            return self.finish_scalar(Tag::Int, order);
         }
         let (left, right) = (self.input(A)?.value, self.input(B)?.value);
         let result = self.compute(self.index(), op, left, right, self.facts().result)?;
         self.finish(result, Owner::Itself)
+    }
+
+    /// The elements of two sunk lists of one length, as in `[$a->x, $a->y] <=> [$b->x, $b->y]`, if each pair is alike.
+    fn sunk_pairs(&self) -> Option<Vec<(Tagged, Tagged)>> {
+        let list =
+            |operand| self.state.sunk_in(self.slot_of(operand)?).filter(|sunk| sunk.blueprint == Blueprint::List);
+        let (left, right) = (list(self.op().a)?, list(self.op().b)?);
+        let are_alike = |&(left, right): &(Tagged, Tagged)| {
+            (is_number(left) && is_number(right)) || (left.is(Tag::String) && right.is(Tag::String))
+        };
+        let pairs = left.is_like(right).then(|| std::iter::zip(&left.fields, &right.fields))?;
+        pairs.map(|(left, right)| left.value().zip(right.value()).filter(are_alike)).collect()
+    }
+
+    /// The order of the first pair that is not equal.
+    fn first_order(&mut self, pairs: &[(Tagged, Tagged)]) -> NodeId {
+        let Some((&(left, right), others)) = pairs.split_first() else { return self.int(0) };
+        let order = self.order(left, right);
+        self.choose(order, Odds::Even, |_| [order], |translator| [translator.first_order(others)])[0]
+    }
+
+    /// `<=>` of two numbers or two strings.
+    fn order(&mut self, left: Tagged, right: Tagged) -> NodeId {
+        if left.is(Tag::String) {
+            return helper!(self, compare_strings(left.payload, right.payload), Aliases::NONE);
+        } else if left.is(Tag::Int) && right.is(Tag::Int) {
+            let is_above = self.builder.compare(Condition::Less, right.payload, left.payload);
+            let is_below = self.builder.compare(Condition::Less, left.payload, right.payload);
+            return self.builder.binary(IntOp::Subtract, is_above, is_below);
+        }
+        // What is unordered counts as greater.
+        let [is_below, is_at_most] =
+            [Condition::Less, Condition::LessOrEqual].map(|condition| self.compare_numbers(condition, left, right));
+        let (one, sum) = (self.int(1), self.builder.binary(IntOp::Add, is_below, is_at_most));
+        self.builder.binary(IntOp::Subtract, one, sum)
     }
 
     /// The result of an operator, with a count of its own. `seen` are those that it has had.
@@ -35,6 +76,11 @@ impl Translator<'_> {
         seen: TagSet,
     ) -> Option<Tagged> {
         use BinaryOp::*;
+        let is_arithmetic = matches!(op, Add | Subtract | Multiply);
+        let [left, right] = [left, right].map(|value| match value.payload_if(Tag::Bool) {
+            Some(bit) if is_arithmetic => self.tagged(Tag::Int, bit),
+            _ => value,
+        });
         let (are_ints, are_numbers) = (left.is(Tag::Int) && right.is(Tag::Int), is_number(left) && is_number(right));
         let overflows = are_ints
             && seen.has(Tag::Float)
@@ -61,18 +107,8 @@ impl Translator<'_> {
             Power if are_numbers && (left.is(Tag::Float) || right.is(Tag::Float)) => {
                 Some(self.float_power(left, right))
             }
-            Spaceship if are_ints => {
-                let is_above = self.builder.compare(Condition::Less, right.payload, left.payload);
-                let is_below = self.builder.compare(Condition::Less, left.payload, right.payload);
-                let order = self.builder.binary(IntOp::Subtract, is_above, is_below);
-                Some(self.tagged(Tag::Int, order))
-            }
-            Spaceship if are_numbers => {
-                // What is unordered counts as greater.
-                let [is_below, is_at_most] = [Condition::Less, Condition::LessOrEqual]
-                    .map(|condition| self.compare_numbers(condition, left, right));
-                let (one, sum) = (self.int(1), self.builder.binary(IntOp::Add, is_below, is_at_most));
-                let order = self.builder.binary(IntOp::Subtract, one, sum);
+            Spaceship if are_numbers || (left.is(Tag::String) && right.is(Tag::String)) => {
+                let order = self.order(left, right);
                 Some(self.tagged(Tag::Int, order))
             }
             Spaceship | Modulo | ShiftLeft | ShiftRight => self.operate(index, &[left, right], Tag::Int.into()),

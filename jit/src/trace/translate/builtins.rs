@@ -68,11 +68,11 @@ impl Translator<'_> {
         self.call_without_frame(builtin, &arguments)
     }
 
-    fn call_without_frame(&mut self, builtin: &'static Builtin, arguments: &[Tagged]) -> Done {
+    pub(super) fn call_without_frame(&mut self, builtin: &'static Builtin, arguments: &[Tagged]) -> Done {
         let intrinsic = builtin.intrinsic.filter(|_| Pass::Intrinsics.is_on());
         if !Pass::Builtins.is_on() {
             return None;
-        } else if let Some(result) = intrinsic.and_then(|intrinsic| self.expand(intrinsic, arguments)) {
+        } else if let Some(result) = intrinsic.and_then(|intrinsic| self.expand(builtin, intrinsic, arguments)) {
             return self.finish(result, Owner::Constant);
         } else if builtin.intrinsic == Some(Intrinsic::Count)
             && arguments.iter().any(|argument| argument.may_be(Tag::Object))
@@ -104,7 +104,7 @@ impl Translator<'_> {
     }
 
     /// A result that needs no count.
-    fn expand(&mut self, intrinsic: Intrinsic, arguments: &[Tagged]) -> Option<Tagged> {
+    fn expand(&mut self, builtin: &Builtin, intrinsic: Intrinsic, arguments: &[Tagged]) -> Option<Tagged> {
         use Intrinsic::*;
         let (tag, payload) = match (intrinsic, arguments) {
             (Count, &[array]) => (Tag::Int, self.element_count(array.payload_if(Tag::Array)?)),
@@ -138,6 +138,10 @@ impl Translator<'_> {
             }
             (ArrayKeyExists, &[key, array]) if key.tags.is_within(TagSet::of(&[Tag::Int, Tag::String])) => {
                 (Tag::Bool, helper!(self, has_key(array.payload_if(Tag::Array)?, key.payload, key.tag), Aliases::NONE))
+            }
+            (CharacterClass, &[text]) => (Tag::Bool, self.is_of_class(builtin, text)?),
+            (InArray, &[needle, haystack, ref strict @ ..]) => {
+                (Tag::Bool, self.is_in_literal(needle, haystack, strict)?)
             }
             (IsScalar, &[value]) => (Tag::Bool, self.has_tag(value, TagSet::NUMBER | Tag::Bool | Tag::String)),
             (GetClass, &[object]) => {

@@ -57,10 +57,12 @@ impl Translator<'_> {
             return self.prepared_function(method, receiver.value, receiver.lender);
         }
         let receiver = self.input(A)?;
-        if let (&[class], [], Some(object)) =
+        if self.op().b.slot().is_some() {
+            return self.prepare_computed_method(receiver);
+        } else if let (&[class], [], Some(object)) =
             (facts.classes.as_slice(), facts.callees.as_slice(), receiver.value.payload_if(Tag::Object))
         {
-            return self.prepare_static_through(object, class);
+            return self.prepare_static_through(object, class).or_else(|| self.prepare_overloaded(receiver, class));
         }
         let object = receiver
             .value
@@ -128,7 +130,8 @@ impl Translator<'_> {
     fn wants_reference(&mut self, callee_field: Field, callee: Operand, position: Operand) -> Option<NodeId> {
         let position = self.frame().code.constant(position)?.as_int().filter(|&position| position < 63)?;
         let slot = self.slot_of(callee)?;
-        if self.state.slot(slot).tags() == Tag::Null.into() {
+        // No constructor, or `__call`.
+        if self.state.slot(slot).tags().is_within(TagSet::of(&[Tag::Null, Tag::String])) {
             return Some(self.int(0));
         }
         let function = self.callee_function(slot, self.facts().operands[callee_field as usize])?;
@@ -171,6 +174,8 @@ impl Translator<'_> {
             return self.call_function(function, base);
         } else if self.state.slot(base + CALLEE_SLOT).tags() == Tag::Null.into() {
             return self.finish_without_result();
+        } else if self.state.slot(base + CALLEE_SLOT).tags() == Tag::String.into() {
+            return self.call_overloaded(base);
         }
         let function = self.callee_function(base + CALLEE_SLOT, facts.operands[A as usize])?;
         match self.known_function(function) {
@@ -223,7 +228,10 @@ impl Translator<'_> {
         if function.is(FunctionFlags::DEPRECATED | FunctionFlags::NO_DISCARD) {
             return None;
         } else if let Opcode::CallWithArray(_) = op.opcode {
-            return function.code().and_then(|_| self.call_user_function(function, base));
+            return match function.prototype.body {
+                Body::Native(builtin) => self.call_leaf_with_array(function, builtin, base),
+                _ => function.code().and_then(|_| self.call_user_function(function, base)),
+            };
         }
         for (_, slot) in arguments
             .clone()
@@ -250,6 +258,10 @@ impl Translator<'_> {
 
     pub(super) fn call_user_function(&mut self, function: &'static Function, base: Slot) -> Done {
         let count = self.lay_out_arguments(Some(function), base)?;
+        self.call_laid_out(function, base, count)
+    }
+
+    pub(super) fn call_laid_out(&mut self, function: &'static Function, base: Slot, count: u32) -> Done {
         if self.is_worth_inlining(function, base, count) {
             self.inline(function, base, count, FrameKind::Call)?;
             return self.proceed();

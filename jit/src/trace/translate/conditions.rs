@@ -60,10 +60,13 @@ impl Translator<'_> {
             Less | Greater => (Condition::Less, op == Greater),
             _ => (Condition::LessOrEqual, op == GreaterOrEqual),
         };
-        match swaps {
-            _ if !is_number(left) || !is_number(right) => self.compare_slowly(left, right),
-            true => Some(self.compare_numbers(condition, right, left)),
-            false => Some(self.compare_numbers(condition, left, right)),
+        let (lesser, greater) = if swaps { (right, left) } else { (left, right) };
+        if is_number(left) && is_number(right) {
+            Some(self.compare_numbers(condition, lesser, greater))
+        } else if left.is(Tag::String) && right.is(Tag::String) {
+            Some(self.compare_strings(condition, lesser.payload, greater.payload))
+        } else {
+            self.compare_slowly(left, right)
         }
     }
 

@@ -306,17 +306,6 @@ impl Translator<'_> {
         self.go_to(next);
     }
 
-    /// The key of a loop over a generator is moved out of its slot.
-    pub(super) fn generator_key(&mut self, first: Slot) -> Done {
-        let key = self.read_slot(first + 2, super::values::expected(TagSet::MIXED, self.facts().result));
-        self.hold(RESULT, key, self.lender(first + 2));
-        self.drop_slot(first + 2);
-        let null = self.bare(Tag::Null);
-        self.hold(first + 2, null, Owner::Constant);
-        self.store_result(self.index());
-        self.proceed()
-    }
-
     /// The step of an inlined generator's `return` has popped its frame, and moved the loop on.
     pub(super) fn end_generator(&mut self) {
         let (base, caller) = (self.frame().base, &self.frames[self.frames.len() - 2]);

@@ -1,14 +1,15 @@
-//! `foreach` over an array.
+//! `foreach` over an array, or over the properties of an object.
 
 use spoor_vm::bytecode::Slot;
+use spoor_vm::interp::BY_REFERENCE;
 use spoor_vm::interp::Field::A;
 use spoor_vm::value::array::Kind;
 use spoor_vm::value::string::STRING_HASH_BIT;
-use spoor_vm::{Tag, TagSet};
+use spoor_vm::{Class, ClassFlags, Tag, TagSet};
 
 use super::elements::Storage;
 use super::memory::*;
-use super::operands::Input;
+use super::operands::{Input, LEAF};
 use super::slots::{Owner, RESULT};
 use super::values::{Tagged, expected};
 use super::{Done, Translator};
@@ -19,9 +20,12 @@ const KEY_TAGS: TagSet = TagSet::of(&[Tag::Int, Tag::String]);
 
 impl Translator<'_> {
     pub(super) fn start_iteration(&mut self, by_reference: bool) -> Done {
-        let (mut subject, first) =
-            (self.input(A).filter(|subject| subject.value.is(Tag::Array))?, self.slot_of(self.op().dest)?);
-        if by_reference {
+        let (mut subject, first) = (self.input(A)?, self.slot_of(self.op().dest)?);
+        if !subject.value.is(Tag::Array) {
+            let (object, class) =
+                subject.value.payload_if(Tag::Object).zip(self.listed_class()).filter(|_| !by_reference)?;
+            self.guard_class(object, class);
+        } else if by_reference {
             let slot = self.slot_of(self.op().a)?;
             subject = Input {
                 value: Some(self.slot_value(slot)).filter(|stored| stored.is(Tag::Reference))?,
@@ -35,6 +39,57 @@ impl Translator<'_> {
         self.hold(first + 1, start, Owner::Constant);
         self.hold(first + 2, null, Owner::Constant);
         self.proceed()
+    }
+
+    /// The one class that the current op's loop has met, if that goes through the properties, and none has a hook.
+    fn listed_class(&self) -> Option<&'static Class> {
+        let &[class] = self.facts().classes.as_slice() else { return None };
+        (!class.is(ClassFlags::TRAVERSABLE | ClassFlags::HAS_HOOKS)).then_some(class)
+    }
+
+    /// The object of such a loop.
+    fn listed_object(&mut self, first: Slot) -> Option<NodeId> {
+        let (class, seen) = (self.listed_class()?, self.facts().operands[A as usize]);
+        (seen & self.state.slot(first).tags() == Tag::Object.into()).then_some(())?;
+        let object = self.read_slot(first, Tag::Object.into()).payload;
+        self.guard_class(object, class);
+        Some(object)
+    }
+
+    fn iterate_properties(&mut self, object: NodeId, first: Slot, when: bool) -> Done {
+        let (index, position) = (self.index(), self.read_slot(first + 1, Tag::Int.into()).payload);
+        let is_by_value = self.builder.compare_with(Condition::Below, position, BY_REFERENCE as i64);
+        self.guard(is_by_value);
+        self.read_slot(first + 2, KEY_TAGS | Tag::Null);
+        let function = self.pointer(self.frame().function);
+        let next = helper!(self, next_property(self.vm_pointer(), object, position, function), ARRAYS.and(LEAF));
+        self.finish_round(first, when, next, |translator| {
+            let [value, key] = translator.posted_round(TagSet::MIXED);
+            translator.hold(first + 2, key, Owner::Itself);
+            translator.hold(RESULT, value, Owner::Itself);
+            translator.store_result(index);
+        })
+    }
+
+    /// Goes on to the next position unless that is zero. `take` must fill the slot of the key.
+    fn finish_round(&mut self, first: Slot, when: bool, next: NodeId, take: impl Fn(&mut Self)) -> Done {
+        let jumps = self.builder.compare_with(if when { Condition::NotEqual } else { Condition::Equal }, next, 0);
+        self.branch_with(jumps, |translator, jumped| {
+            if jumped == when {
+                let next = translator.tagged(Tag::Int, next);
+                translator.hold(first + 1, next, Owner::Constant);
+                translator.drop_slot(first + 2);
+                take(translator);
+            }
+        })
+    }
+
+    /// The element and the key that a helper has left in the mailbox.
+    fn posted_round(&mut self, element: TagSet) -> [Tagged; 2] {
+        [(0, element), (1, KEY_TAGS)].map(|(index, tags)| {
+            let cell = self.mailbox_cell(index);
+            self.load_value(cell, tags, tags)
+        })
     }
 
     /// The array and the position of the current op's iteration.
@@ -58,6 +113,8 @@ impl Translator<'_> {
         let (index, facts, first) = (self.index(), self.facts(), self.slot_of(self.op().a)?);
         if let Some(generator) = self.generator_subject(first) {
             return self.iterate_generator(generator, first, when);
+        } else if let Some(object) = self.listed_object(first) {
+            return self.iterate_properties(object, first, when);
         } else if facts.operands[A as usize] == Tag::Array.into()
             && self.expects_reference(first, facts.references[A as usize])?
         {
@@ -94,17 +151,10 @@ impl Translator<'_> {
         self.read_slot(first + 2, KEY_TAGS | Tag::Null);
         self.call_in_loans(Owner::Heap, TagSet::COUNTED);
         let [next, element, key, key_tag] = self.share_next(variable, array, position);
-        let jumps = self.builder.compare_with(if when { Condition::NotEqual } else { Condition::Equal }, next, 0);
-        self.branch_with(jumps, |translator, jumped| {
-            if jumped != when {
-                return;
-            }
-            let (next, element) = (translator.tagged(Tag::Int, next), translator.tagged(Tag::Reference, element));
-            let key = Tagged { payload: key, tag: key_tag, tags: KEY_TAGS };
-            translator.drop_slot(first + 2);
-            for (slot, value) in [(first + 1, next), (first + 2, key), (dest, element)] {
-                translator.hold(slot, value, Owner::Itself);
-            }
+        self.finish_round(first, when, next, |translator| {
+            let element = translator.tagged(Tag::Reference, element);
+            translator.hold(first + 2, Tagged { payload: key, tag: key_tag, tags: KEY_TAGS }, Owner::Itself);
+            translator.hold(dest, element, Owner::Itself);
         })
     }
 
@@ -134,10 +184,7 @@ impl Translator<'_> {
         let call = |translator: &mut Self| {
             let writes = ARRAYS.and(Aliases::of(&[REFERENCES, COUNTS, MAILBOX]));
             let next = helper!(translator, share_next(variable, position), writes);
-            let [element, key] = [0, 1].map(|index| {
-                let cell = translator.mailbox_cell(index);
-                translator.load_value(cell, TagSet::ALL, TagSet::ALL)
-            });
+            let [element, key] = translator.posted_round(Tag::Reference.into());
             [next, element.payload, key.payload, key.tag]
         };
         self.choose_if_all(&conditions, inline, call)
@@ -179,12 +226,11 @@ impl Translator<'_> {
 
     pub(super) fn iteration_key(&mut self) -> Done {
         let (facts, first) = (self.facts(), self.slot_of(self.op().a)?);
-        if self.generator_subject(first).is_some() {
-            return self.generator_key(first);
+        if self.generator_subject(first).or_else(|| self.listed_object(first)).is_some() {
+            return self.take_key(first);
         } else if self.expects_reference(first, facts.references[A as usize])? {
             self.read_slot(first, Tag::Reference.into());
-            let key = self.read_slot(first + 2, expected(KEY_TAGS, facts.result));
-            return self.finish(key, self.lender(first + 2));
+            return self.take_key(first);
         }
         let (array, next) = self.iteration()?;
         let position = self.builder.binary_with(IntOp::Add, next, -1);
@@ -193,5 +239,16 @@ impl Translator<'_> {
             translator.narrow(key, expected(key.tags, facts.result))
         });
         self.finish(key, Owner::Heap)
+    }
+
+    /// Moves the key out of the loop's own slot for it.
+    fn take_key(&mut self, first: Slot) -> Done {
+        let key = self.read_slot(first + 2, expected(TagSet::MIXED, self.facts().result));
+        self.hold(RESULT, key, self.lender(first + 2));
+        self.drop_slot(first + 2);
+        let null = self.bare(Tag::Null);
+        self.hold(first + 2, null, Owner::Constant);
+        self.store_result(self.index());
+        self.proceed()
     }
 }

@@ -10,6 +10,7 @@ mod arithmetic;
 mod arrays;
 mod branching;
 mod builtins;
+mod callables;
 mod calls;
 mod classes;
 mod cloning;
@@ -23,6 +24,7 @@ mod frames;
 mod generators;
 mod iteration;
 mod loops;
+mod membership;
 mod memory;
 mod merges;
 
@@ -30,6 +32,7 @@ mod operands;
 mod operators;
 mod paths;
 mod properties;
+mod silence;
 mod sinking;
 mod slots;
 mod splitting;
@@ -170,7 +173,8 @@ struct Translator<'a> {
     must_restart: bool,
     /// Those whose addresses are constants in the graph.
     functions: foldhash::HashMap<i64, &'static Function>,
-    literals: foldhash::HashMap<NodeId, spoor_vm::Str>,
+    /// The strings and arrays that are constants there.
+    literals: foldhash::HashMap<NodeId, spoor_vm::Value>,
     /// The class that `static` means on this way through the current op.
     assumed_class: Option<&'static spoor_vm::Class>,
     /// Whether reading a slot leaves a sunk value as it is.
@@ -288,6 +292,8 @@ impl<'a> Translator<'a> {
             Opcode::ClassName(source) => self.class_name(source),
             Opcode::Instanceof(source) => self.is_instance(source),
             Opcode::JumpUnlessAsserting => self.jump_unless_asserting(),
+            Opcode::BeginSilence => self.begin_silence(),
+            Opcode::EndSilence => self.end_silence(),
 
             Opcode::Path => self.path(),
             Opcode::Act(action) => self.act_on_local(action),
@@ -297,7 +303,7 @@ impl<'a> Translator<'a> {
             Opcode::PrepareFunction => self.prepare_function(),
             Opcode::PrepareMethod => self.prepare_method(),
             Opcode::PrepareStatic(source) => self.prepare_static(source),
-            Opcode::PrepareValue => self.prepare_closure(),
+            Opcode::PrepareValue => self.prepare_value(),
             Opcode::New(source) => self.new_object(source),
             Opcode::PassVariable => self.pass_variable(),
             Opcode::JumpIfByValue => self.jump_if_by_value(),
@@ -333,8 +339,6 @@ impl<'a> Translator<'a> {
             | Opcode::Catch(_)
             | Opcode::Rethrow
             | Opcode::UnhandledMatch
-            | Opcode::BeginSilence
-            | Opcode::EndSilence
             | Opcode::Include(_)
             | Opcode::Declare
             | Opcode::DeclareAnonymous

@@ -1,12 +1,14 @@
 //! Writes by paths, and the actions that end them.
 
+use std::ops::Range;
+
 use spoor_vm::bytecode::{Action, BinaryOp, IncDec, Opcode, Operand};
 use spoor_vm::interp::Field::{A, B, Dest};
 use spoor_vm::value::array::Kind;
 use spoor_vm::{Fetch, PlainAccess, Tag, TagSet};
 
 use super::elements::{Storage, unboxed};
-use super::memory::{ARRAYS, COUNTS, helper};
+use super::memory::{ARRAYS, COUNTS, Cell, helper};
 use super::operands::Input;
 use super::slots::{Owner, RESULT};
 use super::strings::is_appendable;
@@ -25,13 +27,15 @@ impl Translator<'_> {
         let (first, op) = (self.index() + 1, self.op());
         let last = first + op.number;
         let (action, value) = (self.action_at(last)?, self.op_at(last).b);
-        if (first..last).any(|step| self.facts_at(step).events.contains(Events::UNUSUAL)) || action == Action::Bind {
+        let is_one_property = op.number == 1 && self.op_at(first).opcode == Opcode::PropertyStep;
+        if is_one_property && action == Action::Assign && self.assign_by_name().is_some() {
+            return Some(());
+        } else if (first..last).any(|step| self.facts_at(step).events.contains(Events::UNUSUAL))
+            || action == Action::Bind
+        {
             return None;
         }
-        if op.number == 1
-            && self.op_at(first).opcode == Opcode::PropertyStep
-            && self.act_on_sunk_property(action).is_some()
-        {
+        if is_one_property && self.act_on_sunk_property(action).is_some() {
             return Some(());
         }
         // An array that is stored in itself must be copied first, and nothing here would hold it meanwhile.
@@ -45,7 +49,7 @@ impl Translator<'_> {
         } else {
             None
         };
-        let mut variable = match self.op_at(first).opcode {
+        let variable = match self.op_at(first).opcode {
             Opcode::StaticStep(source) => self.static_variable(first, source, self.wanted_after(first, last))?,
             Opcode::VariableStep(_) => return None,
             _ => self.variable(
@@ -54,38 +58,50 @@ impl Translator<'_> {
                 self.facts_at(first).operands[B as usize],
             )?,
         };
-        for step in first..last {
-            let is_last = step + 1 == last;
-            if let (Some(stored), Some(array)) = (stored_array, variable.value.payload_if(Tag::Array)) {
-                let stored = self.bits(stored);
-                let is_same = self.builder.compare(crate::ir::Condition::Equal, stored, array);
-                self.guard_not(is_same);
-            }
-            variable = match self.op_at(step).opcode {
-                Opcode::ElementStep if is_last => return self.act_on_element(variable, step, action),
-                Opcode::ElementStep => self.inner_element(variable, step, last)?,
-                Opcode::PropertyStep if is_last => {
-                    return self.act_on_property(variable.value.payload_if(Tag::Object)?, step, action);
-                }
-                Opcode::PropertyStep => {
-                    let access = if self.op_at(step + 1).opcode == Opcode::PropertyStep {
-                        PlainAccess::Read
-                    } else {
-                        PlainAccess::Write
-                    };
-                    let (cell, _) = self
-                        .property_cell(step, A, variable.value.payload_if(Tag::Object)?, access)
-                        .filter(|(_, plain)| plain.usable)?;
-                    self.variable_in(
-                        cell,
-                        self.facts_at(step + 1).references[B as usize],
-                        self.wanted_after(step, last),
-                    )?
-                }
-                _ => variable,
-            };
+        self.follow_steps(variable, first..last, stored_array)
+    }
+
+    /// `stored_array` is the value to assign, if it could be one of the arrays on the way.
+    fn follow_steps(&mut self, variable: Variable, steps: Range<u32>, stored_array: Option<Tagged>) -> Done {
+        let Range { start: step, end: last } = steps;
+        if step == last {
+            return self.act_on_variable(last, variable, TagSet::MIXED);
         }
-        self.act_on_variable(last, variable, TagSet::MIXED)
+        if let (Some(stored), Some(array)) = (stored_array, variable.value.payload_if(Tag::Array)) {
+            let stored = self.bits(stored);
+            let is_same = self.builder.compare(crate::ir::Condition::Equal, stored, array);
+            self.guard_not(is_same);
+        }
+        let (is_last, action, rest) = (step + 1 == last, self.action_at(last)?, step + 1..last);
+        let (cell, wanted) = match self.op_at(step).opcode {
+            Opcode::ElementStep if is_last => return self.act_on_element(variable, step, action),
+            Opcode::ElementStep => self.inner_element(variable, step, last)?,
+            Opcode::PropertyStep if is_last => {
+                return self.act_on_property(variable.value.payload_if(Tag::Object)?, step, action);
+            }
+            Opcode::PropertyStep => {
+                let goes_through = self.op_at(step + 1).opcode == Opcode::PropertyStep;
+                let access = if goes_through { PlainAccess::Read } else { PlainAccess::Write };
+                let (cell, plain) = self.property_cell(step, A, variable.value.payload_if(Tag::Object)?, access)?;
+                plain.usable.then_some((cell, self.wanted_after(step, last)))?
+            }
+            _ => return self.follow_steps(variable, rest, stored_array),
+        };
+        let go_on = |translator: &mut Self, is_reference: bool| {
+            let variable = translator.variable_in(cell, is_reference, wanted);
+            translator.follow_steps(variable, rest.clone(), stored_array)
+        };
+        if let Some(is_reference) = self.facts_at(step + 1).references[B as usize].expected() {
+            return go_on(self, is_reference);
+        }
+        // Passing a property to `array_pop`, say, leaves a reference in some objects and not in others.
+        let stored = self.load_value(cell, TagSet::ALL, TagSet::ALL);
+        let way = |is_reference| {
+            move |translator: &mut Self| go_on(translator, is_reference).unwrap_or_else(|| translator.fall_back())
+        };
+        let is_reference = self.has_tag(stored, Tag::Reference);
+        self.fork(is_reference, crate::ir::Odds::Even, way(true), way(false));
+        Some(())
     }
 
     /// The tags to expect of what a step leads to.
@@ -94,7 +110,8 @@ impl Translator<'_> {
         expected(TagSet::MIXED, seen)
     }
 
-    fn inner_element(&mut self, container: Variable, step: u32, last: u32) -> Option<Variable> {
+    /// The cell of an element that a path goes through, and the tags to expect there.
+    fn inner_element(&mut self, container: Variable, step: u32, last: u32) -> Option<(Cell, TagSet)> {
         let (facts, key) = (self.facts_at(step), self.element_key(step, A)?);
         let creates = facts.events.contains(Events::MISSING);
         let may_create =
@@ -119,7 +136,13 @@ impl Translator<'_> {
             self.existing_position(array, step, key)
         };
         let cell = self.element_cell(boxed, position);
-        self.variable_in(cell, self.facts_at(step + 1).references[B as usize], self.wanted_after(step, last))
+        // What has only ever been missing has no tag on record.
+        let wanted = if creates {
+            expected(self.wanted_after(step, last), Tag::Array.into())
+        } else {
+            self.wanted_after(step, last)
+        };
+        Some((cell, wanted))
     }
 
     fn existing_position(&mut self, array: NodeId, step: u32, key: super::elements::ElementKey) -> NodeId {
@@ -284,7 +307,7 @@ impl Translator<'_> {
         if wanted.is_empty() || action == Action::Unset {
             return None;
         }
-        let variable = self.variable_in(cell, facts.references[Dest as usize], wanted)?;
+        let variable = self.variable_in(cell, facts.references[Dest as usize].expected()?, wanted);
         if variable.value.may_be(Tag::Undefined) {
             // One that has been unset is told by its payload.
             let (is_undefined, payload) = (
@@ -337,7 +360,7 @@ impl Translator<'_> {
                 if let Some(slot) = self.slot_of(self.op_at(last).b).filter(|_| frees_early) {
                     self.own(slot);
                 }
-                let input = self.assigned_value(last).filter(|input| !frees_early || input.lender != Owner::Heap)?;
+                let input = self.assigned_value(last)?;
                 let old = match key {
                     Some(key) => self.insert(array, key, facts, input.value, seen),
                     None => {

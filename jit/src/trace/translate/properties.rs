@@ -5,13 +5,14 @@ use spoor_vm::interp::Field::{self, A, B};
 use spoor_vm::interp::site_cache::PlainSlot;
 use spoor_vm::{Class, ClassFlags, Fetch, Modifiers, PlainAccess, Probe, Property, Str, Tag, TagSet, layout};
 
-use super::memory::{COUNTS, Cell, ELEMENT_PAYLOADS, ELEMENT_TAGS, ENGINE, field, helper};
-use super::slots::Owner;
+use super::memory::*;
+use super::operands::LEAF;
+use super::slots::{Owner, RESULT};
 use super::values::{Tagged, expected};
 use super::{Done, Translator};
 use crate::ir::{Alias, Aliases, IntOp, NodeId, Odds, Width};
 use crate::trace::answers::Question;
-use crate::trace::observation::{Events, MOST_ALTERNATIVES};
+use crate::trace::observation::{Events, Facts, MOST_ALTERNATIVES};
 
 impl Translator<'_> {
     /// The cell of the property that an op names, in any object that gets past the guards.
@@ -141,11 +142,54 @@ impl Translator<'_> {
         {
             return Some(());
         }
+        if self.has_computed_name() {
+            return self.read_by_name(fetch, TagSet::MIXED);
+        }
         let value = self.property_value(fetch, wanted)?;
         self.finish(value, Owner::Heap)
     }
 
+    fn has_computed_name(&self) -> bool {
+        self.op().b.slot().is_some() && !self.frame().function.is_in_constant_expression(self.ip())
+    }
+
+    fn read_by_name(&mut self, fetch: Fetch, results: TagSet) -> Done {
+        is_plain_by_name(self.facts()).then_some(())?;
+        let operands = [self.input_at(self.index(), A, fetch)?.value, self.input(B)?.value];
+        (operands[0].is(Tag::Object) && operands[1].is(Tag::String)).then_some(())?;
+        let result = self.use_property(&operands, LEAF, results);
+        self.finish(result, Owner::Itself)
+    }
+
+    /// A path of one step that assigns to a property whose name is computed, or that it adds to the object.
+    pub(super) fn assign_by_name(&mut self) -> Done {
+        let (step, last, facts) = (self.index() + 1, self.index() + 2, self.facts_at(self.index() + 1));
+        let is_sought = self.op_at(step).a.slot().is_some() || facts.events.contains(Events::UNUSUAL);
+        (is_sought && is_plain_by_name(facts)).then_some(())?;
+        let root =
+            self.variable(self.slot_of(self.op().a)?, facts.references[B as usize], facts.operands[B as usize])?;
+        let operands =
+            [root.value, self.input_at(step, A, Fetch::Read)?.value, self.input_at(last, B, Fetch::Read)?.value];
+        (operands[0].is(Tag::Object) && operands[1].is(Tag::String)).then_some(())?;
+        self.call_in_loans(Owner::Heap, TagSet::COUNTED);
+        self.state.needs_poll = true;
+        let written = ARRAYS.and(Aliases::of(&[PROPERTIES, REFERENCES])).and(LEAF);
+        let stored = self.use_property(&operands, written, TagSet::MIXED);
+        self.hold(RESULT, stored, Owner::Itself);
+        self.finish_action(last)
+    }
+
+    fn use_property(&mut self, operands: &[Tagged], writes: Aliases, results: TagSet) -> Tagged {
+        self.post(operands);
+        let (ip, function) = (self.word(self.ip().address()), self.pointer(self.frame().function));
+        helper!(self, use_property(self.vm_pointer(), ip, function), writes);
+        self.collect(results)
+    }
+
     pub(super) fn has_property(&mut self, probe: Probe) -> Done {
+        if self.has_computed_name() {
+            return self.read_by_name(Fetch::Quiet, Tag::Bool.into());
+        }
         let value = self.property_value(
             Fetch::Quiet,
             if probe == Probe::Isset { TagSet::MIXED } else { expected(TagSet::MIXED, self.facts().result) },
@@ -172,6 +216,14 @@ impl Translator<'_> {
         let is_shared = classes.iter().all(|class| property_in(class, plain).first_class == *first_class);
         self.check_type(step + 1, value, declared_type.as_ref().filter(|_| is_shared)?, Some(scope))
     }
+}
+
+/// Whether no class that a site has met runs code of its own for a property.
+fn is_plain_by_name(facts: &Facts) -> bool {
+    let is_plain = |class: &&Class| {
+        class.lacks_quietly() && class.members().magic.set.is_none() && !class.is(ClassFlags::HAS_HOOKS)
+    };
+    facts.classes.iter().all(is_plain)
 }
 
 fn property_in(class: &'static Class, plain: PlainSlot) -> &'static Property {

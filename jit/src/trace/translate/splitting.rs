@@ -51,6 +51,11 @@ impl<'a> Translator<'a> {
     /// An operand that has had a few tags, where the fast paths want one; and the first of those.
     fn undecided_tag(&self) -> Option<(Slot, Tag)> {
         let op = self.op();
+        if op.opcode == Opcode::Path {
+            // An array that the first write makes out of nothing.
+            let (slot, tags) = self.likely_tags(self.index() + 1, B, op.a)?;
+            return (tags.has(Tag::Array) && tags.single().is_none()).then_some((slot, Tag::Array));
+        }
         let operands: &[(Field, Operand)] = match op.opcode {
             Opcode::Binary(BinaryOp::Concat) => &[(A, op.a), (B, op.b)],
             Opcode::ReadElement(_) | Opcode::HasElement(_) | Opcode::ReadProperty(_) | Opcode::HasProperty(_) => {

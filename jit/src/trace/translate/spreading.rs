@@ -3,7 +3,7 @@
 
 use spoor_vm::bytecode::{CALLEE_SLOT, FIRST_LOCAL, Opcode, Slot};
 use spoor_vm::interp::Field::{B, C};
-use spoor_vm::{Function, FunctionFlags, KeyRef, Tag, TagSet, Type, layout};
+use spoor_vm::{Builtin, Function, FunctionFlags, KeyRef, Tag, TagSet, Type, layout};
 
 use super::memory::{ARRAYS, COUNTS, ENGINE, MAILBOX, field, helper};
 use super::operands::Input;
@@ -71,7 +71,8 @@ impl Translator<'_> {
 
     /// Whether the current op's callees are such that its arguments can be laid out before they are entered.
     pub(super) fn can_unpack(&self, base: Slot) -> bool {
-        let is_plain = |callee: &&Function| callee.code().is_some() && !callee.runtime.needs_care;
+        let is_plain =
+            |callee: &&Function| (callee.code().is_some() && !callee.runtime.needs_care) || callee.leaf().is_some();
         self.state.slot(base + CALLEE_SLOT).tags() != Tag::Null.into()
             && self.facts().callees.iter().all(is_plain)
             && (self.state.sunk_in(base + FIRST_LOCAL).is_some() || self.row_length().is_some())
@@ -96,6 +97,17 @@ impl Translator<'_> {
         }
         self.drop_slot(DISPLACED);
         Some(arguments.len() as u32)
+    }
+
+    /// The arguments stay in their array, since the leaf may give up.
+    pub(super) fn call_leaf_with_array(&mut self, function: &Function, builtin: &'static Builtin, base: Slot) -> Done {
+        function.leaf().filter(|_| !builtin.is_method())?;
+        let fields = self.state.sunk_in(base + FIRST_LOCAL).map(|sunk| (sunk.node, sunk.field_slots()));
+        let (array, fields) = fields.filter(|(_, fields)| fields.len() < MAILBOX_VALUES)?;
+        fields.for_each(|field| self.materialize(field));
+        let arguments = self.row_of(array).or_else(|| self.place_by_name(function, array))?;
+        let values: Vec<_> = arguments.iter().map(|argument| argument.value).collect();
+        (values.len() < MAILBOX_VALUES).then(|| self.call_without_frame(builtin, &values))?
     }
 
     /// The elements of a sunk record, in the order of the parameters that they are for.

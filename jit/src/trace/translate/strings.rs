@@ -37,8 +37,12 @@ impl Translator<'_> {
         graph.with_constant(offset, IntOp::ShiftLeft).map(|(byte, _)| byte)
     }
 
+    fn literal(&self, string: NodeId) -> Option<&spoor_vm::Str> {
+        self.literals.get(&string)?.as_string()
+    }
+
     pub(super) fn string_length(&mut self, string: NodeId) -> NodeId {
-        match self.literals.get(&string).map(|literal| literal.len()) {
+        match self.literal(string).map(|literal| literal.len()) {
             Some(length) => self.word(length),
             None if self.known_byte(string).is_some() => self.int(1),
             None => {
@@ -117,7 +121,7 @@ impl Translator<'_> {
         let bytes = [self.known_byte(left), self.known_byte(right)];
         let literal = [(right, left), (left, right)]
             .into_iter()
-            .find_map(|(literal, other)| Some((self.literals.get(&literal)?.clone(), other)));
+            .find_map(|(literal, other)| Some((self.literal(literal)?.clone(), other)));
         // A string with no digit equals only itself, and two bytes are equal only if they are the same.
         let is_word = literal.as_ref().is_some_and(|(literal, _)| !literal.iter().any(u8::is_ascii_digit));
         if !is_strict && bytes.contains(&None) && !is_word {
@@ -145,6 +149,28 @@ impl Translator<'_> {
         self.choose(has_same_length, Odds::Even, compare, |translator| [translator.int(0)])[0]
     }
 
+    /// Strings of one byte are in the order of their bytes, digits or not.
+    pub(super) fn compare_strings(&mut self, condition: Condition, left: NodeId, right: NodeId) -> NodeId {
+        let is_one_byte = |string| move |translator: &mut Self| translator.is_one_byte(string);
+        let by_bytes = |translator: &mut Self| {
+            let [left, right] = [left, right].map(|string| translator.first_byte(string));
+            [translator.builder.compare(condition, left, right)]
+        };
+        let by_order = |translator: &mut Self| {
+            let order = helper!(translator, compare_strings(left, right), Aliases::NONE);
+            [translator.builder.compare_with(condition, order, 0)]
+        };
+        if self.known_byte(left).or(self.known_byte(right)).is_none() {
+            return by_order(self)[0];
+        }
+        self.choose_if_all(&[&is_one_byte(left), &is_one_byte(right)], by_bytes, by_order)[0]
+    }
+
+    pub(super) fn is_one_byte(&mut self, string: NodeId) -> NodeId {
+        let length = self.string_length(string);
+        self.builder.compare_with(Condition::Equal, length, 1)
+    }
+
     /// Appends to a string whose count is handed over, and returns the string that has it now.
     fn appended(&mut self, head: NodeId, tail: Tagged, index: u32) -> NodeId {
         if tail.is(Tag::Int) {
@@ -154,8 +180,7 @@ impl Translator<'_> {
         if self.known_byte(tail.payload).is_none() && self.facts_at(index).is_one_byte.always() != Some(true) {
             return slowly(self)[0];
         }
-        let tail_length = self.string_length(tail.payload);
-        let is_one_byte = self.builder.compare_with(Condition::Equal, tail_length, 1);
+        let is_one_byte = self.is_one_byte(tail.payload);
         let [count, length, capacity] =
             [COUNT, STRING_LENGTH, STRING_CAPACITY].map(|access| self.builder.load(head, access));
         let (is_sole, has_room) = (

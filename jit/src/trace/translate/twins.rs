@@ -2,6 +2,7 @@
 
 use spoor_vm::builtin::Twin;
 use spoor_vm::bytecode::{CALLEE_SLOT, CONTEXT_SLOT, FIRST_LOCAL, Slot};
+use spoor_vm::interp::Field::B;
 use spoor_vm::interp::site_cache::Word;
 use spoor_vm::{Function, Passing, Tag};
 
@@ -21,9 +22,12 @@ impl Translator<'_> {
         let has_tag = |slot: Slot, tag: Tag| self.state.slot(slot).tags().has(tag);
         let is_callee_plain = !self.state.slot(base + CALLEE_SLOT).tags().has(Tag::Object)
             || self.op().b != spoor_vm::bytecode::Operand::None;
+        let is_named = facts.operands[B as usize + twin.callback as usize] == Tag::String.into();
+        let callback_tag = if is_named { Tag::String } else { Tag::Object };
         let is_shared = builtin.prototype.passing(twin.array as usize) != Passing::Value;
         let has_array = has_tag(array, if is_shared { Tag::Reference } else { Tag::Array });
-        if facts.events.contains(Events::UNUSUAL) || !(is_callee_plain && has_array && has_tag(callback, Tag::Object)) {
+        if facts.events.contains(Events::UNUSUAL) || !(is_callee_plain && has_array && has_tag(callback, callback_tag))
+        {
             self.call_by_step();
             return Some(());
         }
@@ -37,21 +41,27 @@ impl Translator<'_> {
             let is_taken = helper!(self, twin_takes(self.pointer(twin), array), Aliases::NONE);
             self.guard(is_taken);
         }
-        let (closure, class) = (
-            self.lazily(|translator| translator.read_slot(callback, Tag::Object.into())),
-            self.vm.builtin_class("Closure"),
-        );
-        if self.sunk_class(closure.payload).is_some_and(|sunk| sunk != class) {
-            return None;
-        }
-        self.guard_class(closure.payload, class);
-        let function = self.closure_function(closure.payload);
+        let Some(function) = self.callback_function(callback, callback_tag) else {
+            self.call_by_step();
+            return Some(());
+        };
         match self.known_function(function) {
             Some(known) => self.call_twin_for(builtin, known, base),
             None if facts.callbacks.len() > MOST_ALTERNATIVES => self.call_by_step(),
             None => self.call_twin_for_one_of(builtin, function, &facts.callbacks, base),
         }
         Some(())
+    }
+
+    fn callback_function(&mut self, slot: Slot, tag: Tag) -> Option<NodeId> {
+        let callback = self.lazily(|translator| translator.read_slot(slot, tag.into())).payload;
+        if tag == Tag::String {
+            return self.function_named(callback, &self.facts().callbacks);
+        }
+        let class = self.vm.builtin_class("Closure");
+        self.sunk_class(callback).is_none_or(|sunk| sunk == class).then_some(())?;
+        self.guard_class(callback, class);
+        Some(self.closure_function(callback))
     }
 
     fn call_twin_for_one_of(

@@ -56,7 +56,9 @@ impl Translator<'_> {
         value.as_function().into_iter().for_each(|function| _ = self.function_pointer(function));
         let value_type = if value.tag() == Tag::Float { Type::Float } else { Type::Int };
         let payload = self.builder.constant(value_type, value.payload() as i64);
-        self.literals.extend(value.as_string().map(|string| (payload, string.clone())));
+        if matches!(value.tag(), Tag::String | Tag::Array) {
+            self.literals.insert(payload, value.clone());
+        }
         self.tagged(value.tag(), payload)
     }
 

@@ -70,12 +70,12 @@ impl Translator<'_> {
         }
     }
 
-    pub(super) fn variable_in(&mut self, cell: Cell, reference: Recent, wanted: TagSet) -> Option<Variable> {
-        if reference.expected()? {
+    pub(super) fn variable_in(&mut self, cell: Cell, is_reference: bool, wanted: TagSet) -> Variable {
+        if is_reference {
             let reference = self.load_value(cell, TagSet::ALL, Tag::Reference.into()).payload;
-            return Some(self.behind(reference, wanted));
+            return self.behind(reference, wanted);
         }
-        Some(Variable { home: Home::Cell(cell), value: self.load_value(cell, TagSet::ALL, wanted) })
+        Variable { home: Home::Cell(cell), value: self.load_value(cell, TagSet::ALL, wanted) }
     }
 
     /// Guards that storing a value there needs no check of types. Nor does a number or a string that replaces its like.

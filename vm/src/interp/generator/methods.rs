@@ -35,17 +35,17 @@ fn rewind(vm: &mut Vm, this: &Object) -> Result {
     started(vm, this)?.check_rewind(vm)
 }
 
-#[builtin(name = "Generator::valid")]
+#[builtin(leaf, name = "Generator::valid")]
 fn valid(vm: &mut Vm, this: &Object) -> Result<bool> {
     Ok(started(vm, this)?.current(vm)?.is_some())
 }
 
-#[builtin(name = "Generator::current")]
+#[builtin(leaf, name = "Generator::current")]
 fn current(vm: &mut Vm, this: &Object) -> Result<Value> {
     Ok(started(vm, this)?.current(vm)?.unwrap_or_default().into_dereferenced())
 }
 
-#[builtin(name = "Generator::key")]
+#[builtin(leaf, name = "Generator::key")]
 fn key(vm: &mut Vm, this: &Object) -> Result<Value> {
     started(vm, this)?.key(vm)
 }

@@ -191,6 +191,7 @@ impl Generator {
         if self.state.get() != State::New {
             return Ok(());
         }
+        vm.unless_speculating()?;
         let outcome = self.resume(vm, Input::Send(Value::NULL));
         self.advanced.set(false);
         outcome
@@ -203,6 +204,7 @@ impl Generator {
             return Ok(Some(part));
         } else if let Some(inner) = self.with_leaf(|leaf| leaf.inner().filter(|_| leaf.state.get() == State::Suspended))
         {
+            vm.unless_speculating()?;
             // Someone else may have finished a generator that this one yields from. If it returned, its last value stands.
             match Generator::of(&inner).filter(|inner| inner.result().is_some()) {
                 Some(inner) => {

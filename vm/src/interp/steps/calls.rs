@@ -124,8 +124,9 @@ impl Step<'_> {
         let frame = self.frame.inner(self.ip.slot(A));
         if let Some(twin) =
             function.prototype.twin().filter(|_| self.vm.machine.jit.is_some() && arguments < NAMED_ARGUMENTS)
-            && let Some(twin) =
-                twin.hot_callback_in(frame, arguments as u32).and_then(|callback| self.vm.twin_for(function, callback))
+            && let Some(twin) = twin
+                .hot_callback_in(self.vm, frame, arguments as u32)
+                .and_then(|callback| self.vm.twin_for(function, callback))
         {
             (callable, function) = (Callable::function(twin), twin);
         }

@@ -80,7 +80,8 @@ impl Step<'_> {
 }
 
 /// The errors that `@` lets through.
-const FATAL: Level = Level::ERROR
+/// The errors that `@` does not hide.
+pub const UNSILENCED: Level = Level::ERROR
     .union(Level::CORE_ERROR)
     .union(Level::COMPILE_ERROR)
     .union(Level::USER_ERROR)
@@ -90,13 +91,13 @@ const FATAL: Level = Level::ERROR
 impl Vm {
     pub(super) fn begin_silence(&mut self) -> Value {
         let level = self.error_level;
-        self.error_level &= FATAL.bits();
+        self.error_level &= UNSILENCED.bits();
         Value::silence(level)
     }
 
     /// A level that the silenced code has set stays.
     pub(in crate::interp) fn end_silence(&mut self, level: i64) {
-        if self.error_level & !FATAL.bits() == 0 && level & !FATAL.bits() != 0 {
+        if self.error_level & !UNSILENCED.bits() == 0 && level & !UNSILENCED.bits() != 0 {
             self.error_level = level;
         }
     }

@@ -11,7 +11,7 @@ use crate::interp::generator::{Generator, position};
 use crate::{ClassFlags, Object, Reference, Result, Value, View, Vm};
 
 /// Set in the position of a loop by reference over an object.
-const BY_REFERENCE: usize = 1 << 40;
+pub const BY_REFERENCE: usize = 1 << 40;
 
 /// The step of an `Iterate` that the VM is at, in a loop by value over a generator.
 #[inline(never)]

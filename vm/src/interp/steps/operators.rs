@@ -1,12 +1,14 @@
-//! Instructions that call a method of the program's: `[]` on an `ArrayAccess`, a hooked property, a loop over an `Iterator`.
+//! Instructions that call a method of the program's: `[]` on an `ArrayAccess`, a hooked property, a loop over an `Iterator`,
+//! `count` and `(string)`.
 //!
 //! Their steps call it from Rust. Compiled code inlines it, just past the caller's frame, with the instruction's operands
 //! still in their slots. If the interpreter has to take over, it goes on from here once the method has returned.
 
 use super::Step;
-use crate::bytecode::{Action, Opcode, Operand};
+use crate::builtin::Intrinsic;
+use crate::bytecode::{Action, CastType, Opcode, Operand};
 use crate::interp::Ip;
-use crate::{Class, Fetch, Function, FunctionFlags, Probe, Result, Vm};
+use crate::{Class, Fetch, Function, FunctionFlags, Probe, Result, Tag, Type, Value, Vm};
 
 /// The positions of a loop over an iterator while a method runs. Between rounds it is at one, and at first at zero.
 pub mod iterator_position {
@@ -56,6 +58,10 @@ impl Function {
                     Opcode::ReadElement(Fetch::Read | Fetch::List) => Some(magic.array_access?.get),
                     Opcode::HasElement(Probe::Isset) => Some(magic.array_access?.exists),
                     Opcode::ReadProperty(Fetch::Read) => hook(op.b, false),
+                    Opcode::Cast(CastType::String) => magic.to_string,
+                    Opcode::CallLeaf if op.b == Operand::None && is_count(&code.constants[op.number as usize]) => {
+                        magic.count.filter(|method| method.prototype.return_type.as_ref().is_some_and(is_int))
+                    }
                     Opcode::IterateKey => Some(magic.iterator?.key),
                     Opcode::Iterate(_) => {
                         return magic.iterator.map(|methods| [methods.next, methods.valid, methods.current].into());
@@ -68,6 +74,14 @@ impl Function {
         };
         find().unwrap_or_default()
     }
+}
+
+fn is_count(callee: &Value) -> bool {
+    callee.as_function().and_then(|function| function.runtime.builtin?.intrinsic) == Some(Intrinsic::Count)
+}
+
+fn is_int(declared: &Type) -> bool {
+    declared.tags == Tag::Int.into() && declared.classes.is_empty() && declared.flags.is_empty()
 }
 
 /// Finishes the instruction that the VM is at. Its method's result is in the slot past the frame.

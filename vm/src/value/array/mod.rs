@@ -26,6 +26,7 @@ use storage::{Header, NO_FLOOR};
 use crate::{Str, Value};
 
 const LONGEST_RECORD_KEY: usize = 32;
+const FEW_HOLES: u32 = 64;
 
 impl Array {
     #[inline(always)]
@@ -172,6 +173,7 @@ impl Array {
         let header = self.header_mut();
         if header.kind != Kind::Hash {
             if let KeyRef::Int(int) = key
+                && !header.has_outgrown_list()
                 && (int == header.key_past_end() && header.floor == NO_FLOOR || header.extend_list_to(int))
             {
                 return header.push(value);
@@ -207,7 +209,7 @@ impl Array {
     #[inline(always)]
     pub fn push(&mut self, value: impl Into<Value>) -> bool {
         let header = self.header_mut();
-        if header.kind != Kind::Hash && header.floor == NO_FLOOR {
+        if header.kind != Kind::Hash && header.floor == NO_FLOOR && !header.has_outgrown_list() {
             header.push(value.into());
             return true;
         }
@@ -289,6 +291,12 @@ impl Header {
     #[inline(always)]
     fn key_past_end(&self) -> i64 {
         i64::from(self.base) + i64::from(self.length)
+    }
+
+    /// Whether a list is about to grow though it is mostly holes, as a queue is that loses its elements to `unset`.
+    #[inline(always)]
+    fn has_outgrown_list(&self) -> bool {
+        self.holes > FEW_HOLES && self.holes > self.length - self.length / 4 && self.length + FEW_HOLES > self.capacity
     }
 
     fn set_floor(&mut self, floor: i64) {
