@@ -44,14 +44,17 @@ impl Default for Collector {
 
 impl Collector {
     /// Growth in proportion to a run's work pays for the next, and more is allowed after a run that found little.
-    fn schedule(&mut self, survey: &Survey) {
-        let was_fruitful = survey.garbage.len() * 8 > survey.live_objects + survey.live_references;
+    fn schedule(&mut self, survey: &Survey, garbage: usize) {
+        let was_fruitful = garbage * 8 > survey.live_objects + survey.live_references;
         let room = HEAP.limit().saturating_sub(HEAP.used()) / GENEROUS_OBJECT_SIZE;
         let growth = if was_fruitful { survey.work / 8 } else { survey.work };
         let growth = growth.min(room.max(survey.work / 32)).max(LEAST_GROWTH);
-        // A population is a high-water mark, which says how many are alive only when it rises.
+        // A population is a high-water mark, which says how many are alive only when it rises. It must rise by next to
+        // nothing for that, or it would creep up with each run.
+        Reference::fill_reserve();
         self.object_threshold = (survey.live_objects + growth).max(Object::population() as usize + 1);
         self.reference_threshold = (survey.live_references + growth).max(Reference::population() + 1);
+        Object::notice_population(self.object_threshold);
     }
 }
 
@@ -95,11 +98,11 @@ impl Vm {
             found.garbage.clear();
             found = survey();
         }
-        self.state::<Collector>().schedule(&found);
-        let freeing = Instant::now();
+        let (freeing, garbage) = (Instant::now(), found.garbage.len());
         let is_safe = destructible(&found.garbage).next().is_none();
-        let freed = if is_safe { self.free_garbage(found.garbage) } else { 0 };
+        let freed = if is_safe { self.free_garbage(std::mem::take(&mut found.garbage)) } else { 0 };
         let collector = self.state::<Collector>();
+        collector.schedule(&found, garbage);
         collector.is_running = false;
         collector.runs += 1;
         collector.collected += freed;

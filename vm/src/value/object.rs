@@ -93,13 +93,21 @@ pub(crate) struct Registry {
     pub(crate) first_entry: Cell<*const usize>,
     /// Zero if there is none.
     pub(crate) free_id: Cell<u32>,
+    /// The population at which the collector is next told of it.
+    next_notice: Cell<usize>,
 }
+
+const BETWEEN_NOTICES: usize = 1024;
 
 // SAFETY: only the PHP thread makes values.
 unsafe impl Sync for Registry {}
 
-pub(crate) static REGISTRY: Registry =
-    Registry { entries: UnsafeCell::new(Vec::new()), first_entry: Cell::new(std::ptr::null()), free_id: Cell::new(0) };
+pub(crate) static REGISTRY: Registry = Registry {
+    entries: UnsafeCell::new(Vec::new()),
+    first_entry: Cell::new(std::ptr::null()),
+    free_id: Cell::new(0),
+    next_notice: Cell::new(BETWEEN_NOTICES),
+};
 
 impl Registry {
     #[inline(always)]
@@ -118,7 +126,8 @@ impl Registry {
             }
             entries.push(address);
             self.first_entry.set(entries.as_mut_ptr());
-            if entries.len() % 1024 == 0 {
+            if entries.len() >= self.next_notice.get() {
+                self.next_notice.set(entries.len() + BETWEEN_NOTICES);
                 super::release::note_growth();
             }
             entries.len() as u32
@@ -170,6 +179,10 @@ impl Object {
     /// The highest id ever given out.
     pub fn population() -> u32 {
         REGISTRY.with_entries(|entries| entries.len() as u32)
+    }
+
+    pub(crate) fn notice_population(population: usize) {
+        REGISTRY.next_notice.set(population);
     }
 
     /// In order of id.

@@ -25,29 +25,38 @@ pub struct Header {
 #[repr(transparent)]
 pub struct Reference(pub(super) NonNull<Header>);
 
+/// Enough for the references that one instruction makes, as a rule.
+const RESERVE: usize = 64;
+
 struct Pool {
     /// Linked through the payloads.
     free: Cell<*mut Header>,
+    /// Free headers that are held back, so that running out of the others need not cost a page.
+    reserve: RefCell<Vec<NonNull<Header>>>,
     pages: RefCell<Vec<NonNull<[Header]>>>,
 }
 
 // SAFETY: only the PHP thread makes values.
 unsafe impl Sync for Pool {}
 
-static POOL: Pool = Pool { free: Cell::new(null_mut()), pages: RefCell::new(Vec::new()) };
+static POOL: Pool =
+    Pool { free: Cell::new(null_mut()), reserve: RefCell::new(Vec::new()), pages: RefCell::new(Vec::new()) };
 
 impl Pool {
     #[cold]
     fn refill(&self) -> NonNull<Header> {
-        let page = HEAP.page(None);
-        let page = NonNull::slice_from_raw_parts(page.cast::<Header>(), page.len() / size_of::<Header>());
-        self.pages.borrow_mut().push(page);
-        for index in (0..page.len()).rev() {
-            // SAFETY: the header lies in the new page.
-            unsafe { self.put_back(page.cast().add(index)) };
+        let mut headers = self.reserve.take();
+        if headers.is_empty() {
+            let page = HEAP.page(None);
+            let page = NonNull::slice_from_raw_parts(page.cast::<Header>(), page.len() / size_of::<Header>());
+            self.pages.borrow_mut().push(page);
+            // SAFETY: each header lies in the new page.
+            headers.extend((0..page.len()).map(|index| unsafe { page.cast().add(index) }));
         }
+        // SAFETY: they are new or were free.
+        headers.iter().rev().for_each(|&header| unsafe { self.put_back(header) });
         super::release::note_growth();
-        page.cast()
+        headers[0]
     }
 
     /// # Safety
@@ -71,9 +80,18 @@ impl Reference {
         reference
     }
 
-    /// How many there is room for.
+    /// How many there is room for, short of the reserve.
     pub fn population() -> usize {
-        POOL.pages.borrow().iter().map(|page| page.len()).sum()
+        POOL.pages.borrow().iter().map(|page| page.len()).sum::<usize>() - POOL.reserve.borrow().len()
+    }
+
+    pub(crate) fn fill_reserve() {
+        let reserve = &mut *POOL.reserve.borrow_mut();
+        while let Some(header) = NonNull::new(POOL.free.get()).filter(|_| reserve.len() < RESERVE) {
+            // SAFETY: a free header is set, and has the next one for its payload.
+            POOL.free.set(unsafe { &*header.as_ref().value.get() }.payload() as *mut Header);
+            reserve.push(header);
+        }
     }
 
     pub fn all() -> Vec<Reference> {
