@@ -102,6 +102,7 @@ function r0($t, &$i0, $o0, &$m0, &$s0, &$l0) { return $i0++; }
 
 function keep($value) { static $kept; $old = $kept; $kept = $value; return $old; }
 function rotate(int $word, int $bits): int { return ($word << $bits | $word >> 32 - $bits) & 0xffffffff; }
+function queue_of(...$values) { $queue = new SplQueue; foreach ($values as $value) $queue[] = $value; return $queue; }
 function twice($number) { return $number * 2; }
 
 class Noisy {

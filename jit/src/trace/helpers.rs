@@ -239,6 +239,23 @@ pub extern "C" fn next_property(
     post_round(vm.next_property(&object, position, function.accessor(), false).ok().flatten())
 }
 
+/// Posts a builtin iterator's key; or for an `Iterate`, whether it has a value, which is then the first argument.
+pub extern "C" fn use_iterator(vm: &mut Vm, ip: Ip, iterator: Lent<Object>, position: usize) {
+    speculate(vm, 0, |vm, _| {
+        let Some(quick) = iterator.any_native().and_then(|native| native.quick_iterator()) else {
+            return Ok(Value::UNDEFINED);
+        };
+        if ip.opcode == Opcode::IterateKey {
+            return quick.key(vm, &iterator);
+        }
+        Ok(quick
+            .step(vm, &iterator, position == 0)?
+            .map(|value| MAILBOX.arguments[0].set(Raw::new(value)))
+            .is_some()
+            .into())
+    });
+}
+
 #[inline(always)]
 fn post_round(next: Option<(usize, Value, impl Into<Value>)>) -> usize {
     next.map_or(0, |(position, key, element)| {

@@ -24,9 +24,19 @@ pub struct Observation {
     pub retyped_at: u32,
     pub runs: u32,
     pub jumps: u32,
-    /// Its guards fail for a reason that the facts do not show, so it gets no fast path.
-    pub is_unpredictable: bool,
+    pub trust: Trust,
     samples_left: u32,
+}
+
+/// It falls each time that an instruction keeps exiting for a reason that the facts do not show.
+#[derive(Clone, Copy, Default)]
+pub enum Trust {
+    #[default]
+    Full,
+    /// Its guards lead to its step.
+    Shaken,
+    /// It gets no fast path.
+    Lost,
 }
 
 /// For a step of a path, the container counts as operand `b`. For an action, the place counts as `dest`.
@@ -66,6 +76,10 @@ impl Facts {
         self.callees.retain(|callee| !survey.dooms(callee));
         self.callbacks.retain(|callback| !survey.dooms(callback));
         self.resumptions.retain(|(generator, _)| !survey.dooms(generator));
+    }
+
+    pub fn without(&self, events: Events) -> Facts {
+        Facts { events: self.events - events, ..self.clone() }
     }
 
     /// Changes whenever they do, since the lists only grow.
@@ -247,7 +261,11 @@ impl Observations {
     /// A guard that was compiled from this version of the facts keeps failing.
     pub fn blame(&mut self, ip: Ip, version: u32) {
         let observation = self.of_mut(ip);
-        observation.is_unpredictable |= observation.version == version;
+        if observation.version == version {
+            observation.trust = if let Trust::Full = observation.trust { Trust::Shaken } else { Trust::Lost };
+            // Other regions that have the instruction are now out of date, and must not blame it again.
+            observation.version = version.wrapping_add(1);
+        }
     }
 }
 

@@ -3,7 +3,7 @@
 use spoor_vm::prelude::*;
 
 use super::slice::list_like;
-use super::{append, arrays_in, is_plain_map};
+use super::{append, arrays_in};
 use crate::variables::nesting::Open;
 
 #[builtin(leaf)]
@@ -12,7 +12,7 @@ fn array_merge(vm: &mut Vm, #[php("array")] arrays: &[Value]) -> Result<Array> {
     let mut arrays = arrays_in(arrays).filter(|array| !array.is_empty());
     let Some(first) = arrays.clone().next() else { return Ok(Array::new()) };
     vm.reserve(total * size_of::<i64>())?;
-    let mut merged = if is_plain_map(first) || first.len() == total && first.is_plain_list() {
+    let mut merged = if first.is_plain_map() || first.len() == total && first.is_plain_list() {
         arrays.next();
         first.clone()
     } else {

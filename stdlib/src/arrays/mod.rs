@@ -82,16 +82,10 @@ fn retain(array: &Array, mut keeps: impl FnMut(usize) -> Result<bool>) -> Result
         kept[count] = position as u32;
         count += usize::from(keeps(position)?);
     }
-    if count == array.len() && (array.is_plain_list() || is_plain_map(array)) {
+    if count == array.len() && (array.is_plain_list() || array.is_plain_map()) {
         return Ok(array.clone());
     }
     Ok(array.select(kept[..count].iter().map(|&position| position as usize)))
-}
-
-/// Whether copying it element by element, with integer keys renumbered or not, would give the same again.
-#[inline]
-fn is_plain_map(array: &Array) -> bool {
-    array.has_only_string_keys() && array.cursor() == 0
 }
 
 /// An int or a string as a key.

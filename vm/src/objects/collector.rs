@@ -46,8 +46,8 @@ impl Collector {
     /// Growth in proportion to a run's work pays for the next, and more is allowed after a run that found little.
     fn schedule(&mut self, survey: &Survey, garbage: usize) {
         let live = survey.live_objects + survey.live_references;
-// Garbage is paid for by its making. To count it too would let the heap outgrow the processor's cache.
-let live_work = (survey.work as f64 * live as f64 / (live + garbage).max(1) as f64) as usize;
+        // Garbage is paid for by its making. To count it too would let the heap outgrow the processor's cache.
+        let live_work = (survey.work as f64 * live as f64 / (live + garbage).max(1) as f64) as usize;
         let room = HEAP.limit().saturating_sub(HEAP.used()) / GENEROUS_OBJECT_SIZE;
         let growth = if garbage * 8 > live { live_work / 3 } else { survey.work };
         let growth = growth.min(room.max(survey.work / 32)).max(LEAST_GROWTH);

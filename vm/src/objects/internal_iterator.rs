@@ -25,8 +25,12 @@ impl Native for Cursor {
 
 impl QuickIterator for Cursor {
     fn step(&self, vm: &mut Vm, object: &Object, is_first: bool) -> Result<Option<Value>> {
-        self.position.update(|position| position + usize::from(!is_first));
-        Ok(entry(vm, object)?.map(|(_, value)| value.into_dereferenced()))
+        let start = self.position.replace(self.position.get() + usize::from(!is_first));
+        let found = entry(vm, object);
+        if found.is_err() && vm.is_speculating() {
+            self.position.set(start);
+        }
+        Ok(found?.map(|(_, value)| value.into_dereferenced()))
     }
 
     fn key(&self, vm: &mut Vm, object: &Object) -> Result<Value> {

@@ -13,6 +13,7 @@ pub trait QuickElements {
     fn set(&self, object: &Object, key: &Value, value: &Value) -> Option<()>;
 }
 
+/// Compiled code speculates on `step` and `key`, as on leaves.
 pub trait QuickIterator {
     /// `next` unless this is the first step, and then `current` if `valid`.
     fn step(&self, vm: &mut Vm, object: &Object, is_first: bool) -> Result<Option<Value>>;

@@ -2,7 +2,8 @@
 
 use spoor_vm::bytecode::Slot;
 use spoor_vm::interp::Field::{A, B};
-use spoor_vm::value::array::{Kind, canonical_int};
+use spoor_vm::value::array::{INT_HASH_BLOCK_BITS, INT_HASH_MIXER, Kind, canonical_int};
+use spoor_vm::value::string::{STRING_HASH_BIT, hash_seed};
 use spoor_vm::{ClassFlags, Fetch, KeyRef, Probe, Str, Tag, TagSet, layout};
 
 use super::memory::*;
@@ -11,6 +12,7 @@ use super::values::{Tagged, expected};
 use super::variables::{Home, Variable};
 use super::{Done, Translator};
 use crate::ir::{Access, Aliases, Condition, IntOp, NodeId, Odds, Width};
+use crate::trace::helpers;
 use crate::trace::observation::{Events, Facts, Sample};
 
 /// An array whose kind is known.
@@ -113,7 +115,7 @@ impl Translator<'_> {
             return self.position_of_literal(array, literal, position);
         }
         let (is_int, payload) = (self.has_tag(key.value, Tag::Int), key.value.payload);
-        let by_int = |translator: &mut Self| [helper!(translator, find_int(array, payload), Aliases::NONE)];
+        let by_int = |translator: &mut Self| [translator.probe_int(array, kind, payload)];
         self.choose(is_int, Odds::Even, by_int, |translator| {
             if kind == Kind::Hash && (key.literal.is_some() || !facts.events.contains(Events::OTHER_STRING)) {
                 return [translator.probe(array, key)];
@@ -122,13 +124,36 @@ impl Translator<'_> {
         })[0]
     }
 
-    /// Looks for a string inline, by its address, at the head of its chain. A literal's chain may also be seen to be empty.
+    /// Looks for a string inline, by its address.
     fn probe(&mut self, array: NodeId, key: ElementKey) -> NodeId {
-        let (string, keys) = (key.value.payload, self.builder.load(array, ARRAY_KEYS));
+        let string = key.value.payload;
         let hash = match key.literal {
             Some(literal) => self.int(literal.hash_code()),
             None => self.builder.load(string, STRING_HASH),
         };
+        self.probe_chain(array, string, hash, key.literal.is_some(), helpers::find_string as *const ())
+    }
+
+    /// The hash is that of `KeyRef::hash_code`.
+    fn probe_int(&mut self, array: NodeId, kind: Kind, int: NodeId) -> NodeId {
+        if kind != Kind::Hash {
+            return helper!(self, find_int(array, int), Aliases::NONE);
+        }
+        let builder = &mut self.builder;
+        let block = builder.binary_with(IntOp::ShiftRightUnsigned, int, INT_HASH_BLOCK_BITS.into());
+        let seeded = builder.binary_with(IntOp::Multiply, block, hash_seed() as i64);
+        let upper = builder.binary_with(IntOp::ShiftRightUnsigned, seeded, 32);
+        let folded = builder.binary(IntOp::Xor, seeded, upper);
+        let mixed = builder.binary_with(IntOp::Multiply, folded, INT_HASH_MIXER as i64);
+        let start = builder.binary_with(IntOp::ShiftRightUnsigned, mixed, 32);
+        let sum = builder.binary(IntOp::Add, int, start);
+        let hash = builder.binary_with(IntOp::And, sum, (!STRING_HASH_BIT).into());
+        self.probe_chain(array, int, hash, true, helpers::find_int as *const ())
+    }
+
+    /// `find` is the helper that goes further than the head of the chain. Unless the hash is sure, it may be still unset.
+    fn probe_chain(&mut self, array: NodeId, key: NodeId, hash: NodeId, is_hash_sure: bool, find: *const ()) -> NodeId {
+        let keys = self.builder.load(array, ARRAY_KEYS);
         let mask = self.builder.load(keys, KEY_TABLE_MASK);
         let bucket = self.builder.binary(IntOp::And, hash, mask);
         let offset = self.builder.binary_with(IntOp::Multiply, bucket, size_of::<u32>() as i64);
@@ -143,12 +168,12 @@ impl Translator<'_> {
         };
         let search = |translator: &mut Self| {
             let is_empty = translator.builder.compare_with(Condition::Equal, head, u32::MAX.into());
-            let is_missing = if key.literal.is_some() { is_empty } else { translator.int(0) };
-            let call = |translator: &mut Self| [helper!(translator, find_string(array, string), Aliases::NONE)];
+            let is_missing = if is_hash_sure { is_empty } else { translator.int(0) };
+            let call = |translator: &mut Self| [translator.call_helper(find, &[array, key], Aliases::NONE)];
             translator.choose(is_missing, Odds::Even, |_| [head], call)
         };
         let is_within = |translator: &mut Self| translator.is_within(array, head);
-        self.choose_if_all(&[&is_within, &has(ENTRY_KEY, string), &has(ENTRY_HASH, hash)], |_| [head], search)[0]
+        self.choose_if_all(&[&is_within, &has(ENTRY_KEY, key), &has(ENTRY_HASH, hash)], |_| [head], search)[0]
     }
 
     /// Records that are built alike have a key at the same position. The string's address will do for it if it is interned.
@@ -257,7 +282,13 @@ impl Translator<'_> {
         let container = self.fixed_list(container, facts).map_or(container, |list| list.value);
         let warns = facts.events.contains(Events::MISSING) && fetch != Fetch::Quiet;
         match (container.tags.single(), self.element_key(index, B)) {
-            (Some(Tag::Array), Some(key)) if !warns => {
+            (Some(Tag::Array), Some(key)) if warns => {
+                self.allow_detours();
+                let wanted = expected(TagSet::MIXED, facts.result);
+                let element = self.look_up(container.payload, key, &facts.without(Events::MISSING), wanted);
+                self.finish(element, Owner::Heap)
+            }
+            (Some(Tag::Array), Some(key)) => {
                 let element = self.look_up(container.payload, key, facts, expected(TagSet::MIXED, facts.result));
                 let element = self.defined_or_null(element);
                 self.finish(element, Owner::Heap)

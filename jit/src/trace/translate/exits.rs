@@ -97,7 +97,9 @@ impl Translator<'_> {
     }
 
     pub(super) fn guard(&mut self, condition: NodeId) {
-        if self.builder.graph.constant(condition).is_none_or(|truth| truth == 0) {
+        if self.builder.graph.constant(condition).is_none_or(|truth| truth == 0)
+            && self.detour_unless(condition).is_none()
+        {
             let snapshot = self.redo();
             self.builder.guard(condition, true, snapshot);
         }

@@ -47,19 +47,55 @@ impl Translator<'_> {
         (!class.is(ClassFlags::TRAVERSABLE | ClassFlags::HAS_HOOKS)).then_some(class)
     }
 
-    /// The object of such a loop.
-    fn listed_object(&mut self, first: Slot) -> Option<NodeId> {
-        let (class, seen) = (self.listed_class()?, self.facts().operands[A as usize]);
+    /// The one class that it has met, if that is an iterator with none but the engine's methods.
+    fn builtin_iterator_class(&self) -> Option<&'static Class> {
+        let &[class] = self.facts().classes.as_slice() else { return None };
+        class
+            .members()
+            .magic
+            .iterator
+            .filter(|methods| methods.are_builtin && !class.is(ClassFlags::GENERATOR))
+            .map(|_| class)
+    }
+
+    /// The subject of a loop that has always been over objects of such a class.
+    fn object_of(&mut self, class: Option<&'static Class>, first: Slot) -> Option<NodeId> {
+        let (class, seen) = (class?, self.facts().operands[A as usize]);
         (seen & self.state.slot(first).tags() == Tag::Object.into()).then_some(())?;
         let object = self.read_slot(first, Tag::Object.into()).payload;
         self.guard_class(object, class);
         Some(object)
     }
 
-    fn iterate_properties(&mut self, object: NodeId, first: Slot, when: bool) -> Done {
-        let (index, position) = (self.index(), self.read_slot(first + 1, Tag::Int.into()).payload);
+    fn position_by_value(&mut self, first: Slot) -> NodeId {
+        let position = self.read_slot(first + 1, Tag::Int.into()).payload;
         let is_by_value = self.builder.compare_with(Condition::Below, position, BY_REFERENCE as i64);
         self.guard(is_by_value);
+        position
+    }
+
+    fn use_iterator(&mut self, iterator: NodeId, first: Slot, results: TagSet) -> Tagged {
+        let (position, ip) = (self.position_by_value(first), self.word(self.ip().address()));
+        self.state.needs_poll = true;
+        helper!(self, use_iterator(self.vm_pointer(), ip, iterator, position), LEAF);
+        self.collect(results)
+    }
+
+    fn iterate_builtin(&mut self, iterator: NodeId, first: Slot, when: bool) -> Done {
+        let index = self.index();
+        self.read_slot(first + 2, Tag::Null.into());
+        let next = self.use_iterator(iterator, first, Tag::Bool.into()).payload;
+        self.finish_round(first, when, next, |translator| {
+            let (cell, null) = (translator.mailbox_cell(1), translator.bare(Tag::Null));
+            let value = translator.load_value(cell, TagSet::MIXED, TagSet::MIXED);
+            translator.hold(first + 2, null, Owner::Constant);
+            translator.hold(RESULT, value, Owner::Itself);
+            translator.store_result(index);
+        })
+    }
+
+    fn iterate_properties(&mut self, object: NodeId, first: Slot, when: bool) -> Done {
+        let (index, position) = (self.index(), self.position_by_value(first));
         self.read_slot(first + 2, KEY_TAGS | Tag::Null);
         let function = self.pointer(self.frame().function);
         let next = helper!(self, next_property(self.vm_pointer(), object, position, function), ARRAYS.and(LEAF));
@@ -113,8 +149,10 @@ impl Translator<'_> {
         let (index, facts, first) = (self.index(), self.facts(), self.slot_of(self.op().a)?);
         if let Some(generator) = self.generator_subject(first) {
             return self.iterate_generator(generator, first, when);
-        } else if let Some(object) = self.listed_object(first) {
+        } else if let Some(object) = self.object_of(self.listed_class(), first) {
             return self.iterate_properties(object, first, when);
+        } else if let Some(iterator) = self.object_of(self.builtin_iterator_class(), first) {
+            return self.iterate_builtin(iterator, first, when);
         } else if facts.operands[A as usize] == Tag::Array.into()
             && self.expects_reference(first, facts.references[A as usize])?
         {
@@ -226,8 +264,11 @@ impl Translator<'_> {
 
     pub(super) fn iteration_key(&mut self) -> Done {
         let (facts, first) = (self.facts(), self.slot_of(self.op().a)?);
-        if self.generator_subject(first).or_else(|| self.listed_object(first)).is_some() {
+        if self.generator_subject(first).or_else(|| self.object_of(self.listed_class(), first)).is_some() {
             return self.take_key(first);
+        } else if let Some(iterator) = self.object_of(self.builtin_iterator_class(), first) {
+            let key = self.use_iterator(iterator, first, TagSet::MIXED);
+            return self.finish(key, Owner::Itself);
         } else if self.expects_reference(first, facts.references[A as usize])? {
             self.read_slot(first, Tag::Reference.into());
             return self.take_key(first);

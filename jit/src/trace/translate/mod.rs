@@ -16,6 +16,7 @@ mod classes;
 mod cloning;
 mod closures;
 mod conditions;
+mod detours;
 mod elements;
 mod exits;
 mod fallback;
@@ -49,7 +50,7 @@ use spoor_vm::bytecode::{Op, Opcode, Slot};
 use spoor_vm::interp::Ip;
 use spoor_vm::{Code, Function, Vm};
 
-use super::observation::{Facts, Observations};
+use super::observation::{Facts, Observations, Trust};
 use super::outline::{Outline, Outlines};
 use crate::inspect::{Inspector, Position, Trail};
 use crate::ir::{Builder, Graph, NodeId};
@@ -99,6 +100,7 @@ pub fn translate(vm: &mut Vm, context: &Context<'_>, function: &'static Function
             keeps_sunk: false,
             fields_made: 0,
             destination: None,
+            detours: None,
             is_freeing_in_turn: false,
             snapshot: None,
             snapshots: Vec::new(),
@@ -183,6 +185,8 @@ struct Translator<'a> {
     fields_made: Slot,
     /// The local that the current op assigns to, once that has been guarded.
     destination: Option<variables::Variable>,
+    /// Where the current op's guards have failed, if they lead to its step.
+    detours: Option<Vec<flow::Edge>>,
     /// Releases must then take their turn, as by `release::drop_in_turn`.
     is_freeing_in_turn: bool,
     /// For the current op, while no slot has changed since it was taken.
@@ -244,7 +248,22 @@ impl<'a> Translator<'a> {
         }
         let origin = self.builder.graph.current_origin;
         self.trail.iter_mut().for_each(|trail| trail.note_op(origin));
-        if self.context.observations.of(self.ip()).is_unpredictable { self.fall_back() } else { self.split_cases() }
+        match self.context.observations.of(self.ip()).trust {
+            Trust::Full => self.with_detours(Self::split_cases),
+            Trust::Shaken if self.is_small() => self.with_detours(|translator| {
+                translator.allow_detours();
+                translator.split_cases();
+            }),
+            Trust::Shaken | Trust::Lost => self.fall_back(),
+        }
+    }
+
+    /// Whether the current op may have a fast path beside its step, which would be too large for a call or a loop.
+    fn is_small(&self) -> bool {
+        use Opcode::*;
+        let is_access =
+            matches!(self.op().opcode, Path | ReadElement(_) | HasElement(_) | ReadProperty(_) | HasProperty(_));
+        is_access || matches!(self.op().opcode, CallLeaf | Binary(_) | Compare(..) | Cast(_))
     }
 
     /// Translates the current op for one kind of operands.

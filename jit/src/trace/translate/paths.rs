@@ -16,7 +16,7 @@ use super::values::{CONTAINERS, Tagged, expected};
 use super::variables::{Home, Variable, overwritable};
 use super::{Done, Translator};
 use crate::ir::NodeId;
-use crate::trace::observation::{Events, Sample};
+use crate::trace::observation::{Events, Facts, Sample};
 
 impl Translator<'_> {
     fn action_at(&self, last: u32) -> Option<Action> {
@@ -113,14 +113,17 @@ impl Translator<'_> {
     /// The cell of an element that a path goes through, and the tags to expect there.
     fn inner_element(&mut self, container: Variable, step: u32, last: u32) -> Option<(Cell, TagSet)> {
         let (facts, key) = (self.facts_at(step), self.element_key(step, A)?);
-        let creates = facts.events.contains(Events::MISSING);
-        let may_create =
-            self.op_at(step + 1).opcode == Opcode::ElementStep && self.action_at(last) == Some(Action::Assign);
-        if !container.value.is(Tag::Array)
-            || (creates && !may_create)
-            || facts.kinds.iter().any(|kind| !kind.is_boxed())
-        {
+        let is_missing = facts.events.contains(Events::MISSING);
+        let creates = is_missing
+            && self.op_at(step + 1).opcode == Opcode::ElementStep
+            && self.action_at(last) == Some(Action::Assign);
+        // A fixed array's element is a copy, which will do only if it is an object.
+        let holds_objects = self.wanted_after(step, last) == Tag::Object.into() && key.value.is(Tag::Int);
+        let container = holds_objects.then(|| self.fixed_list(container.value, facts)).flatten().unwrap_or(container);
+        if !container.value.is(Tag::Array) || facts.kinds.iter().any(|kind| !kind.is_boxed()) {
             return None;
+        } else if is_missing && !creates {
+            self.allow_detours();
         }
         let array = self.own_array(container, facts);
         // Both boxed kinds keep their elements alike.
@@ -327,7 +330,9 @@ impl Translator<'_> {
 
     fn act_on_element(&mut self, container: Variable, step: u32, action: Action) -> Done {
         let (last, facts, appends) = (step + 1, self.facts_at(step), self.op_at(step).a == Operand::None);
-        let is_plain_assignment = action == Action::Assign && !appends && !facts.events.contains(Events::CONVERTED);
+        let is_plain_assignment = matches!(action, Action::Assign | Action::Modify(_))
+            && !appends
+            && !facts.events.contains(Events::CONVERTED);
         if let Some(list) = is_plain_assignment.then(|| self.fixed_list(container.value, facts)).flatten() {
             let index = self.input_at(step, A, Fetch::Read)?.value.payload_if(Tag::Int)?;
             let is_within = self.is_within(list.value.payload, index);
@@ -388,7 +393,10 @@ impl Translator<'_> {
                 self.state.needs_poll = true;
                 self.finish_action(last)
             }
-            (Action::Modify(_) | Action::Step(_), Some(key)) if !facts.events.contains(Events::MISSING) => {
+            (Action::Modify(_) | Action::Step(_), Some(key)) => {
+                if facts.events.contains(Events::MISSING) {
+                    self.allow_detours();
+                }
                 let array = self.own_array(container, facts);
                 self.update_element(array, step, key)
             }
@@ -405,17 +413,12 @@ impl Translator<'_> {
             let value = self.load_value(cell, TagSet::ALL, wanted);
             return self.act_on_variable(last, Variable { home: Home::Cell(cell), value }, TagSet::MIXED);
         }
+        let facts = &facts.without(Events::MISSING);
         let old = self.look_up(array, key, facts, wanted);
         let (new, result) = self.updated(last, old)?;
         let is_held = |kind: &Kind| unboxed(*kind).is_none_or(|(tag, _)| new.is(tag));
         let events = if facts.kinds.iter().all(is_held) { facts.events } else { facts.events | Events::CONVERTED };
-        self.insert(
-            array,
-            key,
-            &crate::trace::observation::Facts { events, position: Sample::None, ..facts.clone() },
-            new,
-            old.tags,
-        );
+        self.insert(array, key, &Facts { events, position: Sample::None, ..facts.clone() }, new, old.tags);
         self.hold(RESULT, result, Owner::Constant);
         self.finish_action(last)
     }

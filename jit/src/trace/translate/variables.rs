@@ -1,8 +1,8 @@
 //! Variables and cells that may hold references: finding, reading, assigning and binding them.
 
-use spoor_vm::bytecode::{Action, Operand, Slot};
+use spoor_vm::bytecode::{Action, CALLEE_SLOT, Operand, Slot};
 use spoor_vm::interp::Field;
-use spoor_vm::{FunctionFlags, Tag, TagSet, layout};
+use spoor_vm::{FunctionFlags, Tag, TagSet, closure_slot, layout};
 
 use super::memory::{CONSTRAINTS, Cell, ENGINE, field, helper};
 use super::slots::{DISPLACED, Owner, RESULT};
@@ -228,9 +228,17 @@ impl Translator<'_> {
 
     pub(super) fn bind_static(&mut self) -> Done {
         let (function, index) = (self.frame().function, self.frame().code.constant(self.op().b)?.as_int()?);
-        let reference = function.statics()[index as usize].get().filter(|_| !function.is(FunctionFlags::CLOSURE))?;
-        let reference = self.constant(&reference.into());
-        self.bind(self.slot_of(self.op().a)?, reference, Owner::Constant);
+        let (reference, lender) = if function.is(FunctionFlags::CLOSURE) {
+            let (callee, number) =
+                (self.frame().base + CALLEE_SLOT, function.prototype.captures.len() + index as usize);
+            self.state.slot(callee).tags().has(Tag::Object).then_some(())?;
+            let closure = self.read_slot(callee, Tag::Object.into()).payload;
+            let cell = Cell::in_object(closure, closure_slot::FIRST_CAPTURE + number);
+            (self.load_value(cell, TagSet::ALL, Tag::Reference.into()), Owner::Heap)
+        } else {
+            (self.constant(&function.statics()[index as usize].get()?.into()), Owner::Constant)
+        };
+        self.bind(self.slot_of(self.op().a)?, reference, lender);
         self.jump()
     }
 }

@@ -92,6 +92,10 @@ impl Step<'_> {
         };
         match source.view() {
             View::Array(array) if self.build(|list| list.spread(array)) => Ok(()),
+            View::Array(array) if array.is_plain_map() && self.build(|target| target.is_empty()) => {
+                self.build(|target| *target = array.clone());
+                Ok(())
+            }
             View::Array(array) => array.entries().try_for_each(|(key, value)| add(self.vm, key, value)),
             View::Object(object) if object.class().is(ClassFlags::TRAVERSABLE) => {
                 self.vm.iterate(&source, &mut |vm, key, value| match key.view() {

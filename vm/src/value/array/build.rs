@@ -148,6 +148,12 @@ impl Array {
         selected
     }
 
+    /// Whether copying it element by element, with integer keys renumbered or not, would give the same again.
+    #[inline]
+    pub fn is_plain_map(&self) -> bool {
+        self.has_only_string_keys() && self.cursor() == 0
+    }
+
     /// Whether it is a hash that has never had an integer key.
     #[inline]
     pub fn has_only_string_keys(&self) -> bool {

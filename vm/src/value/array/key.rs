@@ -20,6 +20,7 @@ pub enum KeyRef<'a> {
 
 /// Neighbouring integers within a block of this many bits get neighbouring buckets.
 pub const INT_HASH_BLOCK_BITS: u32 = 8;
+pub const INT_HASH_MIXER: u64 = 0x9e37_79b9_7f4a_7c15;
 
 impl KeyRef<'_> {
     /// The key that an int or a string is. Any other value needs `Vm::to_key`, which may complain.
@@ -37,7 +38,7 @@ impl KeyRef<'_> {
         match self {
             KeyRef::Int(int) => {
                 let block = (int as u64 >> INT_HASH_BLOCK_BITS).wrapping_mul(hash_seed());
-                let block = (block ^ block >> 32).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32;
+                let block = (block ^ block >> 32).wrapping_mul(INT_HASH_MIXER) >> 32;
                 (int as u32).wrapping_add(block as u32) & !STRING_HASH_BIT
             }
             KeyRef::String(string) => string.hash_code(),

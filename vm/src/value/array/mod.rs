@@ -17,7 +17,7 @@ mod tests;
 
 use std::cell::Cell;
 
-pub use key::{Key, KeyRef, canonical_int};
+pub use key::{INT_HASH_BLOCK_BITS, INT_HASH_MIXER, Key, KeyRef, canonical_int};
 use key_table::KeyTable;
 pub(super) use storage::free;
 pub use storage::{Array, Elements, ElementsMut, Kind, MOST_ELEMENTS};
