@@ -67,7 +67,8 @@ impl Facts {
     }
 
     fn note_keyed(&mut self, container: &Value, key: &Value) -> Value {
-        match (container.view(), KeyRef::plain(key)) {
+        let whole = key.as_float().filter(|_| container.as_array().is_some()).map(|float| KeyRef::Int(float as i64));
+        match (container.view(), KeyRef::plain(key).or(whole)) {
             (View::Object(object), _) if object.class().is(spoor_vm::ClassFlags::FIXED_LIST) => {
                 self.note_class(container);
                 self.note_keyed(&object.slot(0), key)

@@ -66,6 +66,42 @@ impl Translator<'_> {
         self.builder.binary(IntOp::Subtract, one, sum)
     }
 
+    /// The int that an operator would make of null, a bool, a digit or a whole float; or else the value as it is.
+    fn as_operand(&mut self, op: BinaryOp, value: Tagged) -> Tagged {
+        use BinaryOp::*;
+        let is_arithmetic = matches!(op, Add | Subtract | Multiply | Divide | Modulo);
+        if matches!(op, Modulo | ShiftLeft | ShiftRight | BitAnd | BitOr | BitXor) && value.may_be(Tag::Float) {
+            return self.whole_number(value).unwrap_or(value);
+        }
+        let byte = value.payload_if(Tag::String).and_then(|string| self.known_byte(string));
+        match byte {
+            _ if !is_arithmetic => value,
+            None if value.tags.is_within(TagSet::of(&[Tag::Null, Tag::Bool, Tag::Int])) => {
+                self.tagged(Tag::Int, value.payload)
+            }
+            Some(byte) => {
+                let digit = self.builder.binary_with(IntOp::Subtract, byte, b'0'.into());
+                let is_digit = self.builder.compare_with(Condition::Below, digit, 10);
+                self.guard(is_digit);
+                self.tagged(Tag::Int, digit)
+            }
+            None => value,
+        }
+    }
+
+    /// A number as an int. A fraction is the interpreter's, which deprecates losing it.
+    pub(super) fn whole_number(&mut self, number: Tagged) -> Option<Tagged> {
+        let int = is_number(number).then(|| self.int_of(number))??;
+        let is_float = self.has_tag(number, Tag::Float);
+        self.when(is_float, Odds::Even, |translator| {
+            let float = translator.retag(number, Tag::Float.into()).payload;
+            let back = translator.builder.unary(UnaryOp::IntToFloat, int.payload);
+            let is_whole = translator.builder.compare(Condition::Equal, back, float);
+            translator.guard(is_whole);
+        });
+        Some(int)
+    }
+
     /// The result of an operator, with a count of its own. `seen` are those that it has had.
     pub(super) fn compute(
         &mut self,
@@ -76,11 +112,7 @@ impl Translator<'_> {
         seen: TagSet,
     ) -> Option<Tagged> {
         use BinaryOp::*;
-        let is_arithmetic = matches!(op, Add | Subtract | Multiply);
-        let [left, right] = [left, right].map(|value| match value.payload_if(Tag::Bool) {
-            Some(bit) if is_arithmetic => self.tagged(Tag::Int, bit),
-            _ => value,
-        });
+        let [left, right] = [left, right].map(|value| self.as_operand(op, value));
         let (are_ints, are_numbers) = (left.is(Tag::Int) && right.is(Tag::Int), is_number(left) && is_number(right));
         let overflows = are_ints
             && seen.has(Tag::Float)

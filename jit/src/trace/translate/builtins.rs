@@ -5,7 +5,7 @@ use std::ops::Range;
 use spoor_vm::builtin::{Intrinsic, LeafEntry};
 use spoor_vm::bytecode::{CONTEXT_SLOT, FIRST_LOCAL, Operand, Slot};
 use spoor_vm::interp::Field::{A, B, C};
-use spoor_vm::{Body, Builtin, Function, FunctionFlags, Tag, TagSet, layout};
+use spoor_vm::{Body, Builtin, ClassFlags, Function, FunctionFlags, Tag, TagSet, layout};
 
 use super::arithmetic::is_number;
 use super::memory::{ARRAYS, COUNTS, MAILBOX, helper};
@@ -107,6 +107,12 @@ impl Translator<'_> {
     fn expand(&mut self, builtin: &Builtin, intrinsic: Intrinsic, arguments: &[Tagged]) -> Option<Tagged> {
         use Intrinsic::*;
         let (tag, payload) = match (intrinsic, arguments) {
+            (Count, &[object]) if object.is(Tag::Object) => {
+                let &[class] = self.facts().classes.as_slice() else { return None };
+                let is_own = class.members().magic.count.is_some_and(|method| method.is(FunctionFlags::INTERNAL));
+                let list = (is_own && class.is(ClassFlags::FIXED_LIST)).then(|| self.list_in(object.payload, class))?;
+                (Tag::Int, self.element_count(list.value.payload))
+            }
             (Count, &[array]) => (Tag::Int, self.element_count(array.payload_if(Tag::Array)?)),
             (Strlen, &[string]) => (Tag::Int, self.string_length(string.payload_if(Tag::String)?)),
             (Ord, &[string]) => {

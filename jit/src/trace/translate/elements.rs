@@ -4,7 +4,7 @@ use spoor_vm::bytecode::Slot;
 use spoor_vm::interp::Field::{A, B};
 use spoor_vm::value::array::{INT_HASH_BLOCK_BITS, INT_HASH_MIXER, Kind, canonical_int};
 use spoor_vm::value::string::{STRING_HASH_BIT, hash_seed};
-use spoor_vm::{ClassFlags, Fetch, KeyRef, Probe, Str, Tag, TagSet, layout};
+use spoor_vm::{Class, ClassFlags, Fetch, KeyRef, Probe, Str, Tag, TagSet, layout};
 
 use super::memory::*;
 use super::slots::Owner;
@@ -92,8 +92,15 @@ impl Translator<'_> {
         )
     }
 
+    /// The key of the current op, which reads from this container. A string takes no float without a warning.
+    fn key_into(&mut self, container: Tagged) -> Option<ElementKey> {
+        let is_plain = container.is(Tag::Array) || !self.input(B)?.value.may_be(Tag::Float);
+        is_plain.then(|| self.element_key(self.index(), B))?
+    }
+
     pub(super) fn element_key(&mut self, index: u32, field: spoor_vm::interp::Field) -> Option<ElementKey> {
         let (op, value) = (self.op_at(index), self.input_at(index, field, Fetch::Read)?.value);
+        let value = if value.may_be(Tag::Float) { self.whole_number(value)? } else { value };
         let literal = self.frame().code.constant(if field == A { op.a } else { op.b }).and_then(|key| key.as_string());
         let literal = literal.filter(|key| canonical_int(key).is_none());
         value.tags.is_within(TagSet::of(&[Tag::Int, Tag::String])).then_some(ElementKey { value, literal })
@@ -259,10 +266,13 @@ impl Translator<'_> {
         let has_int_keys =
             facts.operands[A as usize] == Tag::Int.into() || facts.operands[B as usize] == Tag::Int.into();
         let is_plain = class.is(ClassFlags::FIXED_LIST) && has_int_keys && !facts.events.contains(Events::MISSING);
-        let object = container.payload_if(Tag::Object).filter(|_| is_plain)?;
+        container.payload_if(Tag::Object).filter(|_| is_plain).map(|object| self.list_in(object, class))
+    }
+
+    pub(super) fn list_in(&mut self, object: NodeId, class: &'static Class) -> Variable {
         self.guard_class(object, class);
         let cell = Cell::in_object(object, 0);
-        Some(Variable { home: Home::Cell(cell), value: self.load_value(cell, TagSet::ALL, Tag::Array.into()) })
+        Variable { home: Home::Cell(cell), value: self.load_value(cell, TagSet::ALL, Tag::Array.into()) }
     }
 
     /// The field that the current op reads, if its array is sunk and its key is a literal.
@@ -281,7 +291,7 @@ impl Translator<'_> {
         let container = self.input_at(index, A, fetch)?.value;
         let container = self.fixed_list(container, facts).map_or(container, |list| list.value);
         let warns = facts.events.contains(Events::MISSING) && fetch != Fetch::Quiet;
-        match (container.tags.single(), self.element_key(index, B)) {
+        match (container.tags.single(), self.key_into(container)) {
             (Some(Tag::Array), Some(key)) if warns => {
                 self.allow_detours();
                 let wanted = expected(TagSet::MIXED, facts.result);
@@ -315,7 +325,7 @@ impl Translator<'_> {
     pub(super) fn has_element(&mut self, probe: Probe) -> Done {
         let (index, facts) = (self.index(), self.facts());
         let container = self.input_at(index, A, Fetch::Quiet)?.value;
-        let truth = match (container.tags.single(), self.element_key(index, B)) {
+        let truth = match (container.tags.single(), self.key_into(container)) {
             (Some(Tag::Array), Some(key)) if probe == Probe::Isset => {
                 let element = self.look_up(container.payload, key, facts, TagSet::MIXED);
                 self.has_tag(element, TagSet::ALL - TagSet::NULLISH)
