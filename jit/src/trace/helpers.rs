@@ -211,13 +211,23 @@ pub extern "C" fn find_dynamic(object: Lent<Object>, name: Lent<Str>, writes: bo
     let find = || {
         let mut properties = object.extra()?.dynamic.borrow_mut();
         let properties = properties.as_mut()?;
-        let position = properties.position(KeyRef::String(&name))?;
         if writes {
             properties.reserve(0);
         }
-        if let Elements::Values(values) = properties.elements() { Some(&raw const values[position]) } else { None }
+        cell_of(properties, &name)
     };
     find().unwrap_or_default()
+}
+
+/// The same for a global variable that has no slot.
+pub extern "C" fn find_global(vm: &mut Vm, name: Lent<Str>) -> *const Value {
+    vm.unslotted_globals().and_then(|globals| cell_of(globals, &name)).unwrap_or_default()
+}
+
+#[inline(always)]
+fn cell_of(table: &Array, name: &Str) -> Option<*const Value> {
+    let Elements::Values(values) = table.elements() else { return None };
+    Some(&raw const values[table.position(KeyRef::String(name))?])
 }
 
 pub extern "C" fn next_position(array: Lent<Array>, from: usize) -> usize {

@@ -4,7 +4,7 @@ use spoor_vm::bytecode::{Action, CALLEE_SLOT, CONTEXT_SLOT, ClassSource, Op, Opc
 use spoor_vm::interp::Field::{self, A, B, C, Dest};
 use spoor_vm::interp::{Frame, Generator, Ip, generator};
 use spoor_vm::value::array::Kind;
-use spoor_vm::{Array, Callable, Function, KeyRef, PlainAccess, Value, View, Vm};
+use spoor_vm::{Array, Callable, Function, KeyRef, PlainAccess, Value, Variables, View, Vm};
 
 use super::observation::{Events, Facts, Observations, note_alternative};
 use super::outline::MOST_INLINED_OPS;
@@ -134,7 +134,7 @@ pub fn before(observations: &mut Observations, vm: &Vm, frame: Frame, ip: Ip) {
     let Some(op) = op_at(frame, ip) else { return };
     let is_path = op.opcode == Opcode::Path;
     if is_path {
-        walk_path(observations, frame, ip, op)
+        walk_path(observations, vm, frame, ip, op)
     } else {
         note_operands(observations, vm, frame, ip, op)
     }
@@ -157,6 +157,9 @@ fn note_operands(observations: &mut Observations, vm: &Vm, frame: Frame, ip: Ip,
             return note_call(vm, facts, frame, op, base);
         } else if matches!(op.opcode, Opcode::NewList | Opcode::NewRecord) {
             return op.consumed().for_each(|slot| facts.result |= frame.tag(slot));
+        }
+        if let Opcode::ReadVariable(Variables::Global, _) = op.opcode {
+            return drop(facts.note(B, global_value(vm, &stored(frame, op.a))));
         }
         let [a, b, _] =
             [(A, op.a), (B, op.b), (C, op.c)].map(|(field, operand)| facts.note(field, stored(frame, operand)));
@@ -241,7 +244,7 @@ fn note_inputs(facts: &mut Facts, frame: Frame, ip: Ip, op: &Op, a: &Value, b: &
 }
 
 /// Looks along a path without touching anything.
-fn walk_path(observations: &mut Observations, frame: Frame, head: Ip, op: &Op) {
+fn walk_path(observations: &mut Observations, vm: &Vm, frame: Frame, head: Ip, op: &Op) {
     let last = head.skip(op.number + 1);
     let Some(action) = op_at(frame, last) else { return };
     let (mut place, mut is_shared, value) = (stored(frame, op.a), false, stored(frame, action.b).into_dereferenced());
@@ -266,6 +269,7 @@ fn walk_path(observations: &mut Observations, frame: Frame, head: Ip, op: &Op) {
                     }
                     static_value(frame, ip, &key)
                 }
+                (Opcode::VariableStep(Variables::Global), _) => global_value(vm, &key),
                 (_, Some(array)) if step.a == Operand::None => facts.note_element(array, usize::MAX),
                 _ => {
                     facts.note_class(&container);
@@ -289,6 +293,15 @@ fn walk_path(observations: &mut Observations, frame: Frame, head: Ip, op: &Op) {
         facts.note(B, stored(frame, action.b));
         facts.note_class(&value);
     });
+}
+
+fn global_value(vm: &Vm, name: &Value) -> Value {
+    let Some(name) = name.as_string() else { return Value::UNDEFINED };
+    match (vm.global_slot(name), vm.unslotted_globals()) {
+        (Some((script, slot)), _) => script.get(slot),
+        (None, Some(table)) => Value::clone(&table.peek(table.locate(KeyRef::String(name)))),
+        (None, None) => Value::UNDEFINED,
+    }
 }
 
 fn static_value(frame: Frame, site: Ip, name: &Value) -> Value {

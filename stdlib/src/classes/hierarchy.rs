@@ -123,5 +123,5 @@ fn spl_object_id(object: &Object) -> i64 {
 
 #[builtin(leaf)]
 fn spl_object_hash(object: &Object) -> Str {
-    Str::message(format_args!("{:016x}{:016x}", object.id(), 0))
+    crate::encoding::hex::encode(&(u128::from(object.id()) << 64).to_be_bytes())
 }

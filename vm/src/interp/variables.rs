@@ -84,6 +84,16 @@ impl Vm {
         self.home_from(self.innermost(variables), name)
     }
 
+    /// Where a global variable is until `globals_epoch` changes, if a running script has a slot for it.
+    pub fn global_slot(&self, name: &Str) -> Option<(Frame, Slot)> {
+        if let Home::Slot(frame, slot) = self.home(Variables::Global, name) { Some((frame, slot)) } else { None }
+    }
+
+    /// The table of those that have none. It is never shared, and its values are boxed.
+    pub fn unslotted_globals(&self) -> Option<&Array> {
+        self.machine.globals.others.as_array()
+    }
+
     fn modify_table<Outcome>(&mut self, home: &Home, change: impl FnOnce(&mut Array) -> Outcome) -> Outcome {
         let within = |table: &mut Value| {
             let mut array = table.take().into_array().unwrap_or_default();

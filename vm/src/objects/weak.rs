@@ -142,7 +142,7 @@ fn offset_get(vm: &mut Vm, this: &Object, object: &Value) -> Result<Value> {
     }
 }
 
-#[builtin(name = "WeakMap::offsetSet")]
+#[builtin(leaf, name = "WeakMap::offsetSet")]
 fn offset_set(vm: &mut Vm, this: &Object, object: &Value, value: &Value) -> Result {
     if object.is_null() {
         return throw!(vm, Error, "Cannot append to WeakMap");
@@ -152,13 +152,13 @@ fn offset_set(vm: &mut Vm, this: &Object, object: &Value, value: &Value) -> Resu
     Ok(())
 }
 
-#[builtin(name = "WeakMap::offsetExists")]
+#[builtin(leaf, name = "WeakMap::offsetExists")]
 fn offset_exists(vm: &mut Vm, this: &Object, object: &Value) -> Result<bool> {
     let key = require_key(vm, object)?;
     Ok(entries(this).borrow().get(id_key(key)).is_some_and(|value| !value.is_null()))
 }
 
-#[builtin(name = "WeakMap::offsetUnset")]
+#[builtin(leaf, name = "WeakMap::offsetUnset")]
 fn offset_unset(vm: &mut Vm, this: &Object, object: &Value) -> Result {
     let key = require_key(vm, object)?;
     let Entries(entries) = this.native_or_default();
@@ -168,7 +168,7 @@ fn offset_unset(vm: &mut Vm, this: &Object, object: &Value) -> Result {
     Ok(())
 }
 
-#[builtin(name = "WeakMap::count")]
+#[builtin(leaf, name = "WeakMap::count")]
 fn count(this: &Object) -> i64 {
     entries(this).borrow().len() as i64
 }

@@ -5,7 +5,7 @@ use spoor_vm::bytecode::{CALLEE_SLOT, CONTEXT_SLOT, FIRST_LOCAL, Opcode, Slot};
 use spoor_vm::interp::Field::{A, B};
 use spoor_vm::interp::site_cache::Word;
 use spoor_vm::value::array::Kind;
-use spoor_vm::{Class, ClassFlags, Function, Tag, TagSet};
+use spoor_vm::{Class, ClassFlags, Function, Str, Tag, TagSet};
 
 use super::memory::{ARRAY_LENGTH, helper};
 use super::operands::{Input, LEAF};
@@ -37,16 +37,16 @@ impl Translator<'_> {
             .then_some(())?;
         let mut found = self.int(0);
         for &function in functions {
-            let (is_named, function) = (self.has_name_of(name, function), self.function_pointer(function));
+            let (is_named, function) = (self.is_name(name, &function.name), self.function_pointer(function));
             found = self.builder.select(is_named, function, found);
         }
         self.guard(found);
         Some(if let &[only] = functions { self.function_pointer(only) } else { found })
     }
 
-    fn has_name_of(&mut self, name: NodeId, function: &'static Function) -> NodeId {
-        let own = self.constant(&(&function.name).into()).payload;
-        self.strings_are_equal(true, name, own)
+    pub(super) fn is_name(&mut self, string: NodeId, name: &'static Str) -> NodeId {
+        let name = self.constant(&name.into()).payload;
+        self.strings_are_equal(true, string, name)
     }
 
     fn prepare_pair(&mut self) -> Done {
@@ -66,7 +66,7 @@ impl Translator<'_> {
             self.load_value(cell, TagSet::ALL, tag.into())
         });
         self.guard_class(object.payload, class);
-        let (is_named, method) = (self.has_name_of(name.payload, method), self.function_pointer(method));
+        let (is_named, method) = (self.is_name(name.payload, &method.name), self.function_pointer(method));
         self.guard(is_named);
         self.prepared_function(method, object, Owner::Heap)
     }

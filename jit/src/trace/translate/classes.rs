@@ -192,7 +192,12 @@ impl Translator<'_> {
         }
         let class = self.frame().ip_at(index).first_class()?;
         match source {
-            ClassSource::Operand if !matches!(self.op().a, Operand::Constant(_)) => return None,
+            ClassSource::Operand if !matches!(self.op().a, Operand::Constant(_)) => {
+                // Nothing here would free a temporary.
+                let name = (!self.op().a.is_temp()).then(|| self.input(A))??.value.payload_if(Tag::String)?;
+                let is_named = self.is_name(name, &class.name);
+                self.guard(is_named);
+            }
             ClassSource::Static if self.facts_at(index).classes.len() > 1 => return None,
             ClassSource::Static => {
                 let actual = self.static_class()?;

@@ -23,6 +23,7 @@ mod fallback;
 mod flow;
 mod frames;
 mod generators;
+mod globals;
 mod iteration;
 mod loops;
 mod membership;
@@ -48,7 +49,7 @@ use std::rc::Rc;
 
 use spoor_vm::bytecode::{Op, Opcode, Slot};
 use spoor_vm::interp::Ip;
-use spoor_vm::{Code, Function, Vm};
+use spoor_vm::{Code, Function, Variables, Vm};
 
 use super::observation::{Facts, Observations, Trust};
 use super::outline::{Outline, Outlines};
@@ -316,6 +317,7 @@ impl<'a> Translator<'a> {
 
             Opcode::Path => self.path(),
             Opcode::Act(action) => self.act_on_local(action),
+            Opcode::ReadVariable(Variables::Global, _) => self.read_global(),
             Opcode::BindGlobal => self.bind_global(),
             Opcode::BindStatic => self.bind_static(),
 

@@ -5,7 +5,7 @@ use std::ops::Range;
 use spoor_vm::bytecode::{Action, BinaryOp, IncDec, Opcode, Operand};
 use spoor_vm::interp::Field::{A, B, Dest};
 use spoor_vm::value::array::Kind;
-use spoor_vm::{Fetch, PlainAccess, Tag, TagSet};
+use spoor_vm::{Fetch, PlainAccess, Tag, TagSet, Variables};
 
 use super::elements::{Storage, unboxed};
 use super::memory::{ARRAYS, COUNTS, Cell, helper};
@@ -51,6 +51,12 @@ impl Translator<'_> {
         };
         let variable = match self.op_at(first).opcode {
             Opcode::StaticStep(source) => self.static_variable(first, source, self.wanted_after(first, last))?,
+            Opcode::VariableStep(Variables::Global)
+                if op.number > 1 || action != Action::Unset && action != Action::Share =>
+            {
+                let (facts, field) = (self.facts_at(first + 1), if op.number == 1 { Dest } else { B } as usize);
+                self.global_variable(self.op_at(first).a, facts.references[field], facts.operands[field])?
+            }
             Opcode::VariableStep(_) => return None,
             _ => self.variable(
                 self.slot_of(op.a)?,

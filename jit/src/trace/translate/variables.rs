@@ -2,13 +2,13 @@
 
 use spoor_vm::bytecode::{Action, CALLEE_SLOT, Operand, Slot};
 use spoor_vm::interp::Field;
-use spoor_vm::{FunctionFlags, Tag, TagSet, closure_slot, layout};
+use spoor_vm::{FunctionFlags, Tag, TagSet, closure_slot};
 
-use super::memory::{CONSTRAINTS, Cell, ENGINE, field, helper};
+use super::memory::{CONSTRAINTS, Cell, helper};
 use super::slots::{DISPLACED, Owner, RESULT};
 use super::values::{Tagged, UNCOUNTED, expected};
 use super::{Done, Translator};
-use crate::ir::{Alias, Aliases, NodeId, Width};
+use crate::ir::{Aliases, NodeId};
 use crate::trace::observation::Recent;
 
 #[derive(Clone, Copy)]
@@ -200,30 +200,9 @@ impl Translator<'_> {
     }
 
     /// Replaces what a slot holds, without going through it.
-    fn bind(&mut self, slot: Slot, value: Tagged, owner: Owner) {
+    pub(super) fn bind(&mut self, slot: Slot, value: Tagged, owner: Owner) {
         self.hold(RESULT, value, owner);
         self.replace_slot(slot, RESULT);
-    }
-
-    pub(super) fn bind_global(&mut self) -> Done {
-        let [epoch, address] = [0, 1].map(|word| self.ip().cache[word].get());
-        if epoch != self.vm.machine.globals_epoch {
-            return None;
-        }
-        // The variable may be one of the region's own.
-        let root = &self.frames[0];
-        let name = self.frame().code.constant(self.op().b)?.as_string()?;
-        if let Some(own) = root.code.local_slot(name).filter(|_| root.function.is(FunctionFlags::SCRIPT)) {
-            self.flush(own);
-        }
-        let (vm, address) = (self.vm_pointer(), self.word(address));
-        let current = self.builder.load(vm, field(layout::VM_GLOBALS_EPOCH, Width::Int, ENGINE));
-        self.guard_equal(current, epoch as i64);
-        let alias = if self.frames[0].function.is(FunctionFlags::SCRIPT) { Alias::VOLATILE } else { ENGINE };
-        let reference =
-            self.load_value(Cell { address, offset: 0, aliases: [alias; 2] }, TagSet::ALL, Tag::Reference.into());
-        self.bind(self.slot_of(self.op().a)?, reference, Owner::Heap);
-        self.proceed()
     }
 
     pub(super) fn bind_static(&mut self) -> Done {
