@@ -6,14 +6,19 @@
 //! An innermost loop has its first round peeled. That round does the guards and loads that turn out invariant, leaves the
 //! slots in their steady types, and shows which of them change.
 
+use std::collections::BTreeMap;
+
 use foldhash::{HashMap, HashSet};
-use spoor_vm::bytecode::Slot;
+use spoor_vm::bytecode::{Opcode, Operand, Slot};
+use spoor_vm::interp::Field::Dest;
+use spoor_vm::{Tag, TagSet};
 
 use super::Translator;
 use super::merges::{Form, Shape, same_nodes};
 use super::slots::{Content, SlotState, State};
 use super::values::Tagged;
 use crate::ir::NodeId;
+use crate::trace::observation::Trust;
 
 /// A longer loop is not peeled: it has too little to gain for the code that it would double.
 const MOST_PEELED_OPS: usize = 250;
@@ -35,7 +40,6 @@ impl Translator<'_> {
         let Some(entry) = entry else { return };
         self.resume(entry);
         self.forget_dead_locals();
-        let before = self.state.clone();
         let is_innermost = !self.frame().outline.has_loop_within(header + 1..=end);
         let resumes = |index: u32| !self.facts_at(index).resumptions.is_empty();
         // Each generator in a pipeline would double the code of those before it.
@@ -44,6 +48,10 @@ impl Translator<'_> {
             && !is_in_pipeline
             && crate::Pass::Peel.is_on()
             && (header..=end).filter(|&index| self.has_run(index)).count() <= MOST_PEELED_OPS;
+        if is_peeled {
+            self.load_accumulators(header, end);
+        }
+        let before = self.state.clone();
         if is_peeled {
             self.translate_round(header, end, 1);
         }
@@ -69,6 +77,33 @@ impl Translator<'_> {
         self.poll(header);
         self.translate_round(header, end, 2);
         self.close_loop(node, header, &shapes, &at_header);
+    }
+
+    /// Loads the scalars that a loop assigns to. One that only some rounds touch would else stay in memory, and keep its
+    /// branch from becoming a choice.
+    fn load_accumulators(&mut self, header: u32, end: u32) {
+        let mut seen = BTreeMap::<Slot, TagSet>::new();
+        for index in (header..=end).filter(|&index| self.has_run(index)) {
+            let (op, facts) = (self.op_at(index), self.facts_at(index));
+            let is_lone_action = matches!(op.opcode, Opcode::Act(_));
+            if let Operand::Local(slot) = if is_lone_action { op.a } else { op.dest } {
+                let is_plain = facts.references[Dest as usize].expected() == Some(false);
+                *seen.entry(self.frame().base + slot).or_default() |=
+                    if is_plain { facts.operands[Dest as usize] } else { TagSet::ALL };
+            }
+        }
+        // An exit to the header would only lead back here. So the first op takes the blame, and then this is not tried.
+        self.move_to(header + 1);
+        if let Trust::Full = self.context.observations.of(self.ip()).trust {
+            for (slot, tags) in seen {
+                let is_scalar = matches!(tags.single(), Some(Tag::Int | Tag::Float | Tag::Bool));
+                let state = self.state.slot(slot);
+                if is_scalar && state.content == Content::Memory && state.stored.overlaps(tags) && !self.is_dead(slot) {
+                    self.read_slot(slot, tags);
+                }
+            }
+        }
+        self.move_to(header);
     }
 
     /// Translates the body, and goes on from its back edges.
