@@ -12,8 +12,8 @@ pub struct Diamond {
     pub merge: BlockId,
     /// Which input of the phis comes of the condition's holding.
     true_way: usize,
-    /// A checked sum or difference on one side, and whether that is the true one. It is done always, of zero if need be.
-    counted: Option<(NodeId, bool)>,
+    /// A checked sum or difference on the true side, and one on the other. Each is done always, of zero if need be.
+    counted: [Option<NodeId>; 2],
 }
 
 impl Optimizer<'_> {
@@ -22,12 +22,8 @@ impl Optimizer<'_> {
         let (old, cfg) = (self.old, self.cfg);
         let [first, second] = cfg[self.block].successors[..] else { return None };
         let merge = *cfg[first].successors.first().filter(|_| Pass::Select.is_on())?;
-        let counted = match (&cfg.pinned(first)[1..], &cfg.pinned(second)[1..]) {
-            ([], []) => None,
-            (&[only], []) => Some((only, true)),
-            ([], &[only]) => Some((only, false)),
-            _ => return None,
-        };
+        let sides = [first, second].map(|side| &cfg.pinned(side)[1..]);
+        let counted = sides.iter().all(|side| side.len() <= 1).then(|| sides.map(|side| side.first().copied()))?;
         let true_way =
             [[first, second], [second, first]].iter().position(|sides| cfg[merge].predecessors[..] == *sides)?;
         let is_cheap = |values: &[NodeId]| values.iter().all(|&value| self.is_cheap(value, branch, DEPTH));
@@ -35,14 +31,15 @@ impl Optimizer<'_> {
             (Type::Int, values) => is_cheap(values),
             (_, values) => old.picks_lesser(old.operands(branch)[0], values[0], values[1]).is_some(),
         };
-        let is_countable = |(node, _): (NodeId, bool)| {
+        let is_countable = |node: NodeId| {
             matches!(old.op(node), Op::Checked(IntOp::Add | IntOp::Subtract))
                 && is_cheap(&old.operands(node)[..2])
                 && is_cheap(old.operands(old.operands(node)[2]))
         };
         let phis = cfg.phis(merge);
-        let is_small =
-            phis.len() <= MOST_CHOICES && phis.iter().all(is_convertible) && counted.is_none_or(is_countable);
+        let is_small = phis.len() <= MOST_CHOICES
+            && phis.iter().all(is_convertible)
+            && counted.into_iter().flatten().all(is_countable);
         (old.op(cfg[merge].head) == Op::Merge && is_small).then_some(Diamond { merge, true_way, counted })
     }
 
@@ -58,11 +55,13 @@ impl Optimizer<'_> {
     }
 
     pub(super) fn convert_diamond(&mut self, diamond: &Diamond, condition: NodeId) {
-        // The result of the checked operation, and the operand that it equals on the other side.
-        let mut either = None;
-        if let Some((node, is_true_side)) = diamond.counted
-            && let (Op::Checked(op), &[left, right, snapshot]) = (self.old.op(node), self.old.operands(node))
-        {
+        // Each checked operation stands for the choice between itself and the operand that it equals on the other side.
+        let mut choices = Vec::new();
+        for (node, is_true_side) in diamond.counted.into_iter().zip([true, false]) {
+            let Some(node) = node else { continue };
+            let (Op::Checked(op), &[left, right, snapshot]) = (self.old.op(node), self.old.operands(node)) else {
+                continue;
+            };
             let is_merged = |operand: NodeId| {
                 self.cfg.phis(diamond.merge).iter().any(|&phi| self.old.operands(phi).contains(&operand))
             };
@@ -72,13 +71,13 @@ impl Optimizer<'_> {
             let [then, otherwise] = if is_true_side { [amount, zero] } else { [zero, amount] };
             let operands = [self.value(kept), self.builder.select(condition, then, otherwise), self.value(snapshot)];
             self.copies[node] = Some(self.checked(op, operands[0], operands[1], |_| operands[2]));
-            either = Some(if is_true_side { [node, kept] } else { [kept, node] });
+            choices.push((if is_true_side { [node, kept] } else { [kept, node] }, node));
         }
         for phi in self.varying_phis(diamond.merge) {
             let sides = [diamond.true_way, 1 - diamond.true_way].map(|way| self.old.operands(phi)[way]);
-            self.copies[phi] = Some(match diamond.counted {
-                Some((node, _)) if either == Some(sides) => self.value(node),
-                _ => {
+            self.copies[phi] = Some(match choices.iter().find(|(choice, _)| *choice == sides) {
+                Some(&(_, node)) => self.value(node),
+                None => {
                     let [then, otherwise] = sides.map(|side| self.value(side));
                     self.builder.select(condition, then, otherwise)
                 }
