@@ -132,6 +132,12 @@ fn a_conditional_sum_loses_its_branch() {
     assert!(choices.any(is_added), "{dump}");
 }
 
+/// PHP itself lets a write through `$GLOBALS` put the array in itself.
+#[test]
+fn an_array_is_copied_to_go_in_itself_and_equals_itself() {
+    compiled("same_array");
+}
+
 #[test]
 fn the_last_destructors_keep_their_order() {
     compiled("last_destructors");

@@ -29,5 +29,6 @@ pub fn install(vm: &mut Vm, settings: Settings) -> Option<&'static Tracer> {
     Pass::switch_off(&settings.no);
     let tracer = lasting(Tracer::new(backend::Backend::host_cpu()?, settings));
     vm.machine.jit = Some(tracer);
+    vm.machine.uses_twins = Pass::Twins.is_on();
     Some(tracer)
 }

@@ -23,6 +23,8 @@ pub enum Pass {
     Unroll,
     /// Skipping loops that only count.
     Counting,
+    /// Dividing by a constant with no division.
+    Division,
     /// Choosing between values with no branch.
     Select,
     /// Forwarding loads, and dropping stores that change nothing.
@@ -41,10 +43,14 @@ pub enum Pass {
     Sinking,
     /// Expanding builtins in place.
     Intrinsics,
+    /// Passing a builtin its arguments in registers.
+    Unboxing,
     /// Calling builtins with no frame, and expanding them.
     Builtins,
     /// Inlining generators in the loops that resume them.
     Generators,
+    /// Running PHP in place of the builtins that call back.
+    Twins,
     Inline,
     /// Generating code on a second thread.
     Background,

@@ -7,6 +7,7 @@ mod options;
 mod outcome;
 mod parameter;
 mod shape;
+mod unboxed;
 
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
@@ -67,6 +68,10 @@ fn expand(options: &Options, mut function: Function) -> syn::Result<TokenStream>
     let entry = entry(&function.signature, takes_vm, receiver.as_ref(), &parameters, &outcome);
     let leaf = options.leaf.then(|| leaf_entry(receiver.is_some()));
 
+    let is_plain_leaf = options.leaf && !takes_vm && receiver.is_none();
+    let Signature { ident, output, .. } = &function.signature;
+    let unboxed = options::optional(is_plain_leaf.then(|| unboxed::entry(ident, &parameters, output)).flatten());
+
     let declarations: Vec<_> = parameters.iter().map(Parameter::declaration).collect();
     let result = match &options.returns {
         Some(result) => result.clone(),
@@ -93,6 +98,7 @@ fn expand(options: &Options, mut function: Function) -> syn::Result<TokenStream>
             use ::spoor_vm::builtin::support;
             #entry
             #leaf
+            const UNBOXED: Option<&::spoor_vm::builtin::Unboxed> = #unboxed;
             #(#registrations)*
         };
     })

@@ -23,7 +23,7 @@ fn text(option: &ParseNestedMeta<'_>) -> syn::Result<String> {
     Ok(option.value()?.parse::<LitStr>()?.value())
 }
 
-fn optional(value: Option<TokenStream>) -> TokenStream {
+pub fn optional(value: Option<TokenStream>) -> TokenStream {
     value.map_or(quote!(None), |value| quote!(Some(#value)))
 }
 
@@ -64,6 +64,7 @@ impl Options {
                 signature: #signature,
                 entry,
                 leaf: #leaf,
+                unboxed: UNBOXED,
                 intrinsic: #intrinsic,
                 twin: #twin,
                 is_hidden: #hidden,

@@ -13,7 +13,7 @@ pub struct Parameter {
     /// The name of the Rust type, within any `Option`.
     rust_type: String,
     borrowed: bool,
-    is_option: bool,
+    pub is_option: bool,
     /// What the entry enforces, in PHP, null aside.
     checked_type: String,
     /// Stands in the signature instead.
@@ -40,12 +40,11 @@ pub fn name_of(input: &PatType) -> syn::Result<String> {
 
 /// An `Option` before a required parameter is nullable, but cannot be left out.
 pub fn settle_required(parameters: &mut [Parameter]) {
-    let is_required = |parameter: &Parameter| matches!(parameter.absence, Absence::Error) && !parameter.is_variadic();
-    let last = parameters.iter().rposition(is_required).unwrap_or(0);
+    let last = parameters.iter().rposition(Parameter::is_required).unwrap_or(0);
     parameters[..last].iter_mut().for_each(|parameter| parameter.absence = Absence::Error);
 }
 
-fn variable(position: usize) -> Ident {
+pub fn variable(position: usize) -> Ident {
     format_ident!("argument_{position}")
 }
 
@@ -101,6 +100,15 @@ impl Parameter {
 
     pub fn is_variadic(&self) -> bool {
         self.rust_type == "[Value]"
+    }
+
+    pub fn is_required(&self) -> bool {
+        matches!(self.absence, Absence::Error) && !self.is_variadic()
+    }
+
+    /// The Rust type, if that says all that an argument must be.
+    pub fn plain_type(&self) -> Option<&str> {
+        (shape::php_type(&self.rust_type) == Some(&self.checked_type)).then_some(&self.rust_type)
     }
 
     fn is_nullable(&self) -> bool {

@@ -53,7 +53,7 @@ fn addresses_have_names_and_two_runs_dump_the_same() {
     let stages = Stage::all().map(<&str>::from).collect::<Vec<_>>().join(",");
     let first = dump(&stages, "names.php");
     assert!(first == dump(&stages, "names.php"), "two runs differ");
-    for name in [r"&Shop\label()", r"&Shop\fill@", r#"&"price""#, "&append", "&vm"] {
+    for name in [r"&Shop\label()", r"&Shop\fill@", r#"&"price""#, "&append", "&vm", "&strcmp", "&strpos", "seed"] {
         assert!(first.contains(name), "no {name} in\n{}", dump("ir", "names.php"));
     }
 }

@@ -24,6 +24,8 @@ bitflags::bitflags! {
         const DEPRECATED = 1 << 8;
         /// Has `#[NoDiscard]`.
         const NO_DISCARD = 1 << 9;
+        /// Either of which may have a call warn.
+        const WARNING = Self::DEPRECATED.bits() | Self::NO_DISCARD.bits();
         /// An override that breaks the return type gets only a deprecation.
         const TENTATIVE_RETURN_TYPE = 1 << 10;
     }

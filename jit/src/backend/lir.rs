@@ -191,6 +191,7 @@ impl Place {
     pub fn register(&self) -> Option<Register> {
         if let Place::Register(register) = *self { Some(register) } else { None }
     }
+
     #[inline]
     pub fn value(&self) -> Option<ValueId> {
         if let Place::Value(value) = *self { Some(value) } else { None }
@@ -241,6 +242,7 @@ impl Program {
             _ => matches!(place, Place::Float(_)),
         }
     }
+
     #[inline]
     pub fn values_in(&self, places: Span) -> impl Iterator<Item = ValueId> {
         self.places[places].iter().filter_map(Place::value)

@@ -15,6 +15,7 @@ impl Printer<'_> {
     fn base(&self) -> usize {
         self.info.compilation.assembler.stubs.arena[1]
     }
+
     pub fn assembly(&self) -> String {
         let (compilation, steps) = (self.info.compilation, &self.info.steps);
         let (labels, mut sources) = (self.labels(), Sources::default());

@@ -5,13 +5,13 @@ use std::fmt::Write;
 
 use spoor_vm::bytecode::Slot;
 
-use super::Trail;
 use super::compilation::Compilation;
 use super::debug_info::DebugInfo;
 use super::dot::dot;
 use super::names::Names;
 use super::region::function_name;
 use super::steps::{Operand, Spot};
+use super::{Manner, Trail};
 use crate::Stage;
 use crate::backend::lir::Register;
 use crate::ir::{Op, Origin};
@@ -34,7 +34,11 @@ pub fn trace(trail: &Trail) -> String {
     for &origin in &trail.ops {
         let (position, indent) = (trail.position(origin), "    ".repeat(trail.frames(origin).count() - 1));
         let op = indent + &position.function.code().map(|code| code.describe(position.index)).unwrap_or_default();
-        let manner = if trail.is_generic(origin) { ", by its step" } else { "" };
+        let manner = match trail.manner(origin) {
+            Manner::Fast => "",
+            Manner::Detour => ", or by its step",
+            Manner::Step => ", by its step",
+        };
         _ = writeln!(text, "{op:<56}  ; {}:{}{manner}", function_name(position.function), position.op().line);
     }
     text
@@ -45,6 +49,7 @@ pub fn destination(snapshot: &Snapshot) -> String {
     let why = match snapshot.reason {
         Reason::Interrupt => "interrupt",
         Reason::Unseen => "new path",
+        Reason::Start => "start of loop",
         _ => "guard",
     };
     let (function, index) = (snapshot.function, snapshot.function.index_of(snapshot.next));
@@ -100,6 +105,7 @@ impl Printer<'_> {
             Stage::Locations => self.locations(),
         }
     }
+
     pub fn spot(&self, spot: Spot) -> String {
         match spot {
             Spot::Register(number) => (self.info.compilation.assembler.cpu.anatomy().register_name)(Register(number)),

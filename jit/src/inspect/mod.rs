@@ -41,7 +41,7 @@ use report::{Ledger, Refusal};
 use spoor_vm::output::{flush_stdout, write_stderr};
 use spoor_vm::{Function, Vm};
 use stress::Stress;
-pub use trail::{Position, Trail};
+pub use trail::{Manner, Position, Trail};
 
 use crate::backend::{Cpu, Debugging};
 use crate::osr::{Reason, Snapshot};

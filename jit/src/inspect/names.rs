@@ -73,6 +73,7 @@ impl Names {
         {
             names.known.add(address, 1, name.into());
         }
+        names.known.add(spoor_vm::value::string::hash_seed() as usize, 1, "seed".into());
         names.known.add(&raw const *vm as usize, size_of::<Vm>(), "&vm".into());
         compilation.trail.functions().for_each(|function| names.add_code(function));
         vm.symbols.functions.values().for_each(|function| names.add_function(function));
@@ -86,6 +87,9 @@ impl Names {
 
     fn add_function(&mut self, function: &Function) {
         self.known.add(&raw const *function as usize, size_of::<Function>(), format!("&{}()", function_name(function)));
+        let spoor_vm::Body::Native(builtin) = function.prototype.body else { return };
+        let entries = [builtin.leaf.map(|leaf| leaf as usize), builtin.unboxed.map(|unboxed| (unboxed.address)())];
+        entries.into_iter().flatten().for_each(|entry| self.known.add(entry, 1, format!("&{}", builtin.name)));
     }
 
     fn add_code(&mut self, function: &Function) {

@@ -9,7 +9,7 @@
 
 use std::cell::{Cell, RefCell};
 
-use crate::ir::{Access, Alias, Aliases, Condition, Graph, IntOp, Op, Type, Width};
+use crate::ir::{Aliases, Condition, Graph, Op, Type};
 use crate::osr::{Reason, Snapshot};
 
 /// The guards between two exits number up to two to this power, and each power is as likely as another.
@@ -73,7 +73,6 @@ pub struct Twins {
 
 impl Twins {
     pub fn add_to(&self, graph: &Graph) -> Graph {
-        let access = Access { offset: 0, width: Width::Int, alias: Alias::VOLATILE };
         let mut last_writer = None;
         graph.spliced(|splice, op, operands| {
             let origin = Some(splice.graph.current_origin);
@@ -85,14 +84,11 @@ impl Twins {
             let has_choice = operands.iter().any(|&operand| splice.graph.op(operand) == Op::Select);
             match self.reasons[number as usize] {
                 _ if matches!(op, Op::Checked(_)) && has_choice => return,
-                Reason::Interrupt => {}
+                Reason::Interrupt | Reason::Start => {}
                 Reason::Guard { .. } if last_writer != origin => {}
                 _ => return,
             }
-            let [address, zero, step] = [self.countdown_address as i64, 0, -1].map(|int| splice.int(int));
-            let before = splice.add(Op::Load(access), Type::Int, &[address]);
-            let after = splice.add(Op::Int(IntOp::Add), Type::Int, &[before, step]);
-            splice.add(Op::Store(access), Type::None, &[address, after]);
+            let (after, zero) = (splice.count(self.countdown_address, -1), splice.int(0));
             let goes_on = splice.add(Op::Compare(Condition::NotEqual), Type::Int, &[after, zero]);
             splice.add(Op::Guard, Type::None, &[goes_on, snapshot]);
         })

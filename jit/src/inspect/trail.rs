@@ -41,7 +41,17 @@ pub struct Trail {
     last_frames: Vec<(Key, Origin)>,
     /// In the order of their translation.
     pub ops: Vec<Origin>,
-    generic: HashSet<Origin>,
+    manners: HashMap<Origin, Manner>,
+}
+
+/// How compiled code does an op.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Manner {
+    #[default]
+    Fast,
+    /// By its step where a guard fails.
+    Detour,
+    Step,
 }
 
 impl Trail {
@@ -68,13 +78,12 @@ impl Trail {
         self.ops.push(origin);
     }
 
-    /// The op has no fast path here, so the interpreter's step does it.
-    pub fn note_generic(&mut self, origin: Origin) {
-        self.generic.insert(origin);
+    pub fn note_manner(&mut self, origin: Origin, manner: Manner) {
+        self.manners.entry(origin).or_insert(manner);
     }
 
-    pub fn is_generic(&self, origin: Origin) -> bool {
-        self.generic.contains(&origin)
+    pub fn manner(&self, origin: Origin) -> Manner {
+        self.manners.get(&origin).copied().unwrap_or_default()
     }
 
     /// Once the code is made, the rest need not be kept.

@@ -196,7 +196,7 @@ impl Finder<'_> {
         }
         if let Some(variable) = evidence.target
             && step.kind == Some(Kind::Call)
-            && self.compilation.trail.is_generic(step.origin)
+            && self.compilation.trail.manner(step.origin) == super::Manner::Step
         {
             facts.retain(|fact| fact.0 != variable);
             facts.insert((variable, self.list[variable].home));

@@ -13,7 +13,6 @@ mod loops;
 mod op;
 mod optimize;
 mod range;
-
 mod schedule;
 mod splice;
 mod text;

@@ -1,6 +1,6 @@
 //! Adding nodes to the chain of control of a finished graph, and changing nothing else.
 
-use super::{Graph, NodeId, Op, Type};
+use super::{Access, Alias, Graph, IntOp, NodeId, Op, Type, Width};
 
 /// A place on the chain of control.
 pub struct Splice<'a> {
@@ -19,6 +19,16 @@ impl Splice<'_> {
         }
         self.control = self.graph.add(op, value_type, &[&[self.control], operands].concat());
         self.control
+    }
+
+    /// Adds to the word at an address, and gives the sum.
+    pub fn count(&mut self, address: usize, change: i64) -> NodeId {
+        let access = Access { offset: 0, width: Width::Int, alias: Alias::VOLATILE };
+        let [address, change] = [address as i64, change].map(|int| self.int(int));
+        let before = self.add(Op::Load(access), Type::Int, &[address]);
+        let after = self.add(Op::Int(IntOp::Add), Type::Int, &[before, change]);
+        self.add(Op::Store(access), Type::None, &[address, after]);
+        after
     }
 }
 

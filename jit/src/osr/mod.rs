@@ -53,7 +53,7 @@ pub fn enter(tracer: &Tracer, vm: &mut Vm, trampoline: usize, address: usize, fr
     STACK_AT_ENTRY.store(&raw const outer as usize, Relaxed);
     // The code reaches the VM by its address, so the compiler must assume that it changes.
     std::hint::black_box(&raw mut *vm);
-    // SAFETY: both addresses are of code that is never freed, and that was compiled for this frame's function.
+    // SAFETY: the trampoline is never freed; the other code is for this frame's function, and stays while the frame does.
     let (word, frame) = unsafe {
         let handover = std::mem::transmute::<usize, Trampoline>(trampoline)(address, frame.address());
         (handover.word, Frame::from_address(handover.frame))

@@ -43,12 +43,14 @@ pub struct SunkValue {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Reason {
-    /// The instruction met something that it had not when it had been observed this many times over.
+    /// A guard failed that was compiled from this version of the instruction's facts.
     Guard {
         version: u32,
     },
     /// The instruction had never run.
     Unseen,
+    /// A loop has started with another type in a variable than its rounds have seen.
+    Start,
     Interrupt,
 }
 

@@ -44,7 +44,7 @@ pub struct Entry {
 pub struct Answers {
     table: OnceCell<Box<[Entry]>>,
     /// An instruction only ever asks one.
-    questions: RefCell<HashMap<Ip, Rc<Question>>>,
+    questions: RefCell<HashMap<Ip, (Rc<Question>, usize)>>,
 }
 
 impl Answers {
@@ -52,9 +52,12 @@ impl Answers {
         self.table.get_or_init(|| std::iter::repeat_with(Entry::default).take(ENTRIES).collect())
     }
 
-    /// A copy of a site's question that lasts as long as the site.
-    pub fn intern(&self, site: Ip, question: Question) -> Rc<Question> {
-        self.questions.borrow_mut().entry(site).or_insert_with(|| Rc::new(question)).clone()
+    /// A copy of a site's question that lasts as long as the site, and what to add to a class's shifted address to find
+    /// its entry.
+    pub fn intern(&self, site: Ip, question: Question) -> (Rc<Question>, usize) {
+        let questions = &mut *self.questions.borrow_mut();
+        let salt = questions.len().wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (usize::BITS - ENTRIES.ilog2());
+        questions.entry(site).or_insert_with(|| (Rc::new(question), salt)).clone()
     }
 
     /// For sites that are about to be freed.
@@ -68,11 +71,6 @@ impl Answers {
 }
 
 impl Question {
-    /// What is added to a class's shifted address to find its entry.
-    pub fn salt(&self) -> usize {
-        (std::ptr::from_ref(self) as usize).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (usize::BITS - ENTRIES.ilog2())
-    }
-
     fn answer(&self, vm: &mut Vm, object: &Object) -> usize {
         let class = object.class();
         match self {

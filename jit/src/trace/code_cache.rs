@@ -116,7 +116,7 @@ impl CodeCache {
         self.pieces.iter().flatten().filter(move |piece| !is_idle(piece))
     }
 
-    /// As `free_idle_pieces`, for a choice of those.
+    /// The caller must choose only pieces that are idle.
     pub fn free_pieces(&mut self, is_chosen: impl Fn(&Piece) -> bool) -> Vec<(PieceId, Piece)> {
         let ids = (0..self.pieces.len()).filter(|&id| self.pieces[id].as_ref().is_some_and(&is_chosen)).map(PieceId);
         let freed: Vec<_> = ids.collect::<Vec<_>>().into_iter().map(|id| (id, self.remove(id))).collect();

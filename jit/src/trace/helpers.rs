@@ -1,12 +1,12 @@
 //! The functions that compiled code calls.
 //!
-//! All but the steps are leaves: they run no PHP code and look at no frame, and one that fails has had no effect. A handle
-//! that is passed as `Lent` stays the caller's; any other, and any that is returned, brings its count along.
+//! All but the steps are leaves: they run no PHP code, look at no frame but one that they are passed, and have had no
+//! effect if they fail. A handle that is passed as `Lent` stays the caller's; any other, and any that is returned, brings its count along.
 
 use std::cell::Cell;
 use std::mem::ManuallyDrop;
 
-use spoor_vm::bytecode::{CastType, Opcode};
+use spoor_vm::bytecode::Opcode;
 use spoor_vm::interp::{Frame, Generator, Ip, run_builtin, step};
 use spoor_vm::value::Raw;
 use spoor_vm::value::array::{Elements, Kind};
@@ -76,10 +76,9 @@ pub extern "C" fn operate(vm: &mut Vm, ip: Ip) {
             vm.binary(op, &operands[0], &operands[1])
         }
         Opcode::Cast(to) => vm.cast(to, &operands[0]),
-        Opcode::BitNot => vm.bit_not(&operands[0]),
         Opcode::ReadElement(fetch) => vm.read_element(&operands[0], &operands[1], fetch),
         Opcode::HasElement(probe) => vm.has_element(&operands[0], &operands[1], probe).map(Value::from),
-        _ => vm.cast(CastType::Bool, &operands[0]),
+        _ => unreachable!("no other op is translated so"),
     });
 }
 
@@ -234,6 +233,13 @@ pub extern "C" fn next_position(array: Lent<Array>, from: usize) -> usize {
     array.next_position(from).unwrap_or(array.end())
 }
 
+/// # Safety
+/// The payload and the tag are those of a live value.
+pub unsafe extern "C" fn count_loop(payload: u64, tag: Tag, starts: bool) {
+    // SAFETY: as promised.
+    spoor_vm::interp::count_loop(&*unsafe { Raw { payload, tag }.borrow() }, starts);
+}
+
 /// Posts the next element of a loop by reference and its key, and returns the position after it, or zero.
 pub extern "C" fn share_next(variable: Lent<Reference>, position: usize) -> usize {
     post_round(variable.modify(|value| value.as_array_mut()?.share_next(position)))
@@ -280,7 +286,8 @@ pub extern "C" fn separate(mut array: Array) -> Array {
     array
 }
 
-/// The array is not shared, here and below, so it stays where it is. These two take the value only if they succeed.
+/// The array is not shared, here and below, so it stays where it is. This and the `insert_at` helpers take the value
+/// only if they succeed.
 ///
 /// # Safety
 /// The payload and the tag are those of a value.
@@ -393,18 +400,6 @@ pub unsafe extern "C" fn new_object(class: &'static Class, slots: usize) -> Obje
 pub unsafe extern "C" fn new_reference(payload: u64, tag: Tag) -> Reference {
     // SAFETY: as promised.
     Reference::new(unsafe { Value::from_parts(tag, payload) }.or_null())
-}
-
-pub extern "C" fn sin(angle: f64) -> f64 {
-    angle.sin()
-}
-
-pub extern "C" fn cos(angle: f64) -> f64 {
-    angle.cos()
-}
-
-pub extern "C" fn exp(power: f64) -> f64 {
-    power.exp()
 }
 
 pub extern "C" fn power(base: f64, exponent: f64) -> f64 {

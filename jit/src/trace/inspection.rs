@@ -50,10 +50,7 @@ impl Tracer {
         if anchor.opcode != Opcode::Enter || !(0..code.ops.len() as u32).any(has_run) {
             return Err(format!("the JIT compiles what it has seen run, and has not seen {name}(): call it once"));
         }
-        let super::pipeline::Pipeline { cache, answers, .. } = match pipeline {
-            Some(pipeline) => pipeline,
-            None => pipeline.insert(self.start_pipeline().map_err(|error| error.to_string())?),
-        };
+        let Pipeline { cache, answers, .. } = self.started(pipeline).map_err(|error| error.to_string())?;
         let (assembler, interpreter_stub) = (cache.backend.assembler, cache.interpreter_stub);
         let context = translate::Context {
             observations,

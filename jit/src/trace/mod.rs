@@ -170,6 +170,8 @@ impl Tracer {
                     return next;
                 }
                 state.observations.blame(next, version);
+            } else if reason == Reason::Start {
+                state.observations.of_mut(next).starts_otherwise = true;
             }
             self.compile(state, vm, anchor);
         }

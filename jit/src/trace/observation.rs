@@ -25,6 +25,8 @@ pub struct Observation {
     pub runs: u32,
     pub jumps: u32,
     pub trust: Trust,
+    /// It is the first of a loop that may start with other types in its variables than its rounds have seen.
+    pub starts_otherwise: bool,
     samples_left: u32,
 }
 

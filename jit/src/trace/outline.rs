@@ -14,6 +14,9 @@ pub const MOST_INLINED_OPS: usize = 100;
 /// Entering compiled code and leaving it costs as much as interpreting about this many ops.
 const SHORT_RUN: u32 = 12;
 
+/// In ops, those that have never run included.
+pub const LONGEST_INLINED_CODE: usize = 4 * MOST_INLINED_OPS;
+
 pub struct Outline {
     /// The last op of the loop that each header starts.
     loop_ends: HashMap<u32, u32>,

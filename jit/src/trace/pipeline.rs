@@ -42,19 +42,23 @@ impl Tracer {
         state.budget.spend(start.elapsed());
     }
 
-    pub(super) fn start_pipeline(&self) -> io::Result<Pipeline> {
+    fn start_pipeline(&self) -> io::Result<Pipeline> {
         let cache = CodeCache::new(self.cpu, self.settings.code_bytes())?;
         self.trampoline.set(cache.backend.assembler.stubs.trampoline);
         let worker = Worker::new(cache.backend.assembler, self.settings.is_concurrent());
         Ok(Pipeline { cache, answers: Answers::default(), worker, waiting: VecDeque::new() })
     }
 
-    fn submit(&self, state: &mut State, vm: &mut Vm, anchor: Ip, start: Instant) -> io::Result<()> {
-        let State { pipeline, observations, outlines, regions, statistics, .. } = state;
-        let Pipeline { cache, answers, worker, waiting } = match pipeline {
+    pub(super) fn started<'a>(&self, pipeline: &'a mut Option<Pipeline>) -> io::Result<&'a mut Pipeline> {
+        Ok(match pipeline {
             Some(pipeline) => pipeline,
             None => pipeline.insert(self.start_pipeline()?),
-        };
+        })
+    }
+
+    fn submit(&self, state: &mut State, vm: &mut Vm, anchor: Ip, start: Instant) -> io::Result<()> {
+        let State { pipeline, observations, outlines, regions, statistics, .. } = state;
+        let Pipeline { cache, answers, worker, waiting } = self.started(pipeline)?;
         // Making room may have evicted the region itself.
         let Some(region) = regions.get_mut(&anchor) else { return Ok(()) };
         let context = translate::Context {

@@ -7,7 +7,7 @@ use spoor_vm::value::array::Kind;
 use spoor_vm::{Array, Callable, Function, KeyRef, PlainAccess, Value, Variables, View, Vm};
 
 use super::observation::{Events, Facts, Observations, note_alternative};
-use super::outline::MOST_INLINED_OPS;
+use super::outline::LONGEST_INLINED_CODE;
 
 /// Changes an instruction's facts, and the version of the one that it runs as part of.
 fn update(observations: &mut Observations, head: Ip, ip: Ip, change: impl FnOnce(&mut Facts)) {
@@ -168,7 +168,7 @@ fn note_operands(observations: &mut Observations, vm: &Vm, frame: Frame, ip: Ip,
 }
 
 fn watch_if_small(observations: &mut Observations, function: &'static Function) {
-    if function.code().is_some_and(|code| code.ops.len() <= 4 * MOST_INLINED_OPS) {
+    if function.code().is_some_and(|code| code.ops.len() <= LONGEST_INLINED_CODE) {
         observations.watch(function);
     }
 }

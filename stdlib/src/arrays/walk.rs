@@ -1,7 +1,10 @@
 //! `array_walk`, whose callback may change the array under it.
 
+use std::cell::Cell;
+
 use spoor_vm::Accessor;
 use spoor_vm::builtin::Twin;
+use spoor_vm::interp::count_loop;
 use spoor_vm::prelude::*;
 use spoor_vm::value::array::ElementsMut;
 
@@ -38,15 +41,15 @@ fn walk_replacement(vm: &mut Vm, variable: &Reference, callback: &Callable) -> R
 fn close_walk(variable: &Reference) -> bool {
     modify(variable, |array| {
         if let ElementsMut::Values(values) = array.elements_mut() {
-            values.iter_mut().for_each(|slot| unwrap_reference(slot, 1));
+            values.iter_mut().for_each(unwrap_reference);
         }
     });
     true
 }
 
-/// A reference that only the walk made would slow every later use of the element. `handles` is its count if so.
-fn unwrap_reference(slot: &mut Value, handles: u32) {
-    if let Some(value) = slot.as_reference().filter(|reference| reference.count() == handles).map(Reference::get) {
+/// A reference that only the walk made would slow every later use of the element.
+fn unwrap_reference(slot: &mut Value) {
+    if let Some(value) = slot.as_reference().filter(|reference| reference.count() == 1).map(Reference::get) {
         *slot = value;
     }
 }
@@ -67,27 +70,38 @@ impl Walk<'_> {
     }
 
     fn walk(&mut self, vm: &mut Vm, variable: &Reference) -> Result {
-        let mut position = 0;
+        let (position, subject) =
+            (vm.loop_position(variable), variable.get().into_object().map_or(variable.into(), Value::from));
+        count_loop(&subject, true);
+        let outcome = self.walk_from(vm, variable, &position);
+        count_loop(&subject, false);
+        outcome
+    }
+
+    fn walk_from(&mut self, vm: &mut Vm, variable: &Reference, position: &Cell<usize>) -> Result {
         loop {
             let object = variable.get().into_object();
             let next = match &object {
-                Some(object) => next_property(vm, object, &mut position)?,
+                Some(object) => next_property(vm, object, position.get())?,
                 None if variable.get().as_array().is_some() => {
-                    modify(variable, |array| next_element(array, &mut position))
+                    modify(variable, |array| array.share_next(position.get()))
                 }
                 None => return throw!(vm, TypeError, "Iterated value is no longer an array or object"),
             };
-            let Some((key, element)) = next else { return Ok(()) };
-            self.visit(vm, key, &element)?;
-            if variable.get().as_array().is_some() {
-                position = modify(variable, |array| resume(array, position, &element));
-            } else if variable.get().as_object() != object.as_ref() {
-                position = 0;
+            let Some((after, key, element)) = next else { return Ok(()) };
+            position.set(after);
+            self.visit(vm, key, element)?;
+            if variable.get().as_object() != object.as_ref() {
+                position.set(0);
+            } else if object.is_none() {
+                modify(variable, |array| {
+                    array.is_occupied(after - 1).then(|| unwrap_reference(array.slot_at(after - 1)))
+                });
             }
         }
     }
 
-    fn visit(&mut self, vm: &mut Vm, key: Value, element: &Reference) -> Result {
+    fn visit(&mut self, vm: &mut Vm, key: Value, element: Reference) -> Result {
         let Some(open) = self.open.as_mut().filter(|_| element.get().as_array().is_some()) else {
             let arguments = [element.into(), key, self.extra.cloned().unwrap_or_default()];
             return vm.call(self.callback, &arguments[..2 + usize::from(self.extra.is_some())]).map(drop);
@@ -96,7 +110,7 @@ impl Walk<'_> {
             return throw!(vm, Error, "Recursion detected");
         }
 
-        self.walk(vm, element)?;
+        self.walk(vm, &element)?;
         if let Some(open) = &mut self.open {
             open.leave(element.address());
         }
@@ -104,31 +118,12 @@ impl Walk<'_> {
     }
 }
 
-/// Where to go on after an element: at the start, if the callback has put another array in this one's place.
-fn resume(array: &mut Array, position: usize, element: &Reference) -> usize {
-    let is_pinned = array.is_pinned();
-    let slot = array.is_occupied(position - 1).then(|| array.slot_at(position - 1));
-    match slot.filter(|slot| slot.as_reference().is_some_and(|found| found.address() == element.address())) {
-        Some(slot) => unwrap_reference(slot, 2),
-        None if is_pinned => {}
-        None => return array.cursor(),
-    }
-    position
-}
-
-fn next_element(array: &mut Array, position: &mut usize) -> Option<(Value, Reference)> {
-    let found = array.next_position(*position);
-    array.pin(found.is_some());
-    *position = found? + 1;
-    Some((array.key_at(found?).into(), array.slot_at(found?).make_reference()))
-}
-
 /// Private properties too, under their mangled names.
-fn next_property(vm: &mut Vm, object: &Object, position: &mut usize) -> Result<Option<(Value, Reference)>> {
+fn next_property(vm: &mut Vm, object: &Object, mut position: usize) -> Result<Option<(usize, Value, Reference)>> {
     let slots = &object.class().members().slots;
-    while let Some(property) = slots.get(*position) {
-        *position += 1;
-        if property.hidden || object.slot(*position - 1).is_undefined() {
+    while let Some(property) = slots.get(position) {
+        position += 1;
+        if property.hidden || object.slot(position - 1).is_undefined() {
             continue;
         }
         let (class, name) = (property.class, &property.name);
@@ -136,11 +131,9 @@ fn next_property(vm: &mut Vm, object: &Object, position: &mut usize) -> Result<O
             return throw!(vm, Error, "Cannot acquire reference to readonly property {class}::${name}");
         }
         let accessor = Accessor { scope: Some(class), hooked_property: Some(name), strict: false };
-        return Ok(Some((property.mangled_name().into(), vm.property_reference(object, name, accessor)?)));
+        return Ok(Some((position, property.mangled_name().into(), vm.property_reference(object, name, accessor)?)));
     }
     let mut dynamic = object.extra_or_new().dynamic.borrow_mut();
-    let mut index = *position - slots.len();
-    let next = dynamic.as_mut().and_then(|properties| next_element(properties, &mut index));
-    *position = slots.len() + index;
-    Ok(next)
+    let next = dynamic.as_mut().and_then(|properties| properties.share_next(position - slots.len()));
+    Ok(next.map(|(after, key, element)| (slots.len() + after, key, element)))
 }

@@ -48,9 +48,9 @@ macro_rules! functions_of_one {
 
 functions_of_one! {
     sqrt as Sqrt -> f64 = f64::sqrt,
-    sin as Sin -> f64 = f64::sin,
-    cos as Cos -> f64 = f64::cos,
-    exp as Exp -> f64 = f64::exp,
+    sin -> f64 = f64::sin,
+    cos -> f64 = f64::cos,
+    exp -> f64 = f64::exp,
     tan -> f64 = f64::tan,
     asin -> f64 = f64::asin,
     acos -> f64 = f64::acos,

@@ -79,6 +79,19 @@ pub enum IncDec {
     PostDecrement,
 }
 
+impl IncDec {
+    #[inline]
+    pub fn is_upwards(self) -> bool {
+        matches!(self, IncDec::PreIncrement | IncDec::PostIncrement)
+    }
+
+    /// Whether the expression has the value from before.
+    #[inline]
+    pub fn yields_old(self) -> bool {
+        matches!(self, IncDec::PostIncrement | IncDec::PostDecrement)
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum CastType {
     Int,

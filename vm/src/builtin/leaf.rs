@@ -4,12 +4,21 @@ use std::cell::Cell;
 use std::marker::PhantomData;
 
 use crate::value::Raw;
-use crate::{Body, Function, Object, Result, Value, Vm};
+use crate::{Body, Function, Object, Result, Tag, Value, Vm};
 
 /// Each leaf has an entry of its own for compiled code, since one shared indirect call would be predicted badly. It
 /// takes whether the caller lacks `strict_types`, and leaves an undefined result if it gives up. A method's first
 /// argument is its object or its class.
 pub type LeafEntry = extern "C" fn(&mut Vm, LentArguments<'_>, bool, &Cell<Raw>);
+
+/// A leaf with no `vm` cannot give up, so if its types are plain it has a second entry, in the C convention. That takes
+/// the number of arguments, and then a borrowed payload for each parameter; it gives a payload with its count.
+pub struct Unboxed {
+    pub address: fn() -> usize,
+    pub parameters: &'static [Tag],
+    pub required: usize,
+    pub result: Tag,
+}
 
 /// A slice in two registers.
 #[repr(C)]
@@ -73,7 +82,7 @@ impl Vm {
     /// `row` holds values that the caller keeps alive.
     #[inline(always)]
     fn try_leaf(&mut self, entry: LeafEntry, row: &[Raw], coerces: bool) -> Option<Value> {
-        if row.iter().any(|raw| raw.tag == crate::Tag::Reference) {
+        if row.iter().any(|raw| raw.tag == Tag::Reference) {
             return None;
         }
         let lent = LentArguments { first: row.as_ptr().cast(), count: row.len(), lifetime: PhantomData };

@@ -66,11 +66,11 @@ mod twin;
 pub use crate::Number;
 pub use argument::OrFalse;
 pub use constant::{Constant, ConstantValue};
-pub use leaf::LeafEntry;
+pub use leaf::{LeafEntry, Unboxed};
 pub use registry::*;
 pub use twin::Twin;
 
-use crate::{Result, Value, Vm};
+use crate::{Result, Tag, TagSet, Value, Vm};
 
 /// What the macros' expansions call.
 #[doc(hidden)]
@@ -106,6 +106,7 @@ pub struct Builtin {
     /// had no effect yet wherever it raises, throws or calls back. It can then be tried without a frame; see
     /// `Vm::is_speculating`. A method may also change its object's Rust side, and a constructor its properties.
     pub leaf: Option<LeafEntry>,
+    pub unboxed: Option<&'static Unboxed>,
     /// What compiled code may do in place of a call.
     pub intrinsic: Option<Intrinsic>,
     pub twin: Option<&'static Twin>,
@@ -136,6 +137,7 @@ impl Builtin {
             signature: "(mixed ...$arguments)",
             entry,
             leaf: None,
+            unboxed: None,
             intrinsic: None,
             twin: None,
             is_hidden: false,
@@ -159,9 +161,6 @@ pub enum Intrinsic {
     Sqrt,
     Floor,
     Ceil,
-    Sin,
-    Cos,
-    Exp,
     Log,
     Intval,
     Floatval,
@@ -183,4 +182,21 @@ pub enum Intrinsic {
     Clone,
     ArgumentCount,
     Arguments,
+}
+
+impl Intrinsic {
+    /// The tags for which a builtin that tests a type says yes.
+    pub fn tested_tags(self) -> Option<TagSet> {
+        Some(match self {
+            Intrinsic::IsNull => Tag::Null.into(),
+            Intrinsic::IsBool => Tag::Bool.into(),
+            Intrinsic::IsInt => Tag::Int.into(),
+            Intrinsic::IsFloat => Tag::Float.into(),
+            Intrinsic::IsString => Tag::String.into(),
+            Intrinsic::IsArray => Tag::Array.into(),
+            Intrinsic::IsObject => Tag::Object.into(),
+            Intrinsic::IsScalar => TagSet::NUMBER | Tag::Bool | Tag::String,
+            _ => return None,
+        })
+    }
 }

@@ -45,10 +45,9 @@ impl Twin {
     }
 
     pub fn takes_callback(&self, callback: &Function) -> bool {
-        use FunctionFlags as Flags;
         let mut parameters = callback.prototype.parameters.iter().enumerate();
         callback.code().is_some()
-            && !callback.is(Flags::INTERNAL | Flags::RETURNS_REFERENCE | Flags::DEPRECATED | Flags::NO_DISCARD)
+            && !callback.is(FunctionFlags::INTERNAL | FunctionFlags::RETURNS_REFERENCE | FunctionFlags::WARNING)
             && parameters.all(|(position, parameter)| {
                 parameter.passing == Passing::Value || (self.lends_element && position == 0 && !parameter.variadic)
             })

@@ -69,6 +69,15 @@ pub struct Op {
 }
 
 impl Op {
+    /// For the op at an index: that of the last one that runs with it, which for a path is its action.
+    pub fn last_index(&self, index: u32) -> u32 {
+        if self.opcode == Opcode::Path { index + self.number + 1 } else { index }
+    }
+
+    pub fn operand(&self, field: crate::interp::Field) -> Operand {
+        [self.dest, self.a, self.b, self.c][field as usize]
+    }
+
     pub fn inputs(&self) -> [Operand; 3] {
         [self.a, self.b, self.c]
     }

@@ -185,6 +185,5 @@ fn takes_as_they_are(function: &Function, arguments: &[Value]) -> bool {
     let fits = |(position, argument): (usize, &Value)| {
         argument.as_reference().is_some() == (function.runtime.by_reference >> position.min(63) & 1 != 0)
     };
-    !function.is(crate::FunctionFlags::DEPRECATED | crate::FunctionFlags::NO_DISCARD)
-        && arguments.iter().enumerate().all(fits)
+    !function.is(crate::FunctionFlags::WARNING) && arguments.iter().enumerate().all(fits)
 }

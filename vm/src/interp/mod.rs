@@ -33,7 +33,7 @@ pub use instruction::{Field, Ip};
 pub use runtime::Runtime;
 pub use sampling::Sampler;
 pub use stack::{SPARE_SLOTS, Stack};
-pub use steps::{BY_REFERENCE, UNSILENCED, finish_operator, iterator_position, run_builtin, step};
+pub use steps::{BY_REFERENCE, UNSILENCED, count_loop, finish_operator, iterator_position, run_builtin, step};
 pub use variables::Variables;
 
 use crate::unloading::Survey;
@@ -77,6 +77,8 @@ pub struct Machine {
     /// The caller of the leaf that is being tried lacks `strict_types`.
     pub(crate) leaf_coerces: bool,
     pub jit: Option<&'static dyn Jit>,
+    /// They only pay when they are compiled.
+    pub uses_twins: bool,
     pub sampler: Option<&'static dyn Sampler>,
     /// The compiled code that [`Ip::RESUME_COMPILED`] goes on with, and the frame that has returned to it.
     resumption: Option<(usize, Frame)>,
@@ -101,6 +103,7 @@ impl Machine {
             speculating: false,
             leaf_coerces: false,
             jit: None,
+            uses_twins: false,
             sampler: None,
             resumption: None,
             operator: Ip::NATIVE,

@@ -38,9 +38,7 @@ impl Runtime {
             entry: Cell::new(if let Body::Native(_) = prototype.body { Ip::NATIVE } else { Ip::LINK }),
             compiled: Cell::new(0),
             by_reference,
-            needs_care: by_reference != 0
-                || prototype.twin().is_some()
-                || prototype.is(FunctionFlags::DEPRECATED | FunctionFlags::NO_DISCARD),
+            needs_care: by_reference != 0 || prototype.twin().is_some() || prototype.is(FunctionFlags::WARNING),
             frame_slots: if let Body::Code(code) = &prototype.body { code.frame_slots } else { 0 },
             is_getter: is_getter(prototype),
             builtin: if let Body::Native(builtin) = prototype.body { Some(builtin) } else { None },
@@ -65,9 +63,7 @@ fn is_getter(prototype: &Prototype) -> bool {
         }
         _ => false,
     };
-    has_the_shape
-        && prototype.parameters.is_empty()
-        && !prototype.is(FunctionFlags::DEPRECATED | FunctionFlags::NO_DISCARD)
+    has_the_shape && prototype.parameters.is_empty() && !prototype.is(FunctionFlags::WARNING)
 }
 
 impl Function {

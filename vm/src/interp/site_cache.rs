@@ -6,7 +6,7 @@
 use super::{Ip, Machine};
 use crate::{Class, Function, Property, Tag, TagSet, Value};
 
-pub const ENTRIES: usize = 4096;
+const ENTRIES: usize = 4096;
 
 /// The site, the class and the word.
 pub(super) struct SiteCache(Box<[[usize; 3]; ENTRIES]>);

@@ -177,6 +177,7 @@ fn count(this: &Object) -> i64 {
 fn get_iterator(vm: &mut Vm, this: &Object) -> Object {
     vm.internal_iterator(this, |_, map, from| {
         let mut entries = entries(map).borrow_mut();
+        entries.pin(true);
         Ok(entries.next_position(from).map(|position| {
             (position, key_object(entries.key_at(position)).into(), entries.slot_at(position).make_reference().into())
         }))

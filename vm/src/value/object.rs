@@ -332,6 +332,7 @@ impl Object {
             std::ptr::from_ref::<dyn Native>(&**self.extra_or_new().native.get_or_init(|| generator)).cast::<()>();
         self.replace_slot(0, (attached as usize).into());
     }
+
     #[inline(always)]
     pub(crate) fn generator(&self) -> Option<&crate::Generator> {
         let is_generator = self.class().is(ClassFlags::GENERATOR) && self.slot_count() == 1;

@@ -1,9 +1,10 @@
 //! A sampling profiler that leaves the JIT on.
 //!
 //! A sample has two halves. A timer's signal notes where the processor is, which in compiled code or a helper gives the
-//! region and the calls inlined there, with no change to that code. The outer frames are walked at the VM's next interrupt, when they are whole. That
-//! comes soon: the interpreter offers a sample at every call and return, and compiled code leaves at its next poll, by
-//! when the frames below its own are still there. A sample weighs as much as the processor time since the last.
+//! region and the calls inlined there, with no change to that code. The outer frames are walked at the VM's next
+//! interrupt, when they are whole. That comes soon: the interpreter offers a sample at every call and return, and
+//! compiled code leaves at its next poll, by when the frames below its own are still there. A sample weighs as much
+//! as the processor time since the last.
 
 mod call_tree;
 mod code_map;

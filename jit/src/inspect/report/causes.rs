@@ -4,6 +4,7 @@
 //! code was compiled.
 
 use spoor_vm::bytecode::{BinaryOp, Op, Opcode, Operand};
+use spoor_vm::interp::Field;
 use spoor_vm::value::array::Kind;
 use spoor_vm::{Class, Code, Tag, TagSet};
 
@@ -11,10 +12,9 @@ use super::ledger::Site;
 use super::{list, title};
 use crate::trace::{Events, Facts};
 
-/// By `Field`.
-const DEST: usize = 0;
-const A: usize = 1;
-const B: usize = 2;
+const DEST: usize = Field::Dest as usize;
+const A: usize = Field::A as usize;
+const B: usize = Field::B as usize;
 
 const EVENTS: [(Events, &str); 5] = [
     (Events::MISSING, "did not exist"),

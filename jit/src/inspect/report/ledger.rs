@@ -5,10 +5,9 @@ use std::io;
 
 use foldhash::HashMap;
 use spoor_vm::Function;
-use spoor_vm::bytecode::Opcode;
 
-use crate::inspect::{RegionName, Trail};
-use crate::ir::{Access, Alias, Aliases, Graph, IntOp, Op, Origin, Type, Width};
+use crate::inspect::{Manner, RegionName, Trail};
+use crate::ir::{Aliases, Graph, Op, Origin};
 use crate::osr::{Reason, Snapshot};
 use crate::trace::{Facts, Observations};
 
@@ -46,7 +45,7 @@ pub struct Exits {
 
 /// Those of an op and, if it is a path, of the ops that run with it.
 pub fn facts_at(site: Site, observations: &Observations) -> Vec<Facts> {
-    let last = site.index + if site.op().opcode == Opcode::Path { site.op().number + 1 } else { 0 };
+    let last = site.op().last_index(site.index);
     let entry = site.function.runtime.entry.get();
     (site.index..=last).map(|index| observations.of(entry.skip(index)).facts.clone()).collect()
 }
@@ -71,7 +70,7 @@ impl Ledger {
             let position = trail.position(origin);
             (origin, self.generic.entry(Site::new(position.function, position.ip())).or_default().as_ptr() as usize)
         };
-        Counters(trail.ops.iter().filter(|&&origin| trail.is_generic(origin)).map(counter).collect())
+        Counters(trail.ops.iter().filter(|&&origin| trail.manner(origin) != Manner::Fast).map(counter).collect())
     }
 
     pub fn installed(&mut self, region: RegionName) {
@@ -97,18 +96,13 @@ impl Ledger {
 pub struct Counters(HashMap<Origin, usize>);
 
 impl Counters {
-    /// An op with no fast path either calls its step or leaves it to the interpreter.
+    /// An op with no fast path, or on a detour, calls its step or leaves it to the interpreter.
     pub fn add_to(&self, graph: &Graph) -> Graph {
-        let access = Access { offset: 0, width: Width::Int, alias: Alias::VOLATILE };
         graph.spliced(|splice, op, _| {
             let counter = self.0.get(&splice.graph.current_origin);
-            let (Some(&address), Op::Call(Aliases::ALL) | Op::Leave) = (counter, op) else {
-                return;
-            };
-            let [address, one] = [address as i64, 1].map(|int| splice.int(int));
-            let before = splice.add(Op::Load(access), Type::Int, &[address]);
-            let after = splice.add(Op::Int(IntOp::Add), Type::Int, &[before, one]);
-            splice.add(Op::Store(access), Type::None, &[address, after]);
+            if let (Some(&address), Op::Call(Aliases::ALL) | Op::Leave) = (counter, op) {
+                splice.count(address, 1);
+            }
         })
     }
 }

@@ -37,6 +37,7 @@ impl Memory {
         copy.0.clone_from(&self.0);
         copy
     }
+
     /// The value of a place, perhaps of the other type than is asked for.
     pub fn recall(&self, address: NodeId, access: Access) -> Option<NodeId> {
         let is_same = |fact: &&Fact| {

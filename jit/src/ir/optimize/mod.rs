@@ -381,7 +381,7 @@ impl Optimizer<'_> {
     fn divide(&mut self, op: Op, left: NodeId, right: NodeId) -> NodeId {
         self.share(op, left, right, |optimizer, dividend, divisor| match divisor.single() {
             _ if op == Op::Remainder && dividend.is_natural() && dividend.high < divisor.low => left,
-            Some(divisor @ 1..) if optimizer.expands_division => {
+            Some(divisor @ 1..) if optimizer.expands_division && Pass::Division.is_on() => {
                 let result = optimizer.builder.divide_by_constant(op, left, dividend, divisor);
                 // Its parts hide its range, which holds everywhere if the dividend's does.
                 if dividend == optimizer.builder.range(left) {

@@ -32,6 +32,7 @@ impl Translator<'_> {
     }
 
     /// The elements of two sunk lists of one length, as in `[$a->x, $a->y] <=> [$b->x, $b->y]`, if each pair is alike.
+    /// A list equals itself even if it holds NAN.
     fn sunk_pairs(&self) -> Option<Vec<(Tagged, Tagged)>> {
         let list =
             |operand| self.state.sunk_in(self.slot_of(operand)?).filter(|sunk| sunk.blueprint == Blueprint::List);
@@ -39,7 +40,8 @@ impl Translator<'_> {
         let are_alike = |&(left, right): &(Tagged, Tagged)| {
             (is_number(left) && is_number(right)) || (left.is(Tag::String) && right.is(Tag::String))
         };
-        let pairs = left.is_like(right).then(|| std::iter::zip(&left.fields, &right.fields))?;
+        let pairs =
+            (left.is_like(right) && left.node != right.node).then(|| std::iter::zip(&left.fields, &right.fields))?;
         pairs.map(|(left, right)| left.value().zip(right.value()).filter(are_alike)).collect()
     }
 

@@ -1,7 +1,7 @@
 //! Writing the elements of arrays.
 
 use spoor_vm::bytecode::Operand;
-use spoor_vm::interp::Field::{B, C};
+use spoor_vm::interp::Field::{B, C, Dest};
 use spoor_vm::value::array::Kind;
 use spoor_vm::value::array::storage::NO_FLOOR;
 use spoor_vm::{Tag, TagSet};
@@ -53,19 +53,14 @@ impl Translator<'_> {
             self.guard(is_sole);
             return array;
         }
-        let [own] =
-            self.choose(
-                is_sole,
-                Odds::Likely,
-                |_| [array],
-                |translator| {
-                    let copy = helper!(translator, separate(array), COUNTS);
-                    variable.home.cell().into_iter().for_each(|cell| {
-                        translator.builder.store(cell.address, cell.payload(crate::ir::Width::Int), copy)
-                    });
-                    [copy]
-                },
-            );
+        let separate = |translator: &mut Self| {
+            let copy = helper!(translator, separate(array), COUNTS);
+            if let Some(cell) = variable.home.cell() {
+                translator.builder.store(cell.address, cell.payload(crate::ir::Width::Int), copy);
+            }
+            [copy]
+        };
+        let [own] = self.choose(is_sole, Odds::Likely, |_| [array], separate);
         if variable.home.cell().is_none() {
             self.relocate(variable, own);
         }
@@ -184,7 +179,7 @@ impl Translator<'_> {
         };
         let replace = |translator: &mut Self| translator.store_element(storage, position, value, TagSet::ALL);
         if facts.position == Sample::Various
-            && self.facts_at(self.index() + self.op().number + 1).operands[0] == Tag::Undefined.into()
+            && self.facts_at(self.op().last_index(self.index())).operands[Dest as usize] == Tag::Undefined.into()
         {
             // It has only ever added elements.
             return otherwise(self);

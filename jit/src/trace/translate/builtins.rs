@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use spoor_vm::builtin::{Intrinsic, LeafEntry};
+use spoor_vm::builtin::{Intrinsic, LeafEntry, Unboxed};
 use spoor_vm::bytecode::{CONTEXT_SLOT, FIRST_LOCAL, Operand, Slot};
 use spoor_vm::interp::Field::{A, B, C};
 use spoor_vm::{Body, Builtin, ClassFlags, Function, FunctionFlags, Tag, TagSet, layout};
@@ -74,6 +74,8 @@ impl Translator<'_> {
             return None;
         } else if let Some(result) = intrinsic.and_then(|intrinsic| self.expand(builtin, intrinsic, arguments)) {
             return self.finish(result, Owner::Constant);
+        } else if let Some(result) = builtin.unboxed.and_then(|unboxed| self.call_unboxed(unboxed, arguments)) {
+            return self.finish(result, Owner::Itself);
         } else if builtin.intrinsic == Some(Intrinsic::Count)
             && arguments.iter().any(|argument| argument.may_be(Tag::Object))
             && !self.facts().classes.iter().all(|class| class.members().magic.count.and_then(Function::leaf).is_some())
@@ -91,6 +93,29 @@ impl Translator<'_> {
         self.run_leaf(entry, arguments, if changes_variables { Aliases::ALL } else { LEAF });
         let result = self.collect(TagSet::MIXED);
         self.finish(result, Owner::Itself)
+    }
+
+    /// For arguments that need no coercion, but for an int's to a float.
+    fn call_unboxed(&mut self, unboxed: &Unboxed, arguments: &[Tagged]) -> Option<Tagged> {
+        let &Unboxed { address, parameters, required, result } = unboxed;
+        let fits =
+            |(&argument, &tag): (&Tagged, &Tag)| if tag == Tag::Float { is_number(argument) } else { argument.is(tag) };
+        let are_fit =
+            (required..=parameters.len()).contains(&arguments.len()) && arguments.iter().zip(parameters).all(fits);
+        (are_fit && Pass::Unboxing.is_on()).then_some(())?;
+        let mut words = vec![self.word(arguments.len())];
+        for (position, &tag) in parameters.iter().enumerate() {
+            words.push(match (arguments.get(position), tag) {
+                (Some(&number), Tag::Float) => self.float_of(number),
+                (Some(argument), _) => argument.payload,
+                (None, Tag::Float) => self.builder.float(0.0),
+                (None, _) => self.int(0),
+            });
+        }
+        let result_type = if result == Tag::Float { Type::Float } else { Type::Int };
+        let writes = if TagSet::COUNTED.has(result) { COUNTS.into() } else { Aliases::NONE };
+        let payload = self.builder.call(address(), &words, result_type, writes);
+        Some(self.tagged(result, payload))
     }
 
     pub(super) fn run_leaf(&mut self, entry: LeafEntry, arguments: &[Tagged], writes: Aliases) {
@@ -149,7 +174,6 @@ impl Translator<'_> {
             (InArray, &[needle, haystack, ref strict @ ..]) => {
                 (Tag::Bool, self.is_in_literal(needle, haystack, strict)?)
             }
-            (IsScalar, &[value]) => (Tag::Bool, self.has_tag(value, TagSet::NUMBER | Tag::Bool | Tag::String)),
             (GetClass, &[object]) => {
                 let class = self.class_of(object.payload_if(Tag::Object)?);
                 return Some(self.name_of(class));
@@ -163,39 +187,26 @@ impl Translator<'_> {
                 (Tag::String, name)
             }
             (Intval, &[value]) => return self.int_of(value),
-            (Sqrt | Floor | Ceil | Sin | Cos | Exp | Log | Floatval, &[number]) if is_number(number) => {
+            (Sqrt | Floor | Ceil | Log | Floatval, &[number]) if is_number(number) => {
                 let float = self.float_of(number);
                 (Tag::Float, self.on_float(intrinsic, float))
             }
-            (IsNull | IsBool | IsInt | IsFloat | IsString | IsArray | IsObject, &[value]) => {
-                let tags = [
-                    (IsNull, Tag::Null),
-                    (IsBool, Tag::Bool),
-                    (IsInt, Tag::Int),
-                    (IsFloat, Tag::Float),
-                    (IsString, Tag::String),
-                    (IsArray, Tag::Array),
-                ];
-                let tag = tags.into_iter().find(|&(test, _)| test == intrinsic).map_or(Tag::Object, |(_, tag)| tag);
-                (Tag::Bool, self.has_tag(value, tag))
-            }
+            (_, &[value]) => (Tag::Bool, self.has_tag(value, intrinsic.tested_tags()?)),
             _ => return None,
         };
         Some(self.tagged(tag, payload))
     }
 
     fn on_float(&mut self, intrinsic: Intrinsic, float: crate::ir::NodeId) -> crate::ir::NodeId {
-        let function: extern "C" fn(f64) -> f64 = match intrinsic {
-            Intrinsic::Sqrt => return self.builder.unary(UnaryOp::SquareRoot, float),
-            Intrinsic::Floor => return self.builder.unary(UnaryOp::Floor, float),
-            Intrinsic::Ceil => return self.builder.unary(UnaryOp::Ceiling, float),
-            Intrinsic::Sin => helpers::sin,
-            Intrinsic::Cos => helpers::cos,
-            Intrinsic::Exp => helpers::exp,
-            Intrinsic::Log => helpers::log,
-            _ => return float,
-        };
-        self.builder.call(function as usize, &[float], Type::Float, Aliases::NONE)
+        match intrinsic {
+            Intrinsic::Sqrt => self.builder.unary(UnaryOp::SquareRoot, float),
+            Intrinsic::Floor => self.builder.unary(UnaryOp::Floor, float),
+            Intrinsic::Ceil => self.builder.unary(UnaryOp::Ceiling, float),
+            Intrinsic::Log => {
+                self.builder.call(helpers::log as *const () as usize, &[float], Type::Float, Aliases::NONE)
+            }
+            _ => float,
+        }
     }
 
     /// Of ints, or of two numbers. Which of two equal or unordered ones it is follows the builtin.

@@ -225,7 +225,7 @@ impl Translator<'_> {
 
     fn call_function(&mut self, function: &'static Function, base: Slot) -> Done {
         let (op, arguments) = (self.op(), base + FIRST_LOCAL..base + FIRST_LOCAL + self.op().number);
-        if function.is(FunctionFlags::DEPRECATED | FunctionFlags::NO_DISCARD) {
+        if function.is(FunctionFlags::WARNING) {
             return None;
         } else if let Opcode::CallWithArray(_) = op.opcode {
             return match function.prototype.body {
@@ -241,7 +241,10 @@ impl Translator<'_> {
             self.state.slot(slot).tags().has(Tag::Reference).then(|| self.read_slot(slot, Tag::Reference.into()))?;
         }
         if let Body::Native(builtin) = function.prototype.body {
-            let called = builtin.twin.and_then(|twin| self.call_twin(function, twin, base));
+            let called = builtin
+                .twin
+                .filter(|_| self.vm.machine.uses_twins)
+                .and_then(|twin| self.call_twin(function, twin, base));
             if called.or_else(|| self.call_builtin(function, builtin, arguments)).is_some() {
                 return Some(());
             }

@@ -52,10 +52,10 @@ impl Translator<'_> {
 
     /// The answer for an object's class to the question of the op at `index`.
     pub(super) fn ask(&mut self, index: u32, question: Question, object: NodeId) -> NodeId {
-        let (question, class) =
+        let ((question, salt), class) =
             (self.context.answers.intern(self.frame().ip_at(index), question), self.class_of(object));
         let shifted = self.builder.binary_with(IntOp::ShiftRight, class, answers::CLASS_SHIFT.into());
-        let hash = self.builder.binary_with(IntOp::Add, shifted, question.salt() as i64);
+        let hash = self.builder.binary_with(IntOp::Add, shifted, salt as i64);
         let position = self.builder.binary_with(IntOp::And, hash, answers::ENTRIES as i64 - 1);
         let offset = self.builder.binary_with(IntOp::Multiply, position, size_of::<Entry>() as i64);
         let entry = self.builder.binary_with(IntOp::Add, offset, self.context.answers.table().as_ptr() as i64);

@@ -2,10 +2,8 @@
 
 use spoor_vm::bytecode::{CALLEE_SLOT, CONTEXT_SLOT, FIRST_LOCAL, Slot};
 use spoor_vm::interp::Field::A;
-use spoor_vm::value::array::Kind;
 use spoor_vm::{ClassFlags, Modifiers, Tag, TagSet, closure_slot};
 
-use super::elements::Storage;
 use super::memory::Cell;
 use super::operands::Input;
 use super::slots::{Owner, RESULT};
@@ -131,8 +129,8 @@ impl Translator<'_> {
         let slot = list.map_or(base + CALLEE_SLOT, |list| list.first_field);
         let callee = self.peek_slot(slot);
         let first_in_list = |translator: &mut Self| {
-            let (array, position) = (callee.payload, translator.int(0));
-            let cell = translator.element_cell(Storage { array, kind: Kind::Mixed, base: position }, position);
+            let position = translator.int(0);
+            let cell = translator.boxed_cell(callee.payload, position);
             translator.load_value(cell, TagSet::of(&[Tag::Function, Tag::Object]), TagSet::ALL)
         };
         let is_list = self.has_tag(callee, Tag::Array);

@@ -4,6 +4,7 @@
 use super::Translator;
 use super::flow::Edge;
 use super::slots::{Content, DISPLACED, RESULT};
+use crate::inspect::Manner;
 use crate::ir::{NodeId, Odds};
 
 impl Translator<'_> {
@@ -18,6 +19,7 @@ impl Translator<'_> {
         translate(self);
         if let Some(edges) = std::mem::replace(&mut self.detours, outer).filter(|edges| !edges.is_empty()) {
             self.merge(edges);
+            self.note_manner(Manner::Detour);
             self.fall_back();
         }
     }

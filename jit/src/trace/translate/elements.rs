@@ -101,7 +101,7 @@ impl Translator<'_> {
     pub(super) fn element_key(&mut self, index: u32, field: spoor_vm::interp::Field) -> Option<ElementKey> {
         let (op, value) = (self.op_at(index), self.input_at(index, field, Fetch::Read)?.value);
         let value = if value.may_be(Tag::Float) { self.whole_number(value)? } else { value };
-        let literal = self.frame().code.constant(if field == A { op.a } else { op.b }).and_then(|key| key.as_string());
+        let literal = self.frame().code.constant(op.operand(field)).and_then(|key| key.as_string());
         let literal = literal.filter(|key| canonical_int(key).is_none());
         value.tags.is_within(TagSet::of(&[Tag::Int, Tag::String])).then_some(ElementKey { value, literal })
     }
@@ -221,7 +221,13 @@ impl Translator<'_> {
     }
 
     pub(super) fn element_cell(&mut self, storage: Storage, position: NodeId) -> Cell {
-        Cell { address: self.element_address(storage, position), offset: 0, aliases: [ELEMENT_PAYLOADS, ELEMENT_TAGS] }
+        Cell::in_table(self.element_address(storage, position))
+    }
+
+    /// Both boxed kinds keep their elements alike.
+    pub(super) fn boxed_cell(&mut self, array: NodeId, position: NodeId) -> Cell {
+        let base = self.int(0);
+        self.element_cell(Storage { array, kind: Kind::Mixed, base }, position)
     }
 
     /// The value at a position within the array. It is undefined in a hole, if that is among the wanted tags.
@@ -325,6 +331,7 @@ impl Translator<'_> {
     pub(super) fn has_element(&mut self, probe: Probe) -> Done {
         let (index, facts) = (self.index(), self.facts());
         let container = self.input_at(index, A, Fetch::Quiet)?.value;
+        let container = self.fixed_list(container, facts).map_or(container, |list| list.value);
         let truth = match (container.tags.single(), self.key_into(container)) {
             (Some(Tag::Array), Some(key)) if probe == Probe::Isset => {
                 let element = self.look_up(container.payload, key, facts, TagSet::MIXED);

@@ -5,6 +5,7 @@ use spoor_vm::{Tag, TagSet};
 
 use super::Translator;
 use super::slots::{Content, SlotState};
+use crate::inspect::Manner;
 use crate::ir::{self, Aliases, Condition, NodeId, Odds};
 use crate::osr::word;
 use crate::trace::helpers::CALL_IS_DONE;
@@ -12,8 +13,8 @@ use crate::trace::helpers::CALL_IS_DONE;
 impl Translator<'_> {
     pub(super) fn fall_back(&mut self) {
         use Opcode::*;
-        let (index, op, origin) = (self.index(), self.op(), self.builder.graph.current_origin);
-        self.trail.iter_mut().for_each(|trail| trail.note_generic(origin));
+        let (index, op) = (self.index(), self.op());
+        self.note_manner(Manner::Step);
         match op.opcode {
             Return { .. } if self.frame().is_generator() => {
                 self.run_helper(crate::trace::helpers::run_step as *const ());
@@ -27,7 +28,7 @@ impl Translator<'_> {
             _ => {}
         }
         let next = self.run_helper(crate::trace::helpers::run_step as *const ());
-        let last = if op.opcode == Path { index + op.number + 1 } else { index };
+        let last = op.last_index(index);
         (index..=last).for_each(|index| self.forget_operands(self.op_at(index)));
         if op.opcode == Enter {
             (spoor_vm::bytecode::CALLEE_SLOT..self.frame().code.first_temp())
@@ -51,6 +52,11 @@ impl Translator<'_> {
             arrange(self, false);
             self.go_to(last + 1);
         }
+    }
+
+    pub(super) fn note_manner(&mut self, manner: Manner) {
+        let origin = self.builder.graph.current_origin;
+        self.trail.iter_mut().for_each(|trail| trail.note_manner(origin, manner));
     }
 
     /// Calls a helper that steps, and leaves if that fails.

@@ -15,7 +15,7 @@ use super::slots::{Owner, RESULT, SlotState};
 use super::{Activation, Done, Translator};
 use crate::ir::{Condition, IntOp, NodeId, Odds, Op, Width};
 use crate::osr::{Blueprint, FrameKind, word};
-use crate::trace::outline::MOST_INLINED_OPS;
+use crate::trace::outline::{LONGEST_INLINED_CODE, MOST_INLINED_OPS};
 
 /// The room above a region's frame that inlined ones may take. The VM stack always has this much to spare.
 const INLINED_SLOTS: Slot = spoor_vm::interp::SPARE_SLOTS;
@@ -34,7 +34,7 @@ impl Translator<'_> {
             return false;
         };
         code.extra_variables.is_none()
-            && code.ops.len() <= 4 * MOST_INLINED_OPS
+            && code.ops.len() <= LONGEST_INLINED_CODE
             && self.has_room_for(base + code.frame_slots)
             && self.frames.len() <= DEEPEST_INLINING
             && self.context.inspector.may_inline(function)

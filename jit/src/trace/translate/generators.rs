@@ -28,8 +28,8 @@ const ADVANCED: Access = field(layout::GENERATOR_ADVANCED, Width::Byte, ENGINE);
 const NEXT_KEY: Access = field(layout::GENERATOR_NEXT_KEY, Width::Int, ENGINE);
 
 /// Past this size, generators are resumed by the step.
-const NODES_TO_INLINE_IN: usize = 4000;
-const MOST_INLINED_OPS: usize = 200;
+const NODES_TO_RESUME_IN: usize = 4000;
+const MOST_RESUMED_OPS: usize = 200;
 
 impl Translator<'_> {
     pub(super) fn make_generator(&mut self) -> Done {
@@ -135,8 +135,8 @@ impl Translator<'_> {
             && !function.is(FunctionFlags::RETURNS_REFERENCE)
             && self.has_room_to_inline(function, base)
             && recursion == 0
-            && self.builder.graph.size() < NODES_TO_INLINE_IN
-            && self.recorded_ops(function) <= MOST_INLINED_OPS
+            && self.builder.graph.size() < NODES_TO_RESUME_IN
+            && self.recorded_ops(function) <= MOST_RESUMED_OPS
     }
 
     /// Returns the edges on which the generator has yielded, and those on which it has returned.

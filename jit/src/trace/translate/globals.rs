@@ -5,7 +5,7 @@ use spoor_vm::bytecode::{Operand, Slot};
 use spoor_vm::interp::Field::B;
 use spoor_vm::{FunctionFlags, Tag, TagSet, layout};
 
-use super::memory::{Cell, ELEMENT_PAYLOADS, ELEMENT_TAGS, ENGINE, field, helper};
+use super::memory::{Cell, ENGINE, field, helper};
 use super::slots::Owner;
 use super::values::expected;
 use super::variables::{Home, Variable};
@@ -23,7 +23,7 @@ impl Translator<'_> {
         let Some((script, slot)) = self.vm.global_slot(name) else {
             let address = helper!(self, find_global(vm, self.word(name.address())), Aliases::NONE);
             self.guard(address);
-            return Some((Cell { address, offset: 0, aliases: [ELEMENT_PAYLOADS, ELEMENT_TAGS] }, None));
+            return Some((Cell::in_table(address), None));
         };
         let is_own = script.function() == root;
         if is_own {

@@ -32,6 +32,9 @@ impl Translator<'_> {
                 lender: self.lender(slot),
             };
         }
+        if !subject.value.is(Tag::Array) {
+            self.count_loop(subject.value, true);
+        }
         self.hold(RESULT, subject.value, subject.lender);
         self.drop_inputs(self.index());
         self.move_slot(RESULT, first);
@@ -39,6 +42,23 @@ impl Translator<'_> {
         self.hold(first + 1, start, Owner::Constant);
         self.hold(first + 2, null, Owner::Constant);
         self.proceed()
+    }
+
+    pub(super) fn end_iteration(&mut self) -> Done {
+        let (facts, first) = (self.facts(), self.slot_of(self.op().a)?);
+        let is_by_reference = self.expects_reference(first, facts.references[A as usize]) != Some(false);
+        if is_by_reference || facts.classes.iter().any(|class| !class.is(ClassFlags::TRAVERSABLE)) {
+            let subject = self.slot_value(first);
+            self.count_loop(subject, false);
+        }
+        self.finish_without_result()
+    }
+
+    fn count_loop(&mut self, subject: Tagged, starts: bool) {
+        // The table may be copied, so whatever has borrowed it must be counted.
+        self.call_in_loans(Owner::Heap, Tag::Array);
+        let writes = ARRAYS.and(Aliases::of(&[REFERENCES, COUNTS]));
+        helper!(self, count_loop(self.bits(subject), subject.tag, self.int(starts)), writes);
     }
 
     /// The one class that the current op's loop has met, if that goes through the properties, and none has a hook.
@@ -230,7 +250,7 @@ impl Translator<'_> {
 
     /// For a position within a boxed array.
     fn is_occupied(&mut self, array: NodeId, position: NodeId) -> NodeId {
-        let cell = self.element_cell(Storage { array, kind: Kind::Mixed, base: array }, position);
+        let cell = self.boxed_cell(array, position);
         self.builder.load(cell.address, cell.tag())
     }
 

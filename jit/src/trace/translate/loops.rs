@@ -18,7 +18,7 @@ use super::merges::{Form, Shape, same_nodes};
 use super::slots::{Content, SlotState, State};
 use super::values::Tagged;
 use crate::ir::NodeId;
-use crate::trace::observation::Trust;
+use crate::osr::Reason;
 
 /// A longer loop is not peeled: it has too little to gain for the code that it would double.
 const MOST_PEELED_OPS: usize = 250;
@@ -92,18 +92,19 @@ impl Translator<'_> {
                     if is_plain { facts.operands[Dest as usize] } else { TagSet::ALL };
             }
         }
-        // An exit to the header would only lead back here. So the first op takes the blame, and then this is not tried.
-        self.move_to(header + 1);
-        if let Trust::Full = self.context.observations.of(self.ip()).trust {
-            for (slot, tags) in seen {
-                let is_scalar = matches!(tags.single(), Some(Tag::Int | Tag::Float | Tag::Bool));
-                let state = self.state.slot(slot);
-                if is_scalar && state.content == Content::Memory && state.stored.overlaps(tags) && !self.is_dead(slot) {
-                    self.read_slot(slot, tags);
-                }
-            }
+        let (frame, state) = (self.frame(), &self.state);
+        seen.retain(|&slot, tags| {
+            matches!(tags.single(), Some(Tag::Int | Tag::Float | Tag::Bool))
+                && state.slot(slot).content == Content::Memory
+                && state.slot(slot).stored.overlaps(*tags)
+                && !frame.outline.is_dead(header, slot - frame.base)
+        });
+        if !seen.is_empty() && !self.context.observations.of(frame.ip_at(header + 1)).starts_otherwise {
+            // An exit to the header would only lead back here.
+            self.snapshot = Some(self.take_snapshot(Reason::Start, header + 1));
+            seen.into_iter().for_each(|(slot, tags)| _ = self.read_slot(slot, tags));
+            self.snapshot = None;
         }
-        self.move_to(header);
     }
 
     /// Translates the body, and goes on from its back edges.
@@ -123,7 +124,7 @@ impl Translator<'_> {
         let state = self.state.slot(slot);
         let has_changed =
             matches!(state.content, Content::Held { is_dirty: true, .. }) && !same_nodes(state, before_peeling);
-        let is_constant = matches!(state.content, Content::Held { value, .. } if self.builder.graph.constant(value.payload).is_some());
+        let is_constant = state.value().is_some_and(|value| self.builder.graph.constant(value.payload).is_some());
         let shape = if has_changed && !is_constant { Shape::of(state).varying() } else { Shape::of(state) };
         self.lessons.shapes.get(&(self.frame().identity, header, slot)).map_or(shape, |&lesson| shape.join(lesson))
     }

@@ -19,7 +19,7 @@ pub const STRING_HEADERS: Alias = Alias(11);
 pub const PROPERTIES: Alias = Alias(12);
 pub const REFERENCES: Alias = Alias(13);
 pub const MAILBOX: Alias = Alias(14);
-/// What only a step can change: classes, functions, and the machine.
+/// The engine's own state, which no leaf changes: classes, functions, and the machine.
 pub const ENGINE: Alias = Alias(15);
 /// No two looks at the table are worth sharing.
 pub const ANSWERS: Alias = Alias::VOLATILE;
@@ -74,6 +74,11 @@ impl Cell {
 
     pub fn in_reference(reference: NodeId) -> Cell {
         Cell { address: reference, offset: layout::REFERENCE_VALUE, aliases: [REFERENCES; 2] }
+    }
+
+    /// An element of a boxed array.
+    pub fn in_table(address: NodeId) -> Cell {
+        Cell { address, offset: 0, aliases: [ELEMENT_PAYLOADS, ELEMENT_TAGS] }
     }
 
     pub fn in_object(object: NodeId, slot: usize) -> Cell {

@@ -3,7 +3,7 @@
 //! The translator runs the bytecode abstractly, in order, keeping for each slot the nodes that stand for its value
 //! (`slots`). An op first guards what it assumes, while the slots are still as the interpreter would redo it from, and
 //! only then has effects. A fast path that does not apply says so by returning `None`, and the op becomes a call to its
-//! step (`fallback`), so nothing ends a region but what has never run.
+//! step (`fallback`), so a region ends only at what has never run, at its size limit, or where a step leaves its frame.
 
 mod allocation;
 mod arithmetic;
@@ -29,7 +29,6 @@ mod loops;
 mod membership;
 mod memory;
 mod merges;
-
 mod operands;
 mod operators;
 mod paths;
@@ -296,7 +295,7 @@ impl<'a> Translator<'a> {
             Opcode::IterateStart { by_reference } => self.start_iteration(by_reference),
             Opcode::Iterate(when) => self.iterate(when),
             Opcode::IterateKey => self.iteration_key(),
-            Opcode::IterateEnd => self.finish_without_result(),
+            Opcode::IterateEnd => self.end_iteration(),
 
             Opcode::NewList => self.new_list(),
             Opcode::NewRecord => self.new_record(),

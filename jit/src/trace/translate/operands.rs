@@ -42,7 +42,7 @@ impl Translator<'_> {
     /// An operand of an op, guarded to have the tags that were seen. Only a quiet fetch takes an undefined one, as null.
     pub(super) fn input_at(&mut self, index: u32, field: Field, fetch: Fetch) -> Option<Input> {
         let (op, facts) = (self.op_at(index), self.facts_at(index));
-        let operand = [op.dest, op.a, op.b, op.c][field as usize];
+        let operand = op.operand(field);
         let Some(slot) = self.slot_of(operand) else {
             let constant = self.frame().code.constant(operand)?;
             return Some(Input { value: self.constant(constant), lender: Owner::Constant });

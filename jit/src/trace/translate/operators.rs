@@ -1,4 +1,4 @@
-//! Inlining the methods behind `[]` on an object, hooked properties and loops over iterators.
+//! Inlining the methods behind `[]` on an object, hooked properties, loops over iterators, `count` and `(string)`.
 //!
 //! Once a method has run its op cannot be redone, so nothing after it is guarded. What is out of the ordinary there is
 //! finished by the VM, which then goes on in the interpreter.

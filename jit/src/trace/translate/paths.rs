@@ -2,12 +2,12 @@
 
 use std::ops::Range;
 
-use spoor_vm::bytecode::{Action, BinaryOp, IncDec, Opcode, Operand};
+use spoor_vm::bytecode::{Action, BinaryOp, Opcode, Operand};
 use spoor_vm::interp::Field::{A, B, Dest};
 use spoor_vm::value::array::Kind;
 use spoor_vm::{Fetch, PlainAccess, Tag, TagSet, Variables};
 
-use super::elements::{Storage, unboxed};
+use super::elements::unboxed;
 use super::memory::{ARRAYS, COUNTS, Cell, helper};
 use super::operands::Input;
 use super::slots::{Owner, RESULT};
@@ -41,6 +41,7 @@ impl Translator<'_> {
         // An array that is stored in itself must be copied first, and nothing here would hold it meanwhile.
         let facts = self.facts_at(last);
         let may_be_container = value == op.a
+            || matches!(self.op_at(first).opcode, Opcode::VariableStep(_))
             || facts.references[B as usize].expected() != Some(false)
             || self.slot_of(value).is_some_and(|slot| self.state.slot(slot).tags() == Tag::Reference.into());
         let stored_array = if facts.operands[B as usize].has(Tag::Array) && may_be_container && action == Action::Assign
@@ -132,8 +133,6 @@ impl Translator<'_> {
             self.allow_detours();
         }
         let array = self.own_array(container, facts);
-        // Both boxed kinds keep their elements alike.
-        let boxed = Storage { array, kind: Kind::Mixed, base: array };
         let position = if creates {
             let position =
                 helper!(self, find_or_create(array, key.value.payload, key.value.tag), ARRAYS.and(COUNTS.into()));
@@ -144,7 +143,7 @@ impl Translator<'_> {
         } else {
             self.existing_position(array, step, key)
         };
-        let cell = self.element_cell(boxed, position);
+        let cell = self.boxed_cell(array, position);
         // What has only ever been missing has no tag on record.
         let wanted = if creates {
             expected(self.wanted_after(step, last), Tag::Array.into())
@@ -205,12 +204,8 @@ impl Translator<'_> {
         let (op, operand, yields_old) = match self.action_at(last)? {
             Action::Modify(op) => (op, self.assigned_value(last)?.value, false),
             Action::Step(step) if super::arithmetic::is_number(old) => {
-                let op = if matches!(step, IncDec::PreIncrement | IncDec::PostIncrement) {
-                    BinaryOp::Add
-                } else {
-                    BinaryOp::Subtract
-                };
-                (op, self.constant(&1.into()), matches!(step, IncDec::PostIncrement | IncDec::PostDecrement))
+                let op = if step.is_upwards() { BinaryOp::Add } else { BinaryOp::Subtract };
+                (op, self.constant(&1.into()), step.yields_old())
             }
             _ => return None,
         };
@@ -387,7 +382,7 @@ impl Translator<'_> {
             {
                 let array = self.own_array(container, facts);
                 let position = self.existing_position(array, step, key);
-                let cell = self.element_cell(Storage { array, kind: Kind::Mixed, base: array }, position);
+                let cell = self.boxed_cell(array, position);
                 let reference = self.share_cell(cell);
                 self.hold(RESULT, reference, Owner::Heap);
                 self.finish_action(last)
@@ -415,7 +410,7 @@ impl Translator<'_> {
         let wanted = self.wanted_after(step, last);
         if facts.kinds.iter().all(|kind| kind.is_boxed()) {
             let position = self.existing_position(array, step, key);
-            let cell = self.element_cell(Storage { array, kind: Kind::Mixed, base: array }, position);
+            let cell = self.boxed_cell(array, position);
             let value = self.load_value(cell, TagSet::ALL, wanted);
             return self.act_on_variable(last, Variable { home: Home::Cell(cell), value }, TagSet::MIXED);
         }

@@ -24,7 +24,7 @@ impl Translator<'_> {
         access: PlainAccess,
     ) -> Option<(Cell, PlainSlot)> {
         let (op, function, classes) = (self.op_at(index), self.frame().function, &self.facts_at(index).classes);
-        let name = self.frame().code.constant(if name == A { op.a } else { op.b })?.as_string()?;
+        let name = self.frame().code.constant(op.operand(name))?.as_string()?;
         let accessor = function.site_accessor(index as usize);
         let plain_in = |class: &'static Class| class.plain_slot(name, accessor, access);
         let found = |plain: PlainSlot| Some((Cell::in_object(object, plain.slot as usize), plain));
@@ -79,7 +79,7 @@ impl Translator<'_> {
         let (name, writes) = (self.word(name.address()), self.int(access == PlainAccess::Write));
         let changed = if access == PlainAccess::Write { COUNTS.into() } else { Aliases::NONE };
         let address = helper!(self, find_dynamic(object, name, writes), changed);
-        Some(Cell { address, offset: 0, aliases: [ELEMENT_PAYLOADS, ELEMENT_TAGS] })
+        Some(Cell::in_table(address))
     }
 
     /// Whether the name could mean another property than that of the ancestor, in some object that descends from it.
@@ -211,7 +211,6 @@ impl Translator<'_> {
             return Some(value);
         }
         let classes = self.classes_of(step, object);
-
         let Property { declared_type, class: scope, first_class, .. } = property_in(classes.first()?, plain);
         let is_shared = classes.iter().all(|class| property_in(class, plain).first_class == *first_class);
         self.check_type(step + 1, value, declared_type.as_ref().filter(|_| is_shared)?, Some(scope))

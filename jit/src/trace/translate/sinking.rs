@@ -5,7 +5,7 @@
 //! Reading a slot makes the allocation, unless the reader has asked for sunk values by [`Translator::lazily`].
 //!
 //! Sunk values never form a cycle. Sinking an object changes the ids of later ones, and ids order the destructors that
-//! run at the end, so a program that has destructors gets only its arrays sunk.
+//! run at the end, so once a program has declared a destructor only its arrays are sunk.
 
 use smallvec::SmallVec;
 use spoor_vm::bytecode::Slot;

@@ -207,7 +207,7 @@ impl Translator<'_> {
     }
 
     fn borrowers(&self, lender: Owner) -> SmallVec<[Slot; 8]> {
-        let borrows = |state: &SlotState| matches!(state.content, Content::Held { owner, value, .. } if owner == lender && value.tags.overlaps(TagSet::COUNTED));
+        let borrows = |state: &SlotState| state.value().is_some() && state.owner() == lender;
         self.state.all().filter(|(_, state)| borrows(state)).map(|(slot, _)| slot).collect()
     }
 

@@ -36,7 +36,7 @@ impl<'a> Translator<'a> {
         let seen = |index: u32, field: Field| self.facts_at(index).references[field as usize];
         let uses: &[(Operand, Recent)] = match op.opcode {
             Opcode::Path => {
-                let last = index + op.number + 1;
+                let last = op.last_index(index);
                 &[(op.a, seen(index + 1, B)), (self.op_at(last).b, seen(last, B))]
             }
             _ => {
@@ -74,7 +74,7 @@ impl<'a> Translator<'a> {
 
     /// An operand of arithmetic or of a loose comparison that has been a number, and something else.
     fn undecided_number(&self) -> Option<Slot> {
-        let index = self.index() + if self.op().opcode == Opcode::Path { self.op().number + 1 } else { 0 };
+        let index = self.op().last_index(self.index());
         let op = self.op_at(index);
         let (Opcode::Binary(operator) | Opcode::Compare(operator, _) | Opcode::Act(Action::Modify(operator))) =
             op.opcode

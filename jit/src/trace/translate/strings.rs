@@ -82,8 +82,7 @@ impl Translator<'_> {
 
     /// Only the empty string and "0" are false.
     pub(super) fn string_truth(&mut self, string: NodeId) -> NodeId {
-        let length = self.string_length(string);
-        let is_one_byte = self.builder.compare_with(Condition::Equal, length, 1);
+        let (length, is_one_byte) = (self.string_length(string), self.is_one_byte(string));
         let of_byte = |translator: &mut Self| {
             let byte = translator.first_byte(string);
             [translator.builder.compare_with(Condition::NotEqual, byte, b'0'.into())]

@@ -63,8 +63,7 @@ impl Translator<'_> {
         if longer.len() == strings.len() {
             return by_lookup(self);
         }
-        let length = self.string_length(subject);
-        let is_one_byte = self.builder.compare_with(Condition::Equal, length, 1);
+        let is_one_byte = self.is_one_byte(subject);
         self.fork(is_one_byte, if longer.is_empty() { Odds::Likely } else { Odds::Even }, by_byte, by_lookup);
     }
 

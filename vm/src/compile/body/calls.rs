@@ -412,7 +412,7 @@ fn leading_keys(arguments: &[Argument<'_>]) -> Array {
 fn is_leaf_call(function: &Function, count: usize) -> bool {
     matches!(function.prototype.body, Body::Native(builtin) if builtin.leaf.is_some())
         && count <= 3
-        && !function.is(FunctionFlags::DEPRECATED | FunctionFlags::NO_DISCARD)
+        && !function.is(FunctionFlags::WARNING)
         && (0..count).all(|position| function.prototype.passing(position) == Passing::Value)
 }
 

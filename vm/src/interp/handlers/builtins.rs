@@ -19,28 +19,15 @@ pub(super) fn choose(ip: Ip) -> Option<Handler> {
     let (source, dest) = (if ip.kind(A) == LOCAL { LOCAL } else { ANY }, ip.kind(Dest));
     let count = [A, B, C].into_iter().filter(|&field| ip.kind(field) != NONE).count();
     Some(match (count, place(&UNARY), place(&BINARY)) {
-        (1, ..) if tested_tags(leaf(ip)).is_some() => test_instance!(has_type, ip, source => [LOCAL, ANY]),
+        (1, ..) if leaf(ip).intrinsic.and_then(Intrinsic::tested_tags).is_some() => {
+            test_instance!(has_type, ip, source => [LOCAL, ANY])
+        }
         (2, ..) if leaf(ip).intrinsic == Some(ArrayKeyExists) => test_instance!(has_key, ip),
         (1, Some(which), _) => {
             instance!(unary, which => [0, 1, 2, 3, 4, 5], source => [LOCAL, ANY], dest => [LOCAL, TEMP])
         }
         (2.., _, Some(which)) => instance!(on_ints, which => [0, 1, 2]),
         _ => instance!(call_leaf, count => [1, 2, 3, 0]),
-    })
-}
-
-/// The tags for which a builtin that tests a type says yes.
-pub(super) fn tested_tags(builtin: &Builtin) -> Option<TagSet> {
-    Some(match builtin.intrinsic? {
-        IsNull => Tag::Null.into(),
-        IsBool => Tag::Bool.into(),
-        IsInt => Tag::Int.into(),
-        IsFloat => Tag::Float.into(),
-        IsString => Tag::String.into(),
-        IsArray => Tag::Array.into(),
-        IsObject => Tag::Object.into(),
-        IsScalar => TagSet::NUMBER | Tag::Bool | Tag::String,
-        _ => return None,
     })
 }
 
@@ -85,13 +72,15 @@ handler! {
 handler! {
     fn unary<const WHICH: usize, const SOURCE: u8, const DEST: u8>(ip, frame, _vm) or call_leaf::<ONE> {
         let (value, destination) = (lasting(ip, frame, A, SOURCE)?, plain_destination(ip, frame, DEST)?);
-
         let result = match UNARY[WHICH] {
             Count => Raw::new(value.as_array()?.len()),
             Strlen => Raw::new(value.as_string()?.len()),
             Ord => Raw::new(i64::from(<[u8; 1]>::try_from(value.as_string()?.as_bytes()).ok()?[0])),
             Chr => Raw::new(Str::byte(value.as_int()?.try_into().ok()?)),
-            Abs => value.as_float().map(|float| Raw::new(float.abs())).or_else(|| value.as_int()?.checked_abs().map(Raw::new))?,
+            Abs => value
+                .as_float()
+                .map(|float| Raw::new(float.abs()))
+                .or_else(|| value.as_int()?.checked_abs().map(Raw::new))?,
             _ => Raw::new(value.as_float()?.sqrt()),
         };
         consume(ip, A, SOURCE, Raw::of(value));
@@ -121,11 +110,20 @@ unsafe fn call_with_several(ip: Ip, frame: Frame, vm: &mut Vm) -> Stop {
 handler! {
     /// The tags are in the place of `b`.
     fn has_type<const SEQUEL: u8, const SOURCE: u8>(ip, frame, _vm) or call_leaf::<ONE> {
-        decide(ip, frame, SEQUEL, #[inline(always)] || {
-            let value = Raw::of(lasting(ip, frame, A, SOURCE).filter(|value| !matches!(value.tag(), Tag::Undefined | Tag::Reference))?);
-            consume(ip, A, SOURCE, value);
-            Some(TagSet::from_bits(ip.offsets[B as usize] as u16).has(value.tag))
-        })
+        decide(
+            ip,
+            frame,
+            SEQUEL,
+            #[inline(always)]
+            || {
+                let value = Raw::of(
+                    lasting(ip, frame, A, SOURCE)
+                        .filter(|value| !matches!(value.tag(), Tag::Undefined | Tag::Reference))?,
+                );
+                consume(ip, A, SOURCE, value);
+                Some(TagSet::from_bits(ip.offsets[B as usize] as u16).has(value.tag))
+            },
+        )
     }
 }
 

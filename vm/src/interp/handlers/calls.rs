@@ -21,11 +21,11 @@ pub(super) fn choose(ip: Ip) -> Option<Handler> {
                 instance!(prepare_method, source => [LOCAL, TEMP])
             }
         }
-        Opcode::PrepareStatic(class) if super::members::has_fixed_class(ip, class) => prepare_static,
+        Opcode::PrepareStatic(class) if ip.has_fixed_class(class, A) => prepare_static,
         Opcode::PrepareValue => prepare_closure,
         Opcode::Call(_) => instance!(call_again, is_known => [true, false]),
         Opcode::Enter => enter,
-        Opcode::New(class) if super::members::has_fixed_class(ip, class) => new_object,
+        Opcode::New(class) if ip.has_fixed_class(class, A) => new_object,
         Opcode::LoadCaptures => load_captures,
         Opcode::CheckThis => check_this,
         Opcode::Return { .. } if ip.number() as i32 >= 0 => {
@@ -140,7 +140,7 @@ handler! {
             ip.handler.set(instance!(call_leaf, KNOWN => [true, false], coerces => [true, false]));
         }
         if function.runtime.needs_care {
-            require(vm.machine.jit.is_none() || function.prototype.twin().is_none())?;
+            require(!vm.machine.uses_twins || function.prototype.twin().is_none())?;
             check_references(function, frame, count)?;
         } else if ip.cache[0].get() == 0 && matches!(entry.opcode, Opcode::Enter) && takes(entry, count.into()) {
             // A closure's function may be unloaded, and is never the callee that `call_again` looks for.
@@ -156,7 +156,7 @@ handler! {
 /// Gives up unless each argument that should be a reference is one, and there is nothing to warn of.
 #[inline(always)]
 unsafe fn check_references(function: &Function, frame: Frame, count: u32) -> Option<()> {
-    require(count < 63 && !function.is(FunctionFlags::DEPRECATED | FunctionFlags::NO_DISCARD))?;
+    require(count < 63 && !function.is(FunctionFlags::WARNING))?;
     require(function.runtime.by_reference != 0)?;
     let mut references = function.runtime.by_reference & !(u64::MAX << count);
     while references != 0 {
@@ -176,7 +176,8 @@ handler! {
     /// Tries a leaf builtin on the arguments where they lie, without linking their frame.
     fn call_leaf<const KNOWN: bool, const COERCES: bool>(ip, caller, vm) or call::<KNOWN> {
         let (frame, count) = (caller.offset(ip.offsets[A as usize] as isize), ip.number());
-        let function = as_value(if KNOWN { ip.locate(B, CONSTANT, caller) } else { frame.pointer(CALLEE_SLOT) }).as_function()?;
+        let function =
+            as_value(if KNOWN { ip.locate(B, CONSTANT, caller) } else { frame.pointer(CALLEE_SLOT) }).as_function()?;
         if function.runtime.needs_care {
             check_references(function, frame, count)?;
         }
@@ -211,11 +212,20 @@ handler! {
     /// Calls the function that the site remembers, and does its `Enter` too unless the JIT is watching that.
     fn call_again<const KNOWN: bool>(ip, caller, vm) or call::<KNOWN> {
         let (frame, function) = (caller.offset(ip.offsets[A as usize] as isize), ip.cache[0].get() as u64);
-        require(if KNOWN { function != 0 } else { (*frame.pointer(CALLEE_SLOT)).payload == function && frame.tag(CALLEE_SLOT) == Tag::Function })?;
+        require(if KNOWN {
+            function != 0
+        } else {
+            (*frame.pointer(CALLEE_SLOT)).payload == function && frame.tag(CALLEE_SLOT) == Tag::Function
+        })?;
         let entry = Ip::from_address(ip.cache[1].get());
         link::<KNOWN>(ip, caller, frame, Raw { payload: function, tag: Tag::Function });
         let enters = std::ptr::fn_addr_eq(entry.handler.get(), enter as Handler);
-        Some(Next::Frame(require(enters && !HEAP.is_interrupted()).and_then(|()| open(entry, frame, vm, ip.number())).unwrap_or(entry), frame))
+        Some(Next::Frame(
+            require(enters && !HEAP.is_interrupted())
+                .and_then(|()| open(entry, frame, vm, ip.number()))
+                .unwrap_or(entry),
+            frame,
+        ))
     }
 }
 
@@ -285,14 +295,17 @@ handler! {
     fn leave_plainly<const SOURCE: u8, const LOCALS: u32>(ip, frame, _vm) or leave::<SOURCE> {
         let (result, link) = (*ip.locate(A, SOURCE, frame), frame.link());
         // All the counted tags have one bit in common.
-        let tags = (FIRST_LOCAL..FIRST_LOCAL + LOCALS).fold(frame.tag(CALLEE_SLOT) as u8, |tags, slot| tags | frame.tag(slot) as u8);
+        let tags = (FIRST_LOCAL..FIRST_LOCAL + LOCALS)
+            .fold(frame.tag(CALLEE_SLOT) as u8, |tags, slot| tags | frame.tag(slot) as u8);
         require(tags & Tag::FIRST_COUNTED == 0 && link.return_to == TO_INTERPRETER && !HEAP.is_interrupted())?;
         require(accepts_at_once(ip, &result.borrow()) && (SOURCE == TEMP || !result.tag.is_counted()))?;
         let_go_quietly(frame.pointer(CONTEXT_SLOT))?;
         let (next, caller) = (link.caller_ip.next(), link.caller.unwrap_unchecked());
         frame.pointer(0).write(result);
         // A scalar that the caller would only drop needs no instruction for that.
-        let is_dropped = SOURCE == CONSTANT && std::ptr::fn_addr_eq(next.handler.get(), super::moves::free as Handler) && next.locate(A, TEMP, caller) == frame.pointer(0);
+        let is_dropped = SOURCE == CONSTANT
+            && std::ptr::fn_addr_eq(next.handler.get(), super::moves::free as Handler)
+            && next.locate(A, TEMP, caller) == frame.pointer(0);
         Some(Next::Frame(if is_dropped { next.next() } else { next }, caller))
     }
 }

@@ -126,6 +126,8 @@ handler! {
             ip.locate(A, TEMP, frame).write(Raw::UNDEFINED);
         }
         vm.machine.move_to(frame, ip);
-        Some(Next::Step(print(acquire(ip, A, ANY, text).into_value().into_string().unwrap_unchecked(), vm).map(|()| ip.next())))
+        Some(Next::Step(
+            print(acquire(ip, A, ANY, text).into_value().into_string().unwrap_unchecked(), vm).map(|()| ip.next()),
+        ))
     }
 }

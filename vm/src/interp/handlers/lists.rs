@@ -5,7 +5,7 @@ use super::members::{own_property, read_own_property};
 use super::paths::write_element;
 use super::prelude::*;
 use super::scalars::on_numbers;
-use crate::bytecode::{Action, BinaryOp, CONTEXT_SLOT, IncDec};
+use crate::bytecode::{Action, BinaryOp, CONTEXT_SLOT};
 use crate::value::array::storage::{Header, Kind, NO_FLOOR};
 use crate::{Fetch, Str};
 
@@ -44,7 +44,7 @@ pub(super) fn choose(ip: Ip) -> Option<Handler> {
         Opcode::Act(Action::Assign) => ASSIGN,
         Opcode::Act(Action::Modify(BinaryOp::Add)) => ADD,
         Opcode::Act(Action::Modify(BinaryOp::Subtract)) => SUBTRACT,
-        Opcode::Act(Action::Step(IncDec::PreIncrement | IncDec::PostIncrement)) => INCREMENT,
+        Opcode::Act(Action::Step(op)) if op.is_upwards() => INCREMENT,
         _ => return None,
     };
     let is_listed = (1..=steps).all(|step| ip.skip(step).opcode == Opcode::ElementStep && is_index(ip.skip(step), A));
@@ -126,7 +126,8 @@ handler! {
 
 handler! {
     fn read<const CONTAINER: u8, const KEY: u8, const DEST: u8>(ip, frame, _vm) or look_up {
-        let (container, destination) = (Raw::of(lasting(ip, frame, A, CONTAINER)?), plain_destination(ip, frame, DEST)?);
+        let (container, destination) =
+            (Raw::of(lasting(ip, frame, A, CONTAINER)?), plain_destination(ip, frame, DEST)?);
         let element = element_of(ip, container, ip.locate(B, KEY, frame))?;
         consume(ip, A, CONTAINER, container);
         deliver(ip, destination, DEST, element)
@@ -194,13 +195,18 @@ handler! {
         };
         if list.kind as u8 >= Kind::Ints as u8 {
             let (element, tag) = (list.data.cast::<u64>().add(position), std::mem::transmute::<Kind, Tag>(list.kind));
-            element.write(updated(ACTION, Raw { payload: element.read(), tag }, operand).filter(|new| new.tag == tag)?.payload);
+            element.write(
+                updated(ACTION, Raw { payload: element.read(), tag }, operand).filter(|new| new.tag == tag)?.payload,
+            );
         } else if list.kind == Kind::Bools {
             require(ACTION == ASSIGN && operand.tag == Tag::Bool)?;
             list.data.add(position).write(operand.payload as u8);
         } else {
-            let (element, is_scalar) = (boxed(list, position)?, |tag: Tag| matches!(tag, Tag::Null | Tag::Bool | Tag::Int | Tag::Float));
-            element.write(updated(ACTION, *element, operand).filter(|new| is_scalar(new.tag) && is_scalar((*element).tag))?);
+            let (element, is_scalar) =
+                (boxed(list, position)?, |tag: Tag| matches!(tag, Tag::Null | Tag::Bool | Tag::Int | Tag::Float));
+            element.write(
+                updated(ACTION, *element, operand).filter(|new| is_scalar(new.tag) && is_scalar((*element).tag))?,
+            );
         }
         Some(Next::To(last.next()))
     }

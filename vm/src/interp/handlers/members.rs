@@ -17,7 +17,7 @@ pub(super) fn choose(ip: Ip) -> Option<Handler> {
             instance!(read_property, object => [LOCAL, TEMP], dest => [LOCAL, TEMP])
         }
         Opcode::HasProperty(Probe::Isset | Probe::NotEmpty) => test_instance!(has_property, ip),
-        Opcode::ClassConstant(source) if has_fixed_class(ip, source) => match (ip.next().opcode, ip.next()) {
+        Opcode::ClassConstant(source) if ip.has_fixed_class(source, A) => match (ip.next().opcode, ip.next()) {
             (Opcode::Compare(op @ (BinaryOp::Identical | BinaryOp::NotIdentical), when), test)
                 if dest == TEMP && test.kind(A) == LOCAL && test.kind(B) == TEMP && test.slot(B) == ip.slot(Dest) =>
             {
@@ -26,7 +26,7 @@ pub(super) fn choose(ip: Ip) -> Option<Handler> {
             }
             _ => class_constant,
         },
-        Opcode::ReadStatic(source, _) if has_fixed_class(ip, source) => read_static,
+        Opcode::ReadStatic(source, _) if ip.has_fixed_class(source, A) => read_static,
         Opcode::Instanceof(ClassSource::Static) => test_instance!(is_instance_of_static, ip),
         Opcode::Instanceof(_) if ip.kind(B) != TEMP && object != CONSTANT => {
             test_instance!(is_instance, ip, object => [LOCAL, TEMP])
@@ -47,10 +47,6 @@ fn choose_for_own(ip: Ip) -> Handler {
         }
         _ => instance!(read_own_property, dest => [LOCAL, TEMP]),
     }
-}
-
-pub(super) fn has_fixed_class(ip: Ip, source: ClassSource) -> bool {
-    matches!(source, ClassSource::SelfClass | ClassSource::Parent) || ip.kind(A) == CONSTANT
 }
 
 /// A method's `$this` is an instance of its class, and heirs keep a property's slot and type. So unless one adds hooks,
@@ -190,13 +186,23 @@ handler! {
 
 handler! {
     fn has_property<const SEQUEL: u8>(ip, frame, vm) or slow {
-        decide(ip, frame, SEQUEL, #[inline(always)] || {
-            let container = lasting(ip, frame, A, ANY)?;
-            let value = as_value(through(property(ip, vm, container.as_object()?)?));
-            let is_set = if matches!(ip.opcode, Opcode::HasProperty(Probe::Isset)) { !value.is_null() } else { truth(value)? };
-            consume(ip, A, ANY, Raw::of(container));
-            Some(is_set)
-        })
+        decide(
+            ip,
+            frame,
+            SEQUEL,
+            #[inline(always)]
+            || {
+                let container = lasting(ip, frame, A, ANY)?;
+                let value = as_value(through(property(ip, vm, container.as_object()?)?));
+                let is_set = if matches!(ip.opcode, Opcode::HasProperty(Probe::Isset)) {
+                    !value.is_null()
+                } else {
+                    truth(value)?
+                };
+                consume(ip, A, ANY, Raw::of(container));
+                Some(is_set)
+            },
+        )
     }
 }
 
@@ -220,9 +226,22 @@ unsafe fn judge_class(
 
 handler! {
     fn is_instance<const SEQUEL: u8, const SOURCE: u8>(ip, frame, vm) or is_instance_of_missing::<SEQUEL> {
-        decide(ip, frame, SEQUEL, #[inline(always)] || {
-            judge_class(ip, frame, SOURCE, ip.kind(B) == CONSTANT, #[inline(always)] |class| vm.machine.recall(ip, class))
-        })
+        decide(
+            ip,
+            frame,
+            SEQUEL,
+            #[inline(always)]
+            || {
+                judge_class(
+                    ip,
+                    frame,
+                    SOURCE,
+                    ip.kind(B) == CONSTANT,
+                    #[inline(always)]
+                    |class| vm.machine.recall(ip, class),
+                )
+            },
+        )
     }
 }
 
@@ -240,6 +259,21 @@ handler! {
     fn is_instance_of_static<const SEQUEL: u8>(ip, frame, _vm) or slow {
         let context = &*as_value(frame.pointer(CONTEXT_SLOT));
         let wanted = context.as_class().or(context.as_object().map(Object::class))?;
-        decide(ip, frame, SEQUEL, #[inline(always)] || judge_class(ip, frame, ANY, true, #[inline(always)] |class| Some(class.is_a(wanted))))
+        decide(
+            ip,
+            frame,
+            SEQUEL,
+            #[inline(always)]
+            || {
+                judge_class(
+                    ip,
+                    frame,
+                    ANY,
+                    true,
+                    #[inline(always)]
+                    |class| Some(class.is_a(wanted)),
+                )
+            },
+        )
     }
 }

@@ -158,7 +158,9 @@ pub(super) fn prime(
             if let Some(&Body::Native(builtin)) = callee {
                 instruction.cache[0].set(std::ptr::from_ref(builtin) as usize);
                 instruction.cache[1].set(usize::from(!function.is(crate::FunctionFlags::STRICT_TYPES)));
-                if let (Some(tags), crate::bytecode::Operand::None) = (builtins::tested_tags(builtin), op.b) {
+                if let (Some(tags), crate::bytecode::Operand::None) =
+                    (builtin.intrinsic.and_then(crate::builtin::Intrinsic::tested_tags), op.b)
+                {
                     offsets[B as usize] = tags.bits().into();
                 }
             }

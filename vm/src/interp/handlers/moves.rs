@@ -76,7 +76,8 @@ handler! {
 
 handler! {
     fn bind_static(ip, frame, _vm) or slow {
-        let (function, index) = (as_value(frame.pointer(CALLEE_SLOT)).as_function()?, (*ip.locate(B, CONSTANT, frame)).payload);
+        let (function, index) =
+            (as_value(frame.pointer(CALLEE_SLOT)).as_function()?, (*ip.locate(B, CONSTANT, frame)).payload);
         let variable = Raw::new(function.runtime.static_variable(index as usize)?);
         Some(release(ip.locate(A, LOCAL, frame).replace(variable), ip.target()))
     }
@@ -85,7 +86,8 @@ handler! {
 handler! {
     fn bind(ip, frame, _vm) or slow {
         let reference = *ip.locate(B, TEMP, frame);
-        require(reference.tag == Tag::Reference).map(|()| release(ip.locate(A, LOCAL, frame).replace(reference), ip.next()))
+        require(reference.tag == Tag::Reference)
+            .map(|()| release(ip.locate(A, LOCAL, frame).replace(reference), ip.next()))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::prelude::*;
 use super::scalars::{CONSTANT_AND_SLOT, FLOATS, INTS, NUMBERS, SLOT_AND_CONSTANT, SLOTS};
-use super::scalars::{is_upwards, on_numbers, on_stored_numbers, retype, shape_of, step};
+use super::scalars::{on_numbers, on_stored_numbers, retype, shape_of, step};
 use crate::bytecode::Action;
 use crate::bytecode::BinaryOp::{Add, Greater, GreaterOrEqual, Less, LessOrEqual, Multiply, Subtract};
 
@@ -10,7 +10,7 @@ pub(super) fn choose(ip: Ip) -> Option<Handler> {
     let place = |ip: Ip, field| if ip.kind(field) == CONSTANT { CONSTANT } else { LOCAL };
     match ip.opcode {
         Opcode::Act(Action::Step(op)) if ip.kind(A) == LOCAL && ip.kind(Dest) == NONE => {
-            let (test, upwards) = (ip.next(), is_upwards(op));
+            let (test, upwards) = (ip.next(), op.is_upwards());
             let is_inclusive = match (test.opcode, upwards) {
                 (Opcode::Compare(Less, true), true) | (Opcode::Compare(Greater, true), false) => false,
                 (Opcode::Compare(LessOrEqual, true), true) | (Opcode::Compare(GreaterOrEqual, true), false) => true,
@@ -51,12 +51,17 @@ handler! {
     /// target to load, so `BODY` is its length, or zero for any other.
     fn count<const UPWARDS: bool, const INCLUSIVE: bool, const LIMIT: u8, const BODY: usize>(ip, frame, _vm) or step::<UPWARDS, NO_RESULT> {
         let (variable, test) = (ip.locate(A, LOCAL, frame), ip.next());
-        let (count, limit) = (as_value(variable).as_int()?.checked_add(if UPWARDS { 1 } else { -1 })?, test.locate(B, LIMIT, frame));
+        let (count, limit) =
+            (as_value(variable).as_int()?.checked_add(if UPWARDS { 1 } else { -1 })?, test.locate(B, LIMIT, frame));
         require((*limit).tag == Tag::Int)?;
         (*variable).payload = count as u64;
         let (low, high) = if UPWARDS { (count, (*limit).payload as i64) } else { ((*limit).payload as i64, count) };
         if low < high || (INCLUSIVE && low == high) {
-            return Some(Next::Poll(if BODY == 0 { test.target() } else { ip.by_bytes(-((BODY * INSTRUCTION_BYTES) as isize)) }));
+            return Some(Next::Poll(if BODY == 0 {
+                test.target()
+            } else {
+                ip.by_bytes(-((BODY * INSTRUCTION_BYTES) as isize))
+            }));
         }
         crate::hint::cold_path();
         Some(Next::To(test.next()))
@@ -66,7 +71,8 @@ handler! {
 handler! {
     fn multiply_and_add<const SHAPE: u8, const TYPES: u8, const SUBTRACTS: bool, const FIRST: bool, const OTHER: u8>(ip, frame, _vm) or retype {
         let (product, sum) = (on_stored_numbers(Multiply, SHAPE, TYPES, ip, frame)?, ip.next());
-        let (other, destination) = (*sum.locate(if FIRST { B } else { A }, OTHER, frame), sum.locate(Dest, LOCAL, frame));
+        let (other, destination) =
+            (*sum.locate(if FIRST { B } else { A }, OTHER, frame), sum.locate(Dest, LOCAL, frame));
         require(other.tag == product.tag && (sum.kind(Dest) == TEMP || !(*destination).tag.is_counted()))?;
         let (left, right) = if FIRST { (product, other) } else { (other, product) };
         destination.write(on_numbers(if SUBTRACTS { Subtract } else { Add }, &left.borrow(), &right.borrow())?);

@@ -1,7 +1,7 @@
 //! Writes to elements and properties that are already there to be written to.
 
 use super::elements::{fixed_list, search};
-use super::members::{has_fixed_class, plain_slot, static_property, stepped_property};
+use super::members::{plain_slot, static_property, stepped_property};
 use super::prelude::*;
 use super::scalars::on_numbers;
 use super::strings::append_operand;
@@ -15,7 +15,7 @@ pub(super) fn choose(ip: Ip) -> Option<Handler> {
     }
     let (step, last) = (ip.skip(ip.number()), ip.skip(ip.number() + 1));
     let starts_plainly = match ip.next().opcode {
-        Opcode::StaticStep(source) => has_fixed_class(ip, source),
+        Opcode::StaticStep(source) => ip.has_fixed_class(source, A),
         _ => ip.kind(A) == LOCAL,
     };
     if last.opcode == Opcode::Act(Action::Share) && starts_plainly && last.kind(Dest) == TEMP {
@@ -135,9 +135,9 @@ unsafe fn updated(last: Ip, frame: Frame, old: &Value) -> Option<(Raw, Raw)> {
 
 #[inline(always)]
 fn stepped(op: IncDec, old: &Value) -> Option<(Raw, Raw)> {
-    let change = if matches!(op, IncDec::PreIncrement | IncDec::PostIncrement) { 1 } else { -1 };
+    let change = if op.is_upwards() { 1 } else { -1 };
     let new = Raw::new(old.as_int()?.checked_add(change)?);
-    Some((new, if matches!(op, IncDec::PreIncrement | IncDec::PreDecrement) { new } else { Raw::of(old) }))
+    Some((new, if op.yields_old() { Raw::of(old) } else { new }))
 }
 
 /// Updates a number without changing its type, which any declared one therefore allows, or appends to a string.
@@ -285,7 +285,8 @@ handler! {
 
 handler! {
     fn step_property(ip, frame, vm) or UPDATE_PROPERTY {
-        let (slot, last) = (stepped_property(ip.next(), vm, as_value(ip.locate(A, LOCAL, frame)).as_object()?)?, ip.skip(2));
+        let (slot, last) =
+            (stepped_property(ip.next(), vm, as_value(ip.locate(A, LOCAL, frame)).as_object()?)?, ip.skip(2));
         let Opcode::Act(Action::Step(op)) = last.opcode else { return None };
         let (new, result) = stepped(op, as_value(slot))?;
         (*slot).payload = new.payload;
@@ -311,7 +312,13 @@ handler! {
         let plain = plain_slot(step, vm, object)?;
         let slot = writable(object.slot_pointer(plain.slot as usize).cast::<Raw>())?;
         require(is_assignable(plain, slot))?;
-        with_value(last, frame, ANY, #[inline(always)] |value| takes(last, vm, object, plain, value).then(|| slot.replace(value)))
+        with_value(
+            last,
+            frame,
+            ANY,
+            #[inline(always)]
+            |value| takes(last, vm, object, plain, value).then(|| slot.replace(value)),
+        )
     }
 }
 
@@ -322,18 +329,28 @@ handler! {
         require(object.class().is_table_for(name))?;
         let (table, key) = (&mut *object.extra_or_new().dynamic.as_ptr(), KeyRef::String(name));
         let position = table.as_ref().and_then(|table| table.position(key));
-        let cell = position.zip(table.as_mut()).map(|(position, table)| std::ptr::from_mut(table.slot_at(position)).cast::<Raw>());
+        let cell = position
+            .zip(table.as_mut())
+            .map(|(position, table)| std::ptr::from_mut(table.slot_at(position)).cast::<Raw>());
         require(cell.is_none_or(|cell| (*cell).tag != Tag::Reference))?;
         if last.opcode != Opcode::Act(Action::Assign) {
             return update_in_place(last, frame, cell?);
         }
-        with_value(last, frame, ANY, #[inline(always)] |value| Some(match cell {
-            Some(cell) => cell.replace(value),
-            None => {
-                table.get_or_insert_default().insert_new(key, value.into_value());
-                Raw::NULL
-            }
-        }))
+        with_value(
+            last,
+            frame,
+            ANY,
+            #[inline(always)]
+            |value| {
+                Some(match cell {
+                    Some(cell) => cell.replace(value),
+                    None => {
+                        table.get_or_insert_default().insert_new(key, value.into_value());
+                        Raw::NULL
+                    }
+                })
+            },
+        )
     }
 }
 

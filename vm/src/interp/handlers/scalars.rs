@@ -2,8 +2,8 @@
 
 use super::prelude::*;
 use crate::builtin::support::speculate;
+use crate::bytecode::Action;
 use crate::bytecode::BinaryOp::{self, *};
-use crate::bytecode::{Action, IncDec};
 
 /// A handler takes an operator by its place here.
 const OPERATORS: [BinaryOp; 18] = [
@@ -47,10 +47,6 @@ pub(super) fn shape_of(ip: Ip) -> Option<u8> {
     }
 }
 
-pub(super) fn is_upwards(op: IncDec) -> bool {
-    matches!(op, IncDec::PreIncrement | IncDec::PostIncrement)
-}
-
 pub(super) fn choose(ip: Ip) -> Option<Handler> {
     let number = |op: BinaryOp| OPERATORS.iter().position(|&listed| listed == op);
     let (source, dest, types) = (ip.kind(A), ip.kind(Dest), ip.cache[1].get() as u8);
@@ -70,7 +66,7 @@ pub(super) fn choose(ip: Ip) -> Option<Handler> {
         }
         Opcode::Act(Action::Step(op)) if source == LOCAL => {
             let has_result = dest != NONE;
-            instance!(step, is_upwards(op) => [true, false], has_result => [true, false])
+            instance!(step, op.is_upwards() => [true, false], has_result => [true, false])
         }
         _ if dest == NONE => return None,
         Opcode::Binary(Spaceship | Power) => any_binary,
@@ -256,7 +252,7 @@ handler! {
         let new = old.checked_add(if UPWARDS { 1 } else { -1 })?;
         (*variable).payload = new as u64;
         if HAS_RESULT {
-            let is_post = matches!(ip.opcode, Opcode::Act(Action::Step(IncDec::PostIncrement | IncDec::PostDecrement)));
+            let is_post = matches!(ip.opcode, Opcode::Act(Action::Step(op)) if op.yields_old());
             return produce(ip, frame, TEMP, if is_post { old } else { new });
         }
         Some(Next::To(ip.next()))

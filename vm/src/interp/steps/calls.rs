@@ -38,9 +38,8 @@ impl Step<'_> {
             let wanted = |position: &u32| function.runtime.by_reference >> position.min(&63) & 1 != 0;
             (0..count).filter(wanted).all(|position| frame.tag(FIRST_LOCAL + position) == Tag::Reference)
         };
-        let warns = FunctionFlags::DEPRECATED | FunctionFlags::NO_DISCARD;
         let is_plain = |function: &&Function| {
-            !function.is(warns) && (function.runtime.by_reference == 0 || has_references(function))
+            !function.is(FunctionFlags::WARNING) && (function.runtime.by_reference == 0 || has_references(function))
         };
         let callable = if self.has(B) {
             let callee = self.raw(B);
@@ -123,7 +122,7 @@ impl Step<'_> {
     fn enter_frame(&mut self, mut callable: Callable, mut function: &'static Function, arguments: u64) -> Ip {
         let frame = self.frame.inner(self.ip.slot(A));
         if let Some(twin) =
-            function.prototype.twin().filter(|_| self.vm.machine.jit.is_some() && arguments < NAMED_ARGUMENTS)
+            function.prototype.twin().filter(|_| self.vm.machine.uses_twins && arguments < NAMED_ARGUMENTS)
             && let Some(twin) = twin
                 .hot_callback_in(self.vm, frame, arguments as u32)
                 .and_then(|callback| self.vm.twin_for(function, callback))

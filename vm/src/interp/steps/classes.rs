@@ -2,24 +2,27 @@
 
 use super::{A, B, Field, Step, kind};
 use crate::bytecode::ClassSource;
+use crate::interp::Ip;
 use crate::interp::site_cache::PlainSlot;
 use crate::{Class, Declaration, Fetch, Object, PlainAccess, Probe, Property, Result, Str, Value, View};
 
-impl Step<'_> {
+impl Ip {
     /// Whether the site always means the same class.
-    pub(super) fn has_fixed_class(&self, source: ClassSource, field: Field) -> bool {
+    pub(in crate::interp) fn has_fixed_class(self, source: ClassSource, field: Field) -> bool {
         match source {
-            ClassSource::Operand => self.ip.kind(field) == kind::CONSTANT,
+            ClassSource::Operand => self.kind(field) == kind::CONSTANT,
             ClassSource::SelfClass | ClassSource::Parent => true,
             ClassSource::Static => false,
         }
     }
+}
 
+impl Step<'_> {
     /// The class in `a`, for a site that learns about it.
     #[inline]
     pub(super) fn site_class(&mut self, source: ClassSource) -> Result<&'static Class> {
         match self.ip.first_class() {
-            Some(class) if self.has_fixed_class(source, A) => Ok(class),
+            Some(class) if self.ip.has_fixed_class(source, A) => Ok(class),
             _ => self.class(source, A),
         }
     }
@@ -70,7 +73,7 @@ impl Step<'_> {
 
     pub(super) fn is_instance(&mut self, source: ClassSource) -> Result<bool> {
         let value = self.read(A)?;
-        let is_fixed = self.has_fixed_class(source, B);
+        let is_fixed = self.ip.has_fixed_class(source, B);
         let own_class = value.as_object().map(Object::class);
         if let Some(known) = own_class.and_then(|class| self.vm.machine.recall(self.ip, class)) {
             return Ok(known);

@@ -80,7 +80,6 @@ impl Step<'_> {
 }
 
 /// The errors that `@` lets through.
-/// The errors that `@` does not hide.
 pub const UNSILENCED: Level = Level::ERROR
     .union(Level::CORE_ERROR)
     .union(Level::COMPILE_ERROR)

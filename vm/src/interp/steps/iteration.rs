@@ -2,13 +2,16 @@
 //!
 //! The subject is an array, a reference to one, or an object. Which of those it is says how to go on.
 
+use std::cell::Cell;
+use std::rc::{Rc, Weak};
+
 use super::iterator_position::{IN_NEXT, IN_VALID};
 use super::{A, Dest, Step};
 use crate::bytecode::{ITERATION_SLOTS, Opcode, Slot};
 use crate::class::IteratorMethods;
 use crate::interp::Ip;
 use crate::interp::generator::{Generator, position};
-use crate::{ClassFlags, Object, Reference, Result, Value, View, Vm};
+use crate::{Array, ClassFlags, Object, Reference, Result, Value, View, Vm};
 
 /// Set in the position of a loop by reference over an object.
 pub const BY_REFERENCE: usize = 1 << 40;
@@ -32,6 +35,21 @@ pub fn enter_generator(vm: &mut Vm, generator: &Generator) -> Result<Ip> {
     generator.enter_from_loop(vm, frame, ip).map_or_else(|| iterate_generator(vm, generator), Ok)
 }
 
+/// Tells the table that a loop goes through, if it may change meanwhile, that the loop starts or ends.
+#[inline]
+pub fn count_loop(subject: &Value, starts: bool) {
+    let count = |table: &mut Array| if starts { table.start_loop() } else { table.end_loop() };
+    match subject.view() {
+        View::Reference(variable) => variable.modify(|value| value.as_array_mut().map(count)),
+        View::Object(object) => object.extra().and_then(|extra| extra.dynamic.borrow_mut().as_mut().map(count)),
+        _ => None,
+    };
+}
+
+/// The positions of the loops that builtins are running, each with the address of its variable.
+#[derive(Default)]
+struct BuiltinLoops(Vec<(usize, Weak<Cell<usize>>)>);
+
 impl Step<'_> {
     #[inline(never)]
     pub(super) fn start_iteration(&mut self, by_reference: bool) -> Result<Ip> {
@@ -48,6 +66,7 @@ impl Step<'_> {
                 return Ok(self.ip.target());
             }
         };
+        count_loop(&subject, true);
         let first = self.ip.slot(Dest);
         (first..).zip([subject, position.into(), Value::NULL]).for_each(|(slot, value)| self.frame.put(slot, value));
         Ok(self.ip.next())
@@ -169,17 +188,26 @@ impl Step<'_> {
     }
 
     pub(super) fn end_iteration(&mut self) -> Result<Ip> {
+        count_loop(&self.frame.get(self.ip.slot(A)), false);
         (0..ITERATION_SLOTS).for_each(|offset| drop(self.frame.take(self.ip.slot(A) + offset)));
         Ok(self.ip.next())
     }
 }
 
 impl Vm {
+    /// A position in a variable's array, which `move_loops` treats as that of a `foreach`.
+    pub fn loop_position(&mut self, variable: &Reference) -> Rc<Cell<usize>> {
+        let (position, BuiltinLoops(loops)) = (Rc::default(), self.state());
+        while loops.pop_if(|(_, position)| position.strong_count() == 0).is_some() {}
+        loops.push((variable.address(), Rc::downgrade(&position)));
+        position
+    }
+
     /// Keeps the loops by reference over an array at their elements, before `inserted` new ones take the place of
     /// those in `removed`, and any holes close.
     #[inline(always)]
     pub fn move_loops(&mut self, variable: &Reference, removed: std::ops::Range<usize>, inserted: usize) -> Result {
-        if let Some(array) = variable.get().into_array().filter(crate::Array::is_pinned) {
+        if let Some(array) = variable.get().into_array().filter(Array::is_pinned) {
             self.unless_speculating()?;
             self.move_loops_over(&array, variable, removed, inserted);
         }
@@ -189,11 +217,17 @@ impl Vm {
     #[cold]
     fn move_loops_over(
         &mut self,
-        array: &crate::Array,
+        array: &Array,
         variable: &Reference,
         removed: std::ops::Range<usize>,
         inserted: usize,
     ) {
+        let moved = |next: usize| {
+            let passed = array.positions().take_while(|&position| position < next).count();
+            if passed < removed.start { passed } else { removed.start + inserted + passed.saturating_sub(removed.end) }
+        };
+        let builtin_loops = self.state::<BuiltinLoops>().0.iter().filter(|(address, _)| *address == variable.address());
+        builtin_loops.filter_map(|(_, position)| position.upgrade()).for_each(|position| position.update(moved));
         for (activation, code) in self.frames().filter_map(|call| Some((call, call.function().code()?))) {
             let (frame, index) = (activation.frame(), activation.index());
             let is_around = |op: &&crate::bytecode::Op| {
@@ -203,10 +237,7 @@ impl Vm {
                 if code.live_temps(index).contains(first)
                     && frame.get(first).as_reference().is_some_and(|subject| subject.as_ptr() == variable.as_ptr())
                 {
-                    let next = frame.get(first + 1).payload() as usize;
-                    let passed = array.positions().take_while(|&position| position < next).count();
-                    let kept = passed.saturating_sub(removed.end);
-                    frame.put(first + 1, if passed < removed.start { passed } else { removed.start + inserted + kept });
+                    frame.put(first + 1, moved(frame.get(first + 1).payload() as usize));
                 }
             }
         }

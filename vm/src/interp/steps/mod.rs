@@ -20,7 +20,7 @@ pub(super) use arrays::{append, is_short};
 pub use control::UNSILENCED;
 pub(super) use entry::end_of_arguments;
 pub use entry::run_builtin;
-pub use iteration::BY_REFERENCE;
+pub use iteration::{BY_REFERENCE, count_loop};
 pub(super) use iteration::{enter_generator, iterate_generator};
 pub use operators::{finish_operator, iterator_position};
 

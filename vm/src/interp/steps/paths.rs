@@ -5,7 +5,7 @@ use std::ops::ControlFlow::{self, Break, Continue};
 use super::arrays::{append, is_short};
 use super::place::{Place, Root};
 use super::{A, B, Step, kind};
-use crate::bytecode::{Action, BinaryOp, CONTEXT_SLOT, IncDec, Opcode};
+use crate::bytecode::{Action, BinaryOp, CONTEXT_SLOT, Opcode};
 use crate::interp::Ip;
 use crate::{Array, Callable, Fetch, Intent, Key, KeyRef, KeyUse, Object, PlainAccess, Property, PropertyPlace};
 use crate::{Result, Str, Tag, Value, Variables, View};
@@ -82,7 +82,7 @@ impl Step<'_> {
         }
     }
 
-    /// At the last step of a path.
+    /// At the last step of a path. The action learns, by the class of a value, that of the objects whose property takes it.
     fn assign_property(&mut self, object: &Object, name: &Str, value: Value) -> Result<Value> {
         let (class, accessor) = (object.class(), self.accessor());
         if let Some(value_class) = value.as_object().map(Object::class)
@@ -381,7 +381,6 @@ impl Walk<'_, '_> {
         }))
     }
 
-    /// The action learns, by the class of a value, the class of the objects whose property takes it.
     fn static_property(&mut self, source: crate::bytecode::ClassSource, first: Ip) -> Progress {
         let class = match (self.step.ip.first_class(), source) {
             (Some(class), _) if first.kind(A) == kind::CONSTANT => class,
@@ -448,13 +447,13 @@ impl Walk<'_, '_> {
     }
 
     fn yields_old_value(&self) -> bool {
-        matches!(self.action, Action::Step(IncDec::PostIncrement | IncDec::PostDecrement))
+        matches!(self.action, Action::Step(op) if op.yields_old())
     }
 
     fn updated(&mut self, old: &Value, operand: &Value) -> Result<Value> {
         match self.action {
             Action::Modify(op) => self.step.vm.binary(op, old, operand),
-            Action::Step(IncDec::PreIncrement | IncDec::PostIncrement) => self.step.vm.increment(old),
+            Action::Step(op) if op.is_upwards() => self.step.vm.increment(old),
             _ => self.step.vm.decrement(old),
         }
     }

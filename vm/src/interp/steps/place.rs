@@ -29,7 +29,7 @@ impl Place {
         Place { root, keys: SmallVec::new() }
     }
 
-    /// Runs `change` on the root, then on the array that the last key is for, or on nothing if that is gone.
+    /// Runs `change` on the root and the keys below it.
     fn visit<Outcome>(&mut self, vm: &mut Vm, change: impl FnOnce(&mut Value, &[Key]) -> Outcome) -> Outcome {
         let change = |root: &mut Value| change(root, &self.keys);
         match &mut self.root {

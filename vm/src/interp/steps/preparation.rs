@@ -101,7 +101,7 @@ impl Step<'_> {
         self.vm.resolve_parent_hook(scope, &name, is_set, &this)
     }
 
-    /// The site learns the constructor, or null for none.
+    /// The site learns that it may call the class's constructor.
     #[inline(never)]
     pub(super) fn new_object(&mut self, source: ClassSource) -> Result<Ip> {
         let class = self.site_class(source)?;

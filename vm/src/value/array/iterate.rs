@@ -95,7 +95,17 @@ impl Array {
     /// Asks that elements keep their positions, for the sake of a loop by reference. Growing once ends that.
     pub fn pin(&mut self, pinned: bool) {
         let header = self.header_mut();
-        (header.pinned, header.was_pinned) = (pinned, true);
+        header.pinned = pinned;
+        header.loops.update(|loops| loops.max(1));
+    }
+
+    /// Keeps the elements in their positions, however it grows, until `end_loop`.
+    pub fn start_loop(&mut self) {
+        self.header_mut().loops.update(|loops| loops.max(1).saturating_add(1));
+    }
+
+    pub fn end_loop(&self) {
+        self.header().loops.update(|loops| if (2..u8::MAX).contains(&loops) { loops - 1 } else { loops });
     }
 
     /// One round of a loop by reference: the position to go on from, the key, and the element, made a reference.
@@ -107,19 +117,20 @@ impl Array {
     }
 
     pub fn was_pinned(&self) -> bool {
-        self.header().was_pinned
+        self.header().loops.get() > 0
     }
 
     /// Marks it as a rearrangement of `original`, so that loops by reference over that go on where they are.
     pub fn succeeding(mut self, original: &Array) -> Array {
         if original.was_pinned() {
-            self.pin(original.is_pinned());
+            self.pin(original.header().pinned);
+            self.header().loops.set(original.header().loops.get());
         }
         self
     }
 
     pub fn is_pinned(&self) -> bool {
-        self.header().pinned
+        self.header().pinned || self.header().has_loops()
     }
 
     #[inline]

@@ -47,6 +47,7 @@ impl Entry {
     fn has_string(&self, string: &Str) -> bool {
         matches!(self.key(), KeyRef::String(own) if Str::eq(own, string))
     }
+
     #[inline(always)]
     pub(super) fn key(&self) -> KeyRef<'_> {
         if self.hash & STRING_HASH_BIT == 0 {

@@ -299,6 +299,11 @@ impl Header {
         self.holes > FEW_HOLES && self.holes > self.length - self.length / 4 && self.length + FEW_HOLES > self.capacity
     }
 
+    #[inline(always)]
+    fn has_loops(&self) -> bool {
+        self.loops.get() > 1
+    }
+
     fn set_floor(&mut self, floor: i64) {
         self.floor = if self.kind == Kind::Hash || floor > self.key_past_end() { floor } else { NO_FLOOR };
     }
@@ -349,7 +354,11 @@ impl Header {
 
     #[inline(always)]
     fn add_to_hash(&mut self, key: KeyRef<'_>, value: Value) {
-        if self.length == self.capacity && self.holes > self.length / 4 && !std::mem::take(&mut self.pinned) {
+        if self.length == self.capacity
+            && self.holes > self.length / 4
+            && !std::mem::take(&mut self.pinned)
+            && !self.has_loops()
+        {
             self.close_holes();
         }
         if let KeyRef::Int(int) = key {
@@ -381,7 +390,7 @@ impl Header {
 
     fn remove_at(&mut self, position: usize) -> Value {
         let floor = if self.kind == Kind::Hash { self.floor } else { self.floor.max(self.key_past_end()) };
-        if position + 1 < self.length as usize || self.pinned {
+        if position + 1 < self.length as usize || self.pinned || self.has_loops() {
             self.holes += 1;
             return self.values_mut()[position].take();
         }

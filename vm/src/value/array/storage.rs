@@ -73,10 +73,11 @@ pub struct Header {
     /// Appending uses no key below this, or `NO_FLOOR`. A list has one only while it exceeds the key past its end.
     pub(crate) floor: i64,
     pub(super) mark: Cell<u32>,
-    /// A loop by reference is under way, so elements should keep their positions.
+    /// A loop has lately taken a round, so elements should keep their positions.
     pub(crate) pinned: bool,
-    /// It has been pinned at some time, by which a loop tells it from an array that has taken its variable.
-    pub(super) was_pinned: bool,
+    /// Zero unless it has been pinned at some time, by which a loop tells it from an array that has taken its variable.
+    /// Then one more than the loops that are under way in it, and any that an exception has ended.
+    pub(super) loops: Cell<u8>,
     /// It has been popped or shifted, so even when it is empty its next key is at least zero.
     pub(super) was_shortened: bool,
     /// `data` has moved up its block. The number of positions that it has passed is in the four bytes before it.
@@ -134,7 +135,7 @@ impl Array {
                 floor: NO_FLOOR,
                 mark: Cell::new(0),
                 pinned: false,
-                was_pinned: false,
+                loops: Cell::new(0),
                 was_shortened: false,
                 has_gap: false,
             });
@@ -175,7 +176,7 @@ impl Array {
             }
             (target.base, target.length, target.holes) = (source.base, source.length, source.holes);
             (target.cursor, target.floor, target.pinned) = (source.cursor, source.floor, source.pinned);
-            (target.keys, target.was_pinned) = (source.keys.clone(), source.was_pinned);
+            (target.keys, target.loops) = (source.keys.clone(), source.loops.clone());
             target.was_shortened = source.was_shortened;
         }
         *self = copy;
