@@ -354,6 +354,15 @@ pub unsafe extern "C" fn find_or_create(mut array: Lent<Array>, key: u64, key_ta
     }
 }
 
+/// The address of an element, which is boxed, and made null if it is missing.
+///
+/// # Safety
+/// As for `with_key`.
+pub unsafe extern "C" fn find_or_add(mut array: Lent<Array>, key: u64, key_tag: Tag) -> *mut Value {
+    // SAFETY: as promised.
+    unsafe { with_key(key, key_tag, |key| &raw mut *array.entry(key)) }
+}
+
 /// # Safety
 /// As for `with_key`.
 pub unsafe extern "C" fn remove(mut array: Lent<Array>, key: u64, key_tag: Tag) {
@@ -400,6 +409,11 @@ pub unsafe extern "C" fn new_object(class: &'static Class, slots: usize) -> Obje
 pub unsafe extern "C" fn new_reference(payload: u64, tag: Tag) -> Reference {
     // SAFETY: as promised.
     Reference::new(unsafe { Value::from_parts(tag, payload) }.or_null())
+}
+
+/// The lowest int stands for any result that is not a higher one.
+pub extern "C" fn int_power(base: i64, exponent: i64) -> i64 {
+    u32::try_from(exponent).ok().and_then(|exponent| base.checked_pow(exponent)).unwrap_or(i64::MIN)
 }
 
 pub extern "C" fn power(base: f64, exponent: f64) -> f64 {

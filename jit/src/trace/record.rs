@@ -67,7 +67,8 @@ impl Facts {
     }
 
     fn note_keyed(&mut self, container: &Value, key: &Value) -> Value {
-        let whole = key.as_float().filter(|_| container.as_array().is_some()).map(|float| KeyRef::Int(float as i64));
+        let whole = key.as_float().map(|float| float as i64).or(key.as_bool().map(i64::from));
+        let whole = whole.filter(|_| container.as_array().is_some()).map(KeyRef::Int);
         match (container.view(), KeyRef::plain(key).or(whole)) {
             (View::Object(object), _) if object.class().is(spoor_vm::ClassFlags::FIXED_LIST) => {
                 self.note_class(container);

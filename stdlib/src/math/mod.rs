@@ -25,7 +25,7 @@ fn intdiv(vm: &mut Vm, num1: i64, num2: i64) -> Result<i64> {
     }
 }
 
-#[builtin(leaf, returns = "object|int|float")]
+#[builtin(leaf, intrinsic = Pow, returns = "object|int|float")]
 fn pow(vm: &mut Vm, num: &Value, exponent: &Value) -> Result<Value> {
     vm.binary(BinaryOp::Power, num, exponent)
 }

@@ -158,6 +158,7 @@ pub enum Intrinsic {
     Min,
     Max,
     Intdiv,
+    Pow,
     Sqrt,
     Floor,
     Ceil,

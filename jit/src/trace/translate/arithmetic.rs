@@ -138,6 +138,15 @@ impl Translator<'_> {
             {
                 Some(self.on_numbers(Multiply, left, left, seen))
             }
+            Power if are_ints && !overflows => {
+                let power = self.int_power(left.payload, right.payload);
+                Some(self.tagged(Tag::Int, power))
+            }
+            LogicalXor => {
+                let [left, right] = [left, right].map(|value| self.truth(value));
+                let differs = self.builder.binary(IntOp::Xor, left, right);
+                Some(self.tagged(Tag::Bool, differs))
+            }
             Power if are_numbers && (left.is(Tag::Float) || right.is(Tag::Float)) => {
                 Some(self.float_power(left, right))
             }
@@ -149,13 +158,21 @@ impl Translator<'_> {
             _ => self.operate(
                 index,
                 &[left, right],
-                if are_numbers && op != Concat && op != LogicalXor { TagSet::NUMBER } else { TagSet::MIXED },
+                if are_numbers && op != Concat { TagSet::NUMBER } else { TagSet::MIXED },
             ),
         }
     }
 
+    /// A result that is a float is the interpreter's.
+    pub(super) fn int_power(&mut self, base: NodeId, exponent: NodeId) -> NodeId {
+        let power = helper!(self, int_power(base, exponent), Aliases::NONE);
+        let is_int = self.builder.compare_with(Condition::NotEqual, power, i64::MIN);
+        self.guard(is_int);
+        power
+    }
+
     /// Zero to a negative power is the interpreter's.
-    fn float_power(&mut self, base: Tagged, exponent: Tagged) -> Tagged {
+    pub(super) fn float_power(&mut self, base: Tagged, exponent: Tagged) -> Tagged {
         let (base, exponent, zero) = (self.float_of(base), self.float_of(exponent), self.builder.float(0.0));
         let is_negative = self.builder.compare(Condition::Less, exponent, zero);
         self.when(is_negative, Odds::Even, |translator| {

@@ -120,8 +120,7 @@ impl Translator<'_> {
 
     pub(super) fn run_leaf(&mut self, entry: LeafEntry, arguments: &[Tagged], writes: Aliases) {
         self.post(arguments);
-        let (mailbox, coerces) =
-            (&raw const helpers::MAILBOX as usize, !self.frame().function.is(FunctionFlags::STRICT_TYPES));
+        let (mailbox, coerces) = (&raw const helpers::MAILBOX as usize, self.frame().is_weakly_typed());
         let words = [mailbox + layout::VALUE_BYTES as usize, arguments.len(), coerces.into(), mailbox];
         let [first, count, coerces, result] = words.map(|word| self.word(word));
         let passed = [self.vm_pointer(), first, count, coerces, result];
@@ -163,6 +162,12 @@ impl Translator<'_> {
             }
             (Min | Max, &[first, ref others @ ..]) if !others.is_empty() => {
                 return self.extreme(intrinsic == Min, first, others);
+            }
+            (Pow, &[base, exponent]) if base.is(Tag::Float) || exponent.is(Tag::Float) => {
+                return (is_number(base) && is_number(exponent)).then(|| self.float_power(base, exponent));
+            }
+            (Pow, &[base, exponent]) if self.facts().result == Tag::Int.into() => {
+                (Tag::Int, self.int_power(base.payload_if(Tag::Int)?, exponent.payload_if(Tag::Int)?))
             }
             (Intdiv, &[dividend, divisor]) => {
                 (Tag::Int, self.divide(Op::Divide, dividend.payload_if(Tag::Int)?, divisor.payload_if(Tag::Int)?))

@@ -28,7 +28,32 @@ impl Translator<'_> {
 
     /// The classes to expect of an object at an op.
     pub(super) fn classes_of(&self, index: u32, object: NodeId) -> SmallVec<[&'static Class; 2]> {
-        self.sunk_class(object).map_or_else(|| self.facts_at(index).classes.clone(), |class| smallvec![class])
+        let forked = self.forked_class.filter(|&(forked, _)| forked == object).map(|(_, class)| class);
+        self.sunk_class(object)
+            .or(forked)
+            .map_or_else(|| self.facts_at(index).classes.clone(), |class| smallvec![class])
+    }
+
+    /// Finishes the current op once for each of some classes. `finish` must guard the class.
+    pub(super) fn fork_by_class(
+        &mut self,
+        object: NodeId,
+        classes: &[&'static Class],
+        finish: &dyn Fn(&mut Self) -> Done,
+    ) {
+        let Some((&class, others)) = classes.split_first() else { return };
+        let case = |translator: &mut Self| {
+            translator.forked_class = Some((object, class));
+            let done = finish(translator);
+            translator.forked_class = None;
+            done.unwrap_or_else(|| translator.fall_back());
+        };
+        if others.is_empty() {
+            return case(self);
+        }
+        let actual = self.class_of(object);
+        let is_same = self.builder.compare_with(Condition::Equal, actual, class.pack() as i64);
+        self.fork(is_same, Odds::Even, case, |translator| translator.fork_by_class(object, others, finish));
     }
 
     /// The word that goes with an object's class. Any class that is not listed exits.
@@ -97,19 +122,23 @@ impl Translator<'_> {
         is_method && self.peek_slot(slot).payload == object
     }
 
-    /// Guards that a value is of a declared type, or makes a float of an int. The op at `index` has seen its classes.
+    /// Guards that a value is of a declared type, or makes a float of an int, or if `is_weak` an int of a whole float.
+    /// The op at `index` has seen its classes.
     pub(super) fn check_type(
         &mut self,
         index: u32,
         value: Tagged,
         declared: &'static Type,
         scope: Option<&'static Class>,
+        is_weak: bool,
     ) -> Option<Tagged> {
         let mut rejected =
             value.tags - declared.tags - if declared.allows_array() { Tag::Array.into() } else { TagSet::EMPTY };
         if rejected == Tag::Int.into() && declared.tags.has(Tag::Float) && super::arithmetic::is_number(value) {
             let float = self.float_of(value);
             return Some(self.tagged(Tag::Float, float));
+        } else if is_weak && rejected == Tag::Float.into() && declared.tags.has(Tag::Int) {
+            return self.whole_number(value);
         }
         if rejected.has(Tag::Bool) && declared.flags.intersects(TypeFlags::TRUE | TypeFlags::FALSE) {
             let (is_bool, wanted) = (self.has_tag(value, Tag::Bool), declared.flags.contains(TypeFlags::TRUE));

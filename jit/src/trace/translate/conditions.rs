@@ -2,7 +2,7 @@
 
 use spoor_vm::bytecode::{BinaryOp, Opcode};
 use spoor_vm::interp::Field::{A, B};
-use spoor_vm::{Fetch, Tag, TagSet};
+use spoor_vm::{Array, Fetch, Tag, TagSet, Value};
 
 use super::arithmetic::is_number;
 use super::memory::{ENGINE, field};
@@ -89,27 +89,75 @@ impl Translator<'_> {
         } else if left.is(Tag::String) && right.is(Tag::String) {
             return Some(self.strings_are_equal(is_strict, left.payload, right.payload));
         } else if !is_strict {
-            let is_null_test = |null: Tagged, other: Tagged| null.is(Tag::Null) && other.tags.is_within(PLAINLY_TRUE);
-            let are_comparable =
-                is_null_test(left, right) || is_null_test(right, left) || (left.is(Tag::Bool) && right.is(Tag::Bool));
-            return are_comparable.then(|| self.builder.compare(Condition::Equal, left.payload, right.payload));
-        } else if common.is_empty() {
-            return Some(self.int(0));
+            return self.loose_equality(left, right).or_else(|| self.loose_equality(right, left));
+        } else if !common.has(Tag::Array) {
+            return Some(self.identity(left, right));
         }
+        let is_empty =
+            |array: &Tagged| self.literals.get(&array.payload).and_then(Value::as_array).is_some_and(Array::is_empty);
+        let (_, other) = [(left, right), (right, left)]
+            .into_iter()
+            .find(|(literal, _)| literal.is(Tag::Array) && is_empty(literal))?;
+        let is_array = self.has_tag(other, Tag::Array);
+        let has_nothing = |translator: &mut Self| {
+            let count = translator.element_count(other.payload);
+            [translator.builder.not(count)]
+        };
+        Some(self.choose(is_array, Odds::Even, has_nothing, |translator| [translator.int(0)])[0])
+    }
+
+    /// `==`, where the left one is null, a bool or one byte.
+    fn loose_equality(&mut self, left: Tagged, right: Tagged) -> Option<NodeId> {
+        // Null is no string but the empty one, though "0" is false too.
+        if left.is(Tag::Bool) || (left.is(Tag::Null) && !right.may_be(Tag::String)) {
+            let truth = self.truth(right);
+            return Some(self.builder.compare(Condition::Equal, left.payload, truth));
+        }
+        let (byte, int) = (self.known_byte(left.payload_if(Tag::String)?)?, right.payload_if(Tag::Int)?);
+        let digit = self.builder.binary_with(IntOp::Subtract, byte, b'0'.into());
+        let (is_digit, is_same) = (
+            self.builder.compare_with(Condition::Below, digit, 10),
+            self.builder.compare(Condition::Equal, digit, int),
+        );
+        Some(self.builder.binary(IntOp::And, is_digit, is_same))
+    }
+
+    /// `===`, of values that are not both arrays.
+    fn identity(&mut self, left: Tagged, right: Tagged) -> NodeId {
+        let common = left.tags & right.tags;
         let has_same_tag = self.builder.compare(Condition::Equal, left.tag, right.tag);
-        match common.single() {
-            Some(Tag::Null) => Some(has_same_tag),
-            Some(Tag::String) => {
-                let compare = |translator: &mut Self| [translator.strings_are_equal(true, left.payload, right.payload)];
-                Some(self.choose(has_same_tag, Odds::Even, compare, |translator| [translator.int(0)])[0])
-            }
-            _ if common.is_within(PLAINLY_TRUE) => {
-                let (left, right) = (self.bits(left), self.bits(right));
-                let has_same_payload = self.builder.compare(Condition::Equal, left, right);
-                Some(self.builder.binary(IntOp::And, has_same_payload, has_same_tag))
-            }
-            _ => None,
+        if common.is_empty() {
+            return self.int(0);
+        } else if common == Tag::Null.into() {
+            return has_same_tag;
         }
+        let by_payload = |translator: &mut Self| translator.identity_of_payloads(left, right, common);
+        if common.is_within(PLAINLY_TRUE) {
+            let has_same_payload = by_payload(self);
+            return self.builder.binary(IntOp::And, has_same_payload, has_same_tag);
+        }
+        self.choose(has_same_tag, Odds::Even, |translator| [by_payload(translator)], |translator| [translator.int(0)])
+            [0]
+    }
+
+    /// Both have the same tag, which is one of these.
+    fn identity_of_payloads(&mut self, left: Tagged, right: Tagged, tags: TagSet) -> NodeId {
+        let Some(tag) = [Tag::String, Tag::Float].into_iter().find(|&tag| tags.has(tag)) else {
+            let (left, right) = (self.bits(left), self.bits(right));
+            return self.builder.compare(Condition::Equal, left, right);
+        };
+        let has_tag = if tags == tag.into() { self.int(1) } else { self.has_tag(left, tag) };
+        let as_such = |translator: &mut Self| {
+            let [left, right] = [left, right].map(|value| translator.retag(value, tag.into()).payload);
+            [if tag == Tag::String {
+                translator.strings_are_equal(true, left, right)
+            } else {
+                translator.builder.compare(Condition::Equal, left, right)
+            }]
+        };
+        self.choose(has_tag, Odds::Even, as_such, |translator| {
+            [translator.identity_of_payloads(left, right, tags - tag)]
+        })[0]
     }
 
     fn condition(&mut self) -> Option<NodeId> {

@@ -92,15 +92,20 @@ impl Translator<'_> {
         )
     }
 
-    /// The key of the current op, which reads from this container. A string takes no float without a warning.
+    /// The key of the current op, which reads from this container. A string takes no float or bool without a warning.
     fn key_into(&mut self, container: Tagged) -> Option<ElementKey> {
-        let is_plain = container.is(Tag::Array) || !self.input(B)?.value.may_be(Tag::Float);
+        let is_plain =
+            container.is(Tag::Array) || !self.input(B)?.value.tags.overlaps(TagSet::of(&[Tag::Float, Tag::Bool]));
         is_plain.then(|| self.element_key(self.index(), B))?
     }
 
     pub(super) fn element_key(&mut self, index: u32, field: spoor_vm::interp::Field) -> Option<ElementKey> {
         let (op, value) = (self.op_at(index), self.input_at(index, field, Fetch::Read)?.value);
-        let value = if value.may_be(Tag::Float) { self.whole_number(value)? } else { value };
+        let value = match value.payload_if(Tag::Bool) {
+            Some(bit) => self.tagged(Tag::Int, bit),
+            None if value.may_be(Tag::Float) => self.whole_number(value)?,
+            None => value,
+        };
         let literal = self.frame().code.constant(op.operand(field)).and_then(|key| key.as_string());
         let literal = literal.filter(|key| canonical_int(key).is_none());
         value.tags.is_within(TagSet::of(&[Tag::Int, Tag::String])).then_some(ElementKey { value, literal })

@@ -212,7 +212,9 @@ impl Translator<'_> {
             return self.check_variadic(slot, parameter.declared_type.as_ref()?);
         }
         let value = self.lazy_input(A)?.value;
-        let checked = self.check_type(self.index(), value, parameter.declared_type.as_ref()?, function.scope)?;
+        let is_weak = matches!(self.frames.as_slice(), [.., caller, own] if own.kind == FrameKind::Call && caller.is_weakly_typed());
+        let checked =
+            self.check_type(self.index(), value, parameter.declared_type.as_ref()?, function.scope, is_weak)?;
         if checked != value {
             self.state
                 .slot(slot)
@@ -230,7 +232,8 @@ impl Translator<'_> {
                 && declared.flags.contains(spoor_vm::types::TypeFlags::STATIC)
                 && self.is_this(result.value.payload);
             if !is_this {
-                result.value = self.check_type(self.index(), result.value, declared, function.scope)?;
+                let is_weak = self.frame().is_weakly_typed();
+                result.value = self.check_type(self.index(), result.value, declared, function.scope, is_weak)?;
             }
         }
         Some(result)

@@ -17,6 +17,7 @@ mod cloning;
 mod closures;
 mod conditions;
 mod detours;
+mod element_actions;
 mod elements;
 mod exits;
 mod fallback;
@@ -97,6 +98,7 @@ pub fn translate(vm: &mut Vm, context: &Context<'_>, function: &'static Function
             functions: Default::default(),
             literals: Default::default(),
             assumed_class: None,
+            forked_class: None,
             keeps_sunk: false,
             fields_made: 0,
             destination: None,
@@ -154,6 +156,10 @@ impl Activation {
         })
     }
 
+    fn is_weakly_typed(&self) -> bool {
+        !self.function.is(spoor_vm::FunctionFlags::STRICT_TYPES)
+    }
+
     fn is_generator(&self) -> bool {
         self.kind == FrameKind::Generator
     }
@@ -179,6 +185,8 @@ struct Translator<'a> {
     literals: foldhash::HashMap<NodeId, spoor_vm::Value>,
     /// The class that `static` means on this way through the current op.
     assumed_class: Option<&'static spoor_vm::Class>,
+    /// The same for the class of an object.
+    forked_class: Option<(NodeId, &'static spoor_vm::Class)>,
     /// Whether reading a slot leaves a sunk value as it is.
     keeps_sunk: bool,
     /// Numbers the sunk values and their fields.

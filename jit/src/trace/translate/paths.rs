@@ -7,7 +7,6 @@ use spoor_vm::interp::Field::{A, B, Dest};
 use spoor_vm::value::array::Kind;
 use spoor_vm::{Fetch, PlainAccess, Tag, TagSet, Variables};
 
-use super::elements::unboxed;
 use super::memory::{ARRAYS, COUNTS, Cell, helper};
 use super::operands::Input;
 use super::slots::{Owner, RESULT};
@@ -16,7 +15,7 @@ use super::values::{CONTAINERS, Tagged, expected};
 use super::variables::{Home, Variable, overwritable};
 use super::{Done, Translator};
 use crate::ir::NodeId;
-use crate::trace::observation::{Events, Facts, Sample};
+use crate::trace::observation::{Events, MOST_ALTERNATIVES, Recent};
 
 impl Translator<'_> {
     fn action_at(&self, last: u32) -> Option<Action> {
@@ -79,6 +78,17 @@ impl Translator<'_> {
             let is_same = self.builder.compare(crate::ir::Condition::Equal, stored, array);
             self.guard_not(is_same);
         }
+        let classes = &self.facts_at(step).classes;
+        if let (Opcode::PropertyStep, Some(object), None) =
+            (self.op_at(step).opcode, variable.value.payload_if(Tag::Object), self.forked_class)
+            && (2..=MOST_ALTERNATIVES).contains(&classes.len())
+            && !self.have_property_alike(step)
+        {
+            self.fork_by_class(object, classes, &|translator| {
+                translator.follow_steps(variable, step..last, stored_array)
+            });
+            return Some(());
+        }
         let (is_last, action, rest) = (step + 1 == last, self.action_at(last)?, step + 1..last);
         let (cell, wanted) = match self.op_at(step).opcode {
             Opcode::ElementStep if is_last => return self.act_on_element(variable, step, action),
@@ -94,14 +104,28 @@ impl Translator<'_> {
             }
             _ => return self.follow_steps(variable, rest, stored_array),
         };
+        let seen = self.facts_at(step + 1).references[B as usize];
+        self.with_variable_in(cell, seen, wanted, &|translator, inner| {
+            translator.follow_steps(inner, rest.clone(), stored_array)
+        })
+    }
+
+    /// Finishes the current op with the variable in a cell. Passing that to `array_pop`, say, or a loop by reference,
+    /// leaves a reference in some such cells and not in others.
+    pub(super) fn with_variable_in(
+        &mut self,
+        cell: Cell,
+        seen: Recent,
+        wanted: TagSet,
+        finish: &dyn Fn(&mut Self, Variable) -> Done,
+    ) -> Done {
         let go_on = |translator: &mut Self, is_reference: bool| {
             let variable = translator.variable_in(cell, is_reference, wanted);
-            translator.follow_steps(variable, rest.clone(), stored_array)
+            finish(translator, variable)
         };
-        if let Some(is_reference) = self.facts_at(step + 1).references[B as usize].expected() {
+        if let Some(is_reference) = seen.expected() {
             return go_on(self, is_reference);
         }
-        // Passing a property to `array_pop`, say, leaves a reference in some objects and not in others.
         let stored = self.load_value(cell, TagSet::ALL, TagSet::ALL);
         let way = |is_reference| {
             move |translator: &mut Self| go_on(translator, is_reference).unwrap_or_else(|| translator.fall_back())
@@ -112,7 +136,7 @@ impl Translator<'_> {
     }
 
     /// The tags to expect of what a step leads to.
-    fn wanted_after(&self, step: u32, last: u32) -> TagSet {
+    pub(super) fn wanted_after(&self, step: u32, last: u32) -> TagSet {
         let seen = self.facts_at(step + 1).operands[if step + 1 == last { Dest } else { B } as usize];
         expected(TagSet::MIXED, seen)
     }
@@ -153,19 +177,21 @@ impl Translator<'_> {
         Some((cell, wanted))
     }
 
-    fn existing_position(&mut self, array: NodeId, step: u32, key: super::elements::ElementKey) -> NodeId {
+    /// In a boxed array.
+    pub(super) fn existing_position(&mut self, array: NodeId, step: u32, key: super::elements::ElementKey) -> NodeId {
         let facts = self.facts_at(step);
         let find = &mut |translator: &mut Self, storage| {
             let position = translator.position(storage, key, facts);
             translator.tagged(Tag::Int, position)
         };
-        let position = self.by_kind(array, &facts.kinds, facts.base, None, find).payload;
+        let kinds: Vec<_> = facts.kinds.iter().copied().filter(|kind| kind.is_boxed()).collect();
+        let position = self.by_kind(array, &kinds, facts.base, None, find).payload;
         let is_within = self.is_within(array, position);
         self.guard(is_within);
         position
     }
 
-    fn assigned_value(&mut self, last: u32) -> Option<Input> {
+    pub(super) fn assigned_value(&mut self, last: u32) -> Option<Input> {
         self.input_at(last, B, Fetch::Read)
     }
 
@@ -178,7 +204,7 @@ impl Translator<'_> {
     }
 
     /// Holds a value that is being assigned, for the result and with a slot to assign from. A temporary's count moves.
-    fn take_assigned(&mut self, last: u32, Input { value, lender }: Input) {
+    pub(super) fn take_assigned(&mut self, last: u32, Input { value, lender }: Input) {
         let op = self.op_at(last);
         self.hold(RESULT, value, lender);
         if op.b.is_temp() {
@@ -187,7 +213,7 @@ impl Translator<'_> {
     }
 
     /// After `take_assigned`: the value has been stored in the heap, and needs its count there.
-    fn leave_in_heap(&mut self, last: u32, old: Option<Tagged>) -> Done {
+    pub(super) fn leave_in_heap(&mut self, last: u32, old: Option<Tagged>) -> Done {
         let value = self.give_to_heap(RESULT);
         if self.op_at(last).dest != Operand::None {
             self.hold(RESULT, value, Owner::Heap);
@@ -200,7 +226,18 @@ impl Translator<'_> {
     }
 
     /// The new value and the result of an action that reads before it writes.
-    fn updated(&mut self, last: u32, old: Tagged) -> Option<(Tagged, Tagged)> {
+    pub(super) fn updated(&mut self, last: u32, old: Tagged) -> Option<(Tagged, Tagged)> {
+        // A counter may start as null.
+        let old = if old.may_be(Tag::Null)
+            && (old.tags - Tag::Null).is_within(TagSet::NUMBER)
+            && !old.is(Tag::Null)
+            && matches!(self.action_at(last)?, Action::Step(_))
+        {
+            self.allow_detours();
+            self.narrow(old, TagSet::NUMBER)
+        } else {
+            old
+        };
         let (op, operand, yields_old) = match self.action_at(last)? {
             Action::Modify(op) => (op, self.assigned_value(last)?.value, false),
             Action::Step(step) if super::arithmetic::is_number(old) => {
@@ -327,100 +364,5 @@ impl Translator<'_> {
         input.value = self.check_property(step, object, input.value, plain)?;
         self.guard_unconstrained(variable, input.value.tags);
         self.assign_input(last, variable, input)
-    }
-
-    fn act_on_element(&mut self, container: Variable, step: u32, action: Action) -> Done {
-        let (last, facts, appends) = (step + 1, self.facts_at(step), self.op_at(step).a == Operand::None);
-        let is_plain_assignment = matches!(action, Action::Assign | Action::Modify(_))
-            && !appends
-            && !facts.events.contains(Events::CONVERTED);
-        if let Some(list) = is_plain_assignment.then(|| self.fixed_list(container.value, facts)).flatten() {
-            let index = self.input_at(step, A, Fetch::Read)?.value.payload_if(Tag::Int)?;
-            let is_within = self.is_within(list.value.payload, index);
-            self.guard(is_within);
-            return self.act_on_element(list, step, action);
-        }
-        if container.value.is(Tag::String)
-            && action == Action::Assign
-            && !appends
-            && !facts.events.contains(Events::MISSING)
-        {
-            let (offset, value) = (self.input_at(step, A, Fetch::Read)?.value, self.assigned_value(last)?.value);
-            let byte = self.write_byte(container, offset, value)?;
-            self.hold(RESULT, byte, Owner::Constant);
-            return self.finish_action(last);
-        } else if !container.value.is(Tag::Array)
-            || (facts.events.contains(Events::REFERENCE) && action != Action::Share)
-        {
-            return None;
-        }
-        let key = if appends { None } else { Some(self.element_key(step, A)?) };
-        match (action, key) {
-            (Action::Assign, _) => {
-                let input = self.assigned_value(last)?;
-                let array = self.own_array(container, facts);
-                let seen = self.facts_at(last).operands[Dest as usize];
-                // A helper that frees the old value must find the new one counted, in case they are the same.
-                let frees_early =
-                    key.is_some() && seen.overlaps(TagSet::COUNTED) && input.value.tags.overlaps(TagSet::COUNTED);
-                if let Some(slot) = self.slot_of(self.op_at(last).b).filter(|_| frees_early) {
-                    self.own(slot);
-                }
-                let input = self.assigned_value(last)?;
-                let old = match key {
-                    Some(key) => self.insert(array, key, facts, input.value, seen),
-                    None => {
-                        self.push(array, facts, input.value);
-                        None
-                    }
-                };
-                self.take_assigned(last, input);
-                self.leave_in_heap(last, old)
-            }
-            (Action::Share, Some(key))
-                if !facts.events.contains(Events::MISSING) && facts.kinds.iter().all(|kind| kind.is_boxed()) =>
-            {
-                let array = self.own_array(container, facts);
-                let position = self.existing_position(array, step, key);
-                let cell = self.boxed_cell(array, position);
-                let reference = self.share_cell(cell);
-                self.hold(RESULT, reference, Owner::Heap);
-                self.finish_action(last)
-            }
-            (Action::Unset, Some(key)) => {
-                let array = self.own_array(container, facts);
-                self.call_in_loans(Owner::Heap, TagSet::COUNTED);
-                helper!(self, remove(array, key.value.payload, key.value.tag), ARRAYS.and(COUNTS.into()));
-                self.state.needs_poll = true;
-                self.finish_action(last)
-            }
-            (Action::Modify(_) | Action::Step(_), Some(key)) => {
-                if facts.events.contains(Events::MISSING) {
-                    self.allow_detours();
-                }
-                let array = self.own_array(container, facts);
-                self.update_element(array, step, key)
-            }
-            _ => None,
-        }
-    }
-
-    fn update_element(&mut self, array: NodeId, step: u32, key: super::elements::ElementKey) -> Done {
-        let (last, facts) = (step + 1, self.facts_at(step));
-        let wanted = self.wanted_after(step, last);
-        if facts.kinds.iter().all(|kind| kind.is_boxed()) {
-            let position = self.existing_position(array, step, key);
-            let cell = self.boxed_cell(array, position);
-            let value = self.load_value(cell, TagSet::ALL, wanted);
-            return self.act_on_variable(last, Variable { home: Home::Cell(cell), value }, TagSet::MIXED);
-        }
-        let facts = &facts.without(Events::MISSING);
-        let old = self.look_up(array, key, facts, wanted);
-        let (new, result) = self.updated(last, old)?;
-        let is_held = |kind: &Kind| unboxed(*kind).is_none_or(|(tag, _)| new.is(tag));
-        let events = if facts.kinds.iter().all(is_held) { facts.events } else { facts.events | Events::CONVERTED };
-        self.insert(array, key, &Facts { events, position: Sample::None, ..facts.clone() }, new, old.tags);
-        self.hold(RESULT, result, Owner::Constant);
-        self.finish_action(last)
     }
 }

@@ -23,7 +23,7 @@ impl Translator<'_> {
         object: NodeId,
         access: PlainAccess,
     ) -> Option<(Cell, PlainSlot)> {
-        let (op, function, classes) = (self.op_at(index), self.frame().function, &self.facts_at(index).classes);
+        let (op, function, classes) = (self.op_at(index), self.frame().function, self.classes_of(index, object));
         let name = self.frame().code.constant(op.operand(name))?.as_string()?;
         let accessor = function.site_accessor(index as usize);
         let plain_in = |class: &'static Class| class.plain_slot(name, accessor, access);
@@ -71,9 +71,19 @@ impl Translator<'_> {
         Some((Cell { aliases: [Alias::VOLATILE; 2], ..Cell::in_object(address, 0) }, plain))
     }
 
+    /// Whether the classes that a step of a path has met keep its property in the same way.
+    pub(super) fn have_property_alike(&self, step: u32) -> bool {
+        let Some(name) = self.frame().code.constant(self.op_at(step).a).and_then(|name| name.as_string()) else {
+            return false;
+        };
+        let accessor = self.frame().function.site_accessor(step as usize);
+        let plain_in = |class: &'static Class| class.plain_slot(name, accessor, PlainAccess::Write);
+        self.facts_at(step).classes.windows(2).all(|pair| plain_in(pair[0]) == plain_in(pair[1]))
+    }
+
     /// The cell of a dynamic property, at a site that has met one class. Its address is zero if it is missing.
     fn dynamic_cell(&mut self, index: u32, name: &Str, object: NodeId, access: PlainAccess) -> Option<Cell> {
-        let &[class] = self.facts_at(index).classes.as_slice() else { return None };
+        let &[class] = self.classes_of(index, object).as_slice() else { return None };
         class.leaves_dynamic(name, self.frame().function.scope).then_some(())?;
         self.guard_class(object, class);
         let (name, writes) = (self.word(name.address()), self.int(access == PlainAccess::Write));
@@ -161,10 +171,13 @@ impl Translator<'_> {
         self.finish(result, Owner::Itself)
     }
 
-    /// A path of one step that assigns to a property whose name is computed, or that it adds to the object.
+    /// A path of one step that assigns to a property whose name is computed, that it adds to the object, or that many
+    /// classes keep in different places.
     pub(super) fn assign_by_name(&mut self) -> Done {
         let (step, last, facts) = (self.index() + 1, self.index() + 2, self.facts_at(self.index() + 1));
-        let is_sought = self.op_at(step).a.slot().is_some() || facts.events.contains(Events::UNUSUAL);
+        let is_sought = self.op_at(step).a.slot().is_some()
+            || facts.events.contains(Events::UNUSUAL)
+            || (facts.classes.len() > MOST_ALTERNATIVES && !self.have_property_alike(step));
         (is_sought && is_plain_by_name(facts)).then_some(())?;
         let root =
             self.variable(self.slot_of(self.op().a)?, facts.references[B as usize], facts.operands[B as usize])?;
@@ -213,7 +226,13 @@ impl Translator<'_> {
         let classes = self.classes_of(step, object);
         let Property { declared_type, class: scope, first_class, .. } = property_in(classes.first()?, plain);
         let is_shared = classes.iter().all(|class| property_in(class, plain).first_class == *first_class);
-        self.check_type(step + 1, value, declared_type.as_ref().filter(|_| is_shared)?, Some(scope))
+        self.check_type(
+            step + 1,
+            value,
+            declared_type.as_ref().filter(|_| is_shared)?,
+            Some(scope),
+            self.frame().is_weakly_typed(),
+        )
     }
 }
 
