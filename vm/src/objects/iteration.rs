@@ -52,6 +52,16 @@ impl Vm {
             return throw!(self, TypeError, "Value of type {} is not traversable", iterable.type_name());
         };
         self.call_method(methods.rewind, &iterator, &[])?;
+        if let Some(quick) = iterator.quick_iterator(&methods) {
+            let mut is_first = true;
+            while let Some(value) = quick.step(self, &iterator, std::mem::take(&mut is_first))? {
+                let key = quick.key(self, &iterator)?;
+                if !visit(self, key, value)? {
+                    break;
+                }
+            }
+            return Ok(());
+        }
         while self.call_method(methods.valid, &iterator, &[])?.to_bool() {
             let value = self.call_method(methods.current, &iterator, &[])?;
             let key = self.call_method(methods.key, &iterator, &[])?;

@@ -349,14 +349,7 @@ impl Translator<'_> {
             return None;
         }
         let variable = self.variable_in(cell, facts.references[Dest as usize].expected()?, wanted);
-        if variable.value.may_be(Tag::Undefined) {
-            // One that has been unset is told by its payload.
-            let (is_undefined, payload) = (
-                self.has_tag(variable.value, Tag::Undefined),
-                self.builder.load(cell.address, cell.payload(crate::ir::Width::Int)),
-            );
-            self.when(is_undefined, crate::ir::Odds::Even, |translator| translator.guard_not(payload));
-        }
+        self.guard_not_unset(cell, variable.value);
         if action != Action::Assign {
             return self.act_on_variable(last, variable, plain.accepted());
         }

@@ -134,14 +134,33 @@ impl Translator<'_> {
         if facts.events.contains(Events::UNUSUAL) || self.frame().function.is_in_constant_expression(self.ip()) {
             return None;
         } else if facts.events.contains(Events::MISSING) {
-            let is_quiet = fetch == Fetch::Quiet && facts.classes.iter().all(|class| class.lacks_quietly());
-            let name = self.frame().code.constant(self.op().b)?.as_string().filter(|_| is_quiet)?;
-            let (cell, null) = (self.dynamic_cell(index, name, object, PlainAccess::Read)?, self.bare(Tag::Null));
-            let read = |translator: &mut Self| translator.member_in(cell, wanted, facts.events);
-            return Some(self.choose_value(cell.address, Odds::Even, read, |_| null));
+            return (fetch == Fetch::Quiet).then(|| self.optional_property(object, wanted))?;
         }
         let (cell, _) = self.property_cell(index, B, object, PlainAccess::Read)?;
         Some(self.member_in(cell, wanted, facts.events))
+    }
+
+    /// Null for a dynamic property that is not there, or a declared one that has never had a value.
+    fn optional_property(&mut self, object: NodeId, wanted: TagSet) -> Option<Tagged> {
+        let (index, facts, name) = (self.index(), self.facts(), self.frame().code.constant(self.op().b)?.as_string()?);
+        if let Some(cell) = self.dynamic_cell(index, name, object, PlainAccess::Read) {
+            facts.classes.iter().all(|class| class.lacks_quietly()).then_some(())?;
+            let read = |translator: &mut Self| translator.member_in(cell, wanted, facts.events);
+            return Some(self.choose_value(cell.address, Odds::Even, read, |translator| translator.bare(Tag::Null)));
+        }
+        let (cell, _) = self.property_cell(index, B, object, PlainAccess::Read)?;
+        let value = self.member_in(cell, wanted | Tag::Undefined, facts.events);
+        self.guard_not_unset(cell, value);
+        Some(self.defined_or_null(value))
+    }
+
+    /// A property that has been unset reaches `__get` and `__set`. Its payload tells it from one that never had a value.
+    pub(super) fn guard_not_unset(&mut self, cell: Cell, value: Tagged) {
+        let is_undefined = self.has_tag(value, Tag::Undefined);
+        self.when(is_undefined, Odds::Even, |translator| {
+            let payload = translator.builder.load(cell.address, cell.payload(Width::Int));
+            translator.guard_not(payload);
+        });
     }
 
     pub(super) fn read_property(&mut self, fetch: Fetch) -> Done {

@@ -17,7 +17,7 @@ use super::instruction::kind;
 use super::{Field, Frame, Ip};
 use crate::bytecode::{CALLEE_SLOT, CONTEXT_SLOT, FIRST_LOCAL, Opcode, Slot};
 use crate::heap::HEAP;
-use crate::{Abrupt, ClassFlags, Function, Native, Object, ObjectFlags, Result, Throw, Value, Vm};
+use crate::{Abrupt, ClassFlags, Function, Native, Object, ObjectFlags, QuickIterator, Result, Throw, Value, Vm};
 
 pub struct Generator {
     pub function: &'static Function,
@@ -469,7 +469,23 @@ impl Generator {
     }
 }
 
+impl QuickIterator for Generator {
+    fn step(&self, vm: &mut Vm, _: &Object, is_first: bool) -> Result<Option<Value>> {
+        vm.unless_speculating()?;
+        if is_first { self.start(vm) } else { self.resume(vm, Input::Send(Value::NULL)) }?;
+        Ok(self.current(vm)?.map(Value::into_dereferenced))
+    }
+
+    fn key(&self, vm: &mut Vm, _: &Object) -> Result<Value> {
+        Generator::key(self, vm)
+    }
+}
+
 impl Native for Generator {
+    fn quick_iterator(&self) -> Option<&dyn QuickIterator> {
+        Some(self)
+    }
+
     fn trace(&self, visit: &mut dyn FnMut(&Value)) {
         let held = self.held.borrow();
         self.live_slots().chain([KEY, VALUE]).for_each(|slot| self.saved.frame.with_row(slot, 1, |row| visit(&row[0])));

@@ -119,9 +119,13 @@ impl Step<'_> {
     pub(super) fn check_argument(&mut self) -> Result {
         let (function, slot, position) = (self.function(), self.ip.slot(A), self.ip.number() as usize);
         let (parameter, value) = (&function.prototype.parameters[position], self.frame.get(slot));
-        let plain_tags = parameter.declared_type.as_ref().map_or(crate::TagSet::MIXED, |declared| declared.tags);
+        let mut is_accepted = |argument: &Value| match (&parameter.declared_type, argument.as_object()) {
+            (None, _) => argument.as_reference().is_none(),
+            (Some(declared), None) => declared.tags.has(argument.tag()),
+            (Some(declared), Some(object)) => declared.always_accepts(self.vm, object.class(), function.scope),
+        };
         let checked = match value.as_array().filter(|_| parameter.variadic) {
-            Some(arguments) if arguments.positions().all(|position| plain_tags.has(arguments.peek(position).tag())) => {
+            Some(arguments) if arguments.positions().all(|position| is_accepted(&arguments.peek(position))) => {
                 return Ok(());
             }
             Some(arguments) => {
