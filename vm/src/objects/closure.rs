@@ -206,7 +206,19 @@ fn forward(vm: &mut Vm, closure: &Object, arguments: &[Value]) -> Result<Value> 
 #[builtin(name = "Closure::call")]
 fn call(vm: &mut Vm, this: &Object, new_this: &Object, args: &[Value]) -> Result<Value> {
     let Some(bound) = rebind(vm, this, Some(new_this), Some(new_this.class()))? else { return Ok(Value::NULL) };
-    forward(vm, &bound, args)
+    if function_of(this).is(FunctionFlags::GENERATOR) {
+        return forward(vm, &bound, args);
+    }
+    // The call has the closure's own variables, including static ones that it is the first to reach.
+    let variables = closure_slot::FIRST_CAPTURE..this.slot_count();
+    for slot in variables.clone() {
+        bound.replace_slot(slot, this.slot(slot));
+    }
+    let result = forward(vm, &bound, args);
+    for slot in variables.filter(|&slot| this.slot(slot).is_undefined()) {
+        this.replace_slot(slot, bound.slot(slot));
+    }
+    result
 }
 
 #[builtin(name = "Closure::__invoke")]
