@@ -55,6 +55,12 @@ fn the_memory_limit_covers_values_and_calls() {
 }
 
 #[test]
+fn calls_in_a_fiber_are_limited_without_a_memory_limit() {
+    let code = "function f() { return f() + 1; } (new Fiber('f'))->start();";
+    fails("memory_limit=-1", code, "Maximum VM stack size of 33554432 bytes reached");
+}
+
+#[test]
 fn a_fatal_error_lists_only_the_innermost_calls() {
     fails("memory_limit=8M", "function f() { f(); } f();", "#999 Command line code(1): f()\n#1000 {main}");
 }
@@ -95,6 +101,8 @@ fn on_small_stack(code: &str) -> String {
 fn recursion_on_the_native_stack_is_refused() {
     for code in [
         "function f() { array_map('f', [1]); } f();",
+        "function f() { array_filter([1], fn () => f()); } f();",
+        "function f() { $pair = [1, 2]; usort($pair, fn () => f()); } f();",
         "class A { function __get($name) { return (new A)->x; } } (new A)->x;",
         "class A { function __toString() { return '' . new A; } } echo new A;",
         "function f() { foreach (f() as $x) yield $x; } f()->current();",

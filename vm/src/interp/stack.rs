@@ -4,9 +4,9 @@ use std::ptr::NonNull;
 
 use memmap2::{MmapMut, MmapOptions, UncheckedAdvice};
 
-use super::{Frame, Ip};
+use super::{Activation, Frame, Ip};
 use crate::heap::{HEAP, out_of_memory};
-use crate::{Result, Vm};
+use crate::{FunctionFlags, Result, Vm};
 
 /// Address space only: pages are touched, and counted against `memory_limit`, as the stack grows.
 const MAIN_BYTES: usize = 2 << 30;
@@ -17,6 +17,11 @@ const GROWTH: usize = 16 << 10;
 const MAIN_NATIVE_BYTES: usize = 256 << 20;
 /// Kept free for what runs between two checks.
 const NATIVE_MARGIN: usize = if cfg!(debug_assertions) { 256 << 10 } else { 64 << 10 };
+
+/// About what a call from a builtin takes of the native stack.
+const CALLBACK_BYTES: usize = 512;
+/// A recursion is looked for among this many of the innermost calls.
+const LONGEST_CYCLE: usize = 64;
 
 /// A VM stack. While it is not the running one, it also remembers where its program is.
 pub struct Stack {
@@ -51,10 +56,14 @@ impl Stack {
     }
 
     /// The calls in progress on a stack that is not running, innermost first. The last is the stack's first.
-    pub fn frames(&self) -> impl Iterator<Item = super::Activation<'_>> {
+    pub fn frames(&self) -> impl Iterator<Item = Activation<'_>> {
+        self.own(super::activation::walk(self.frame, self.ip))
+    }
+
+    /// Ends the calls where they go on to the stack that started this one.
+    fn own<'vm>(&self, calls: impl Iterator<Item = Activation<'vm>>) -> impl Iterator<Item = Activation<'vm>> {
         let range = self.memory.as_ptr_range();
-        let is_own = move |frame: Frame| range.contains(&(frame.address() as *const u8));
-        super::activation::walk(self.frame, self.ip).take_while(move |activation| is_own(activation.frame()))
+        calls.take_while(move |call| range.contains(&(call.frame().address() as *const u8)))
     }
 }
 
@@ -126,6 +135,20 @@ impl Vm {
     #[inline]
     pub fn check_native_stack(&mut self) -> Result {
         if native_stack_pointer() < self.machine.stack.native_limit { self.refuse_recursion() } else { Ok(()) }
+    }
+
+    /// A twin calls back without the native stack, but endless recursion through it must end as through its builtin.
+    #[cold]
+    pub(super) fn check_nested_callbacks(&mut self) -> Result {
+        let stack = &self.machine.stack;
+        let internal = || stack.own(self.frames()).map(|frame| frame.function().is(FunctionFlags::INTERNAL));
+        let callbacks_among = |calls| {
+            internal().zip(internal().skip(1)).take(calls).filter(|&(callee, caller)| caller && !callee).count()
+        };
+        let most = stack.native_bytes / CALLBACK_BYTES;
+        let could_hold_them = stack.granted > most * size_of::<crate::Value>();
+        let is_too_deep = could_hold_them && callbacks_among(LONGEST_CYCLE) > 0 && callbacks_among(usize::MAX) > most;
+        if is_too_deep { self.refuse_recursion() } else { Ok(()) }
     }
 
     #[cold]

@@ -42,6 +42,7 @@ impl Step<'_> {
     #[inline(never)]
     pub(super) fn enter(&mut self) -> Result<Ip> {
         let (frame, function, code) = (self.frame, self.function(), self.code());
+        let old_limit = self.vm.machine.stack_limit;
         self.vm.make_room(frame, code.frame_slots as usize)?;
         let (passed, fixed) = (frame.argument_count(), function.fixed_parameters());
         let is_variadic = function.prototype.variadic().is_some();
@@ -60,6 +61,8 @@ impl Step<'_> {
         }
         if (passed as usize) < function.prototype.required_parameters {
             return self.refuse_too_few(passed);
+        } else if self.vm.machine.stack_limit != old_limit {
+            self.vm.check_nested_callbacks()?;
         }
         Ok(self.ip.next())
     }
