@@ -1,4 +1,4 @@
-//! The programs in `tests/jit` print what PHP prints, and the JIT's statistics show that compiled code did the work.
+//! The programs in `tests/jit` print what they should, and the JIT's statistics show that compiled code did the work.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};

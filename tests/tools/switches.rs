@@ -21,9 +21,9 @@ fn functions(switches: &[&str]) -> Vec<String> {
 
 #[test]
 fn patterns_choose_what_is_compiled() {
-    assert_eq!(functions(&[]), [r"Shop\idle", r"Shop\fill"]);
+    assert_eq!(functions(&[]), [r"Shop\scatter", r"Shop\idle", r"Shop\fill"]);
     assert_eq!(functions(&["--jit-only=F*l"]), [r"Shop\fill"]);
-    assert_eq!(functions(&[r"--jit-skip=Shop\fill(0),other"]), [r"Shop\idle"]);
+    assert_eq!(functions(&[r"--jit-skip=Shop\fill(0),scatter"]), [r"Shop\idle"]);
     assert_eq!(functions(&["--jit-hot=5", "--jit-only=Basket::*"]), [r"Shop\Basket::price"]);
     assert!(functions(&["--jit-only=fill(1)"]).is_empty());
 }

@@ -96,10 +96,11 @@ pub(crate) fn forget_unused_interned() -> usize {
     })
 }
 
-/// Differs from run to run, by address space randomization, so that nobody can prepare colliding keys.
+/// Differs from run to run, by address space randomization, so that nobody can prepare colliding keys. It is odd, and
+/// positive as an int, so that dumps know it by sight.
 #[inline(always)]
 pub fn hash_seed() -> u64 {
-    (&raw const TINY_STRINGS as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15) | 1
+    (&raw const TINY_STRINGS as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 1 | 1
 }
 
 #[inline]

@@ -164,9 +164,12 @@ impl Witness<'_> {
     }
 }
 
+pub fn change(site: Site, then: &[Facts], now: &[Facts]) -> Option<String> {
+    witnesses(site, now).iter().zip(then).find_map(|(witness, then)| witness.change_since(then))
+}
+
 pub fn of_exits(site: Site, then: &[Facts], now: &[Facts]) -> String {
-    let change = witnesses(site, now).iter().zip(then).find_map(|(witness, then)| witness.change_since(then));
-    change.unwrap_or_else(|| match site.op().opcode {
+    change(site, then, now).unwrap_or_else(|| match site.op().opcode {
         Opcode::Enter => format!("{} was called with another number of arguments", title(site.function)),
         _ => format!("{} met a case that its fast form does not cover", operation(site.op())),
     })

@@ -39,6 +39,10 @@ pub enum Refusal {
 pub struct Exits {
     pub by_guards: u64,
     pub by_new_paths: u64,
+    /// The loop that begins here has found another type in one of its variables.
+    pub by_starts: u64,
+    /// The compiled ops from that loop on, and what they were compiled for.
+    pub loop_ops: Vec<(Site, Vec<Facts>)>,
     /// What the code whose guard failed first was compiled for.
     pub expected: Vec<Facts>,
 }
@@ -58,18 +62,25 @@ impl Ledger {
         snapshots: &[Snapshot],
         observations: &Observations,
     ) -> Counters {
-        for snapshot in snapshots.iter().filter(|snapshot| matches!(snapshot.reason, Reason::Guard { .. })) {
+        let site_of = |&origin: &Origin| {
+            let position = trail.position(origin);
+            Site::new(position.function, position.ip())
+        };
+        for snapshot in snapshots {
             let site = Site::new(snapshot.function, snapshot.next);
             let exits = self.exits.entry(site).or_default();
-            if exits.by_guards == 0 {
-                exits.expected = facts_at(site, observations);
+            match snapshot.reason {
+                Reason::Guard { .. } if exits.by_guards == 0 => exits.expected = facts_at(site, observations),
+                Reason::Start if exits.by_starts == 0 => {
+                    let ops = trail.ops.iter().map(site_of);
+                    let later = ops.filter(|op| op.function == site.function && op.index >= site.index);
+                    exits.loop_ops = later.map(|op| (op, facts_at(op, observations))).collect();
+                }
+                _ => {}
             }
         }
         self.regions.entry(region).or_default().inlined = trail.functions().skip(1).collect();
-        let counter = |&origin: &Origin| {
-            let position = trail.position(origin);
-            (origin, self.generic.entry(Site::new(position.function, position.ip())).or_default().as_ptr() as usize)
-        };
+        let counter = |origin: &Origin| (*origin, self.generic.entry(site_of(origin)).or_default().as_ptr() as usize);
         Counters(trail.ops.iter().filter(|&&origin| trail.manner(origin) != Manner::Fast).map(counter).collect())
     }
 
@@ -86,6 +97,7 @@ impl Ledger {
         let exits = self.exits.entry(Site::new(snapshot.function, snapshot.next)).or_default();
         match snapshot.reason {
             Reason::Guard { .. } => exits.by_guards += 1,
+            Reason::Start => exits.by_starts += 1,
             Reason::Unseen => exits.by_new_paths += 1,
             _ => {}
         }

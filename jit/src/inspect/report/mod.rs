@@ -18,7 +18,7 @@ use super::RegionName;
 use super::profiler::Worker;
 use super::region::function_name;
 use super::source::printable;
-use crate::trace::Observations;
+use crate::trace::{Facts, Observations};
 
 const MOST_ROWS: usize = 12;
 const MOST_NAMES: usize = 4;
@@ -166,6 +166,14 @@ impl Report<'_> {
             if exits.by_guards >= LEAST_EXITS {
                 let cause = causes::of_exits(site, &exits.expected, &facts_at(site, self.observations));
                 rows.push(counted(exits.by_guards, site, cause));
+            }
+            if exits.by_starts >= LEAST_EXITS {
+                let changed = |(op, then): &(Site, Vec<Facts>)| {
+                    Some((*op, causes::change(*op, then, &facts_at(*op, self.observations))?))
+                };
+                let otherwise = || (site, "a variable had another type when the loop began".into());
+                let (site, cause) = exits.loop_ops.iter().find_map(changed).unwrap_or_else(otherwise);
+                rows.push(counted(exits.by_starts, site, cause));
             }
             if exits.by_new_paths >= LEAST_EXITS {
                 rows.push(counted(exits.by_new_paths, site, "this code had not run before".into()));
