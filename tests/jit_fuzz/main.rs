@@ -22,6 +22,7 @@ const USUAL_SEEDS: Range<u64> = 0..if cfg!(debug_assertions) { 40 } else { 400 }
 const MODES: &[&str] = &[
     "--jit=tracing --jit-hot=HOT", // Regions grow as paths and types turn up.
     "--jit=function --jit-hot=HOT",
+    "--jit-hot=HOT --jit-stress=SEED",
 ];
 const THRESHOLDS: [u32; 8] = [1, 2, 3, 5, 6, 8, 9, 10];
 /// Shrinking is slow, and one fault tends to show in many programs.
