@@ -14,3 +14,11 @@ function carries(array $digits): int
 mt_srand(3);
 $digits = array_map(fn() => mt_rand(0, 9), range(1, 30000));
 echo carries($digits), "\n";
+
+// Here the choice between one and zero is the condition itself.
+for ($turn = $ninths = 0; $turn < 30000; $turn++) {
+    if ($turn % 9 < 4) {
+        $ninths++;
+    }
+}
+echo $ninths, "\n";

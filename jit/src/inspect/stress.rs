@@ -3,13 +3,13 @@
 //! Each node that may exit gets a twin with the same snapshot, which counts down and exits at zero. That is done after
 //! optimization, so what is stressed is the graph that would have run.
 //!
-//! Three kinds of snapshot are true only when their guard fails, and get no twin: one that goes on along the other way
-//! of a branch, one that redoes an op whose helper may by then have done it, and that of a checked sum which has left its
-//! branch and adds a choice of zero in place of being skipped.
+//! Two kinds of snapshot are true only when their guard fails, and get no twin: one that goes on along the other way of a
+//! branch, and one that redoes an op whose helper may by then have done it. A checked sum may have left its branch, and add
+//! zero in place of being skipped, so its twin counts only when neither operand is zero.
 
 use std::cell::{Cell, RefCell};
 
-use crate::ir::{Aliases, Condition, Graph, Op, Type};
+use crate::ir::{Aliases, Condition, Graph, IntOp, Op, Type};
 use crate::osr::{Reason, Snapshot};
 
 /// The guards between two exits number up to two to this power, and each power is as likely as another.
@@ -81,14 +81,19 @@ impl Twins {
             }
             let Some(&snapshot) = operands.last().filter(|_| !op.ends_block()) else { return };
             let (Op::Snapshot(number), true) = (splice.graph.op(snapshot), op.exits()) else { return };
-            let has_choice = operands.iter().any(|&operand| splice.graph.op(operand) == Op::Select);
             match self.reasons[number as usize] {
-                _ if matches!(op, Op::Checked(_)) && has_choice => return,
                 Reason::Interrupt | Reason::Start => {}
                 Reason::Guard { .. } if last_writer != origin => {}
                 _ => return,
             }
-            let (after, zero) = (splice.count(self.countdown_address, -1), splice.int(0));
+            let (mut change, zero) = (splice.int(-1), splice.int(0));
+            if let (Op::Checked(IntOp::Add | IntOp::Subtract), &[left, right, _]) = (op, operands) {
+                for term in [left, right] {
+                    let counts = splice.add(Op::Compare(Condition::NotEqual), Type::Int, &[term, zero]);
+                    change = splice.add(Op::Int(IntOp::Multiply), Type::Int, &[counts, change]);
+                }
+            }
+            let after = splice.count(self.countdown_address, change);
             let goes_on = splice.add(Op::Compare(Condition::NotEqual), Type::Int, &[after, zero]);
             splice.add(Op::Guard, Type::None, &[goes_on, snapshot]);
         })

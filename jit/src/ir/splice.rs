@@ -22,9 +22,9 @@ impl Splice<'_> {
     }
 
     /// Adds to the word at an address, and gives the sum.
-    pub fn count(&mut self, address: usize, change: i64) -> NodeId {
+    pub fn count(&mut self, address: usize, change: NodeId) -> NodeId {
         let access = Access { offset: 0, width: Width::Int, alias: Alias::VOLATILE };
-        let [address, change] = [address as i64, change].map(|int| self.int(int));
+        let address = self.int(address as i64);
         let before = self.add(Op::Load(access), Type::Int, &[address]);
         let after = self.add(Op::Int(IntOp::Add), Type::Int, &[before, change]);
         self.add(Op::Store(access), Type::None, &[address, after]);

@@ -113,7 +113,8 @@ impl Counters {
         graph.spliced(|splice, op, _| {
             let counter = self.0.get(&splice.graph.current_origin);
             if let (Some(&address), Op::Call(Aliases::ALL) | Op::Leave) = (counter, op) {
-                splice.count(address, 1);
+                let one = splice.int(1);
+                splice.count(address, one);
             }
         })
     }
