@@ -144,6 +144,11 @@ fn the_last_destructors_keep_their_order() {
 }
 
 #[test]
+fn an_overwritten_element_is_destroyed_at_once_whatever_was_there_before() {
+    compiled("overwritten_elements");
+}
+
+#[test]
 fn sunk_values_are_made_by_the_exits_that_need_them() {
     expect_rebuilt_frames("sinking", 1);
     let allocations =

@@ -9,7 +9,7 @@ use spoor_vm::{Tag, TagSet};
 use super::elements::{ElementKey, Storage, unboxed};
 use super::memory::*;
 use super::slots::{Owner, RESULT};
-use super::values::{CONTAINERS, Tagged, UNCOUNTED, expected};
+use super::values::{Tagged, UNCOUNTED, expected};
 use super::variables::{Home, Variable, overwritable};
 use super::{Done, Translator};
 use crate::ir::{Condition, IntOp, NodeId, Odds};
@@ -137,7 +137,8 @@ impl Translator<'_> {
         let may_free = old.overlaps(TagSet::COUNTED);
         if may_free {
             self.call_in_loans(Owner::Heap, TagSet::COUNTED);
-            self.state.needs_poll |= old.overlaps(CONTAINERS);
+            // The helper frees whatever it finds, which need not be what was seen.
+            self.state.needs_poll = true;
         }
         let slowly = |translator: &mut Self| translator.insert_slowly(array, key, value, may_free);
         match (key.value.payload_if(Tag::Int), Self::likely_list(facts, value)) {
