@@ -54,7 +54,6 @@ pub fn entry(function: &Ident, parameters: &[Parameter], output: &ReturnType) ->
     let arguments = parameters.iter().enumerate().map(|(position, parameter)| parameter.argument(position));
     let required = parameters.iter().filter(|parameter| parameter.is_required()).count();
     Some(quote!({
-        #[allow(clippy::all)] // It is written alike for every type.
         extern "C" fn unboxed(_count: usize, #(#words),*) -> #result_word {
             #(#bindings)*
             self::#function(#(#arguments),*) as #result_word

@@ -146,8 +146,7 @@ impl Vm {
             internal().zip(internal().skip(1)).take(calls).filter(|&(callee, caller)| caller && !callee).count()
         };
         let most = stack.native_bytes / CALLBACK_BYTES;
-        let could_hold_them = stack.granted > most * size_of::<crate::Value>();
-        let is_too_deep = could_hold_them && callbacks_among(LONGEST_CYCLE) > 0 && callbacks_among(usize::MAX) > most;
+        let is_too_deep = callbacks_among(LONGEST_CYCLE) > 0 && callbacks_among(usize::MAX) > most;
         if is_too_deep { self.refuse_recursion() } else { Ok(()) }
     }
 

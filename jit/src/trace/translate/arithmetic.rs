@@ -82,8 +82,7 @@ impl Translator<'_> {
                 self.tagged(Tag::Int, value.payload)
             }
             Some(byte) => {
-                let digit = self.builder.binary_with(IntOp::Subtract, byte, b'0'.into());
-                let is_digit = self.builder.compare_with(Condition::Below, digit, 10);
+                let (digit, is_digit) = self.as_digit(byte);
                 self.guard(is_digit);
                 self.tagged(Tag::Int, digit)
             }

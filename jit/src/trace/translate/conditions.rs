@@ -114,11 +114,8 @@ impl Translator<'_> {
             return Some(self.builder.compare(Condition::Equal, left.payload, truth));
         }
         let (byte, int) = (self.known_byte(left.payload_if(Tag::String)?)?, right.payload_if(Tag::Int)?);
-        let digit = self.builder.binary_with(IntOp::Subtract, byte, b'0'.into());
-        let (is_digit, is_same) = (
-            self.builder.compare_with(Condition::Below, digit, 10),
-            self.builder.compare(Condition::Equal, digit, int),
-        );
+        let (digit, is_digit) = self.as_digit(byte);
+        let is_same = self.builder.compare(Condition::Equal, digit, int);
         Some(self.builder.binary(IntOp::And, is_digit, is_same))
     }
 

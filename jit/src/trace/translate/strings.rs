@@ -165,6 +165,12 @@ impl Translator<'_> {
         self.choose_if_all(&[&is_one_byte(left), &is_one_byte(right)], by_bytes, by_order)[0]
     }
 
+    /// A byte's value as a digit, and whether it is one.
+    pub(super) fn as_digit(&mut self, byte: NodeId) -> (NodeId, NodeId) {
+        let digit = self.builder.binary_with(IntOp::Subtract, byte, b'0'.into());
+        (digit, self.builder.compare_with(Condition::Below, digit, 10))
+    }
+
     pub(super) fn is_one_byte(&mut self, string: NodeId) -> NodeId {
         let length = self.string_length(string);
         self.builder.compare_with(Condition::Equal, length, 1)

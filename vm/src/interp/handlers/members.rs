@@ -206,42 +206,38 @@ handler! {
     }
 }
 
-/// Has `test` judge the class of the operand. What is no object is no instance, if `is_named`: naming a class cannot fail.
+/// Decides by what `test` says of the operand's class. What is no object is no instance, if `is_named`: naming a class
+/// cannot fail.
 #[inline(always)]
-unsafe fn judge_class(
+unsafe fn decide_by_class(
     ip: Ip,
     frame: Frame,
+    sequel: u8,
     kind: u8,
     is_named: bool,
     test: impl FnOnce(&'static Class) -> Option<bool>,
-) -> Option<bool> {
-    let value = lasting(ip, frame, A, kind)?;
-    let is_instance = match value.as_object() {
-        Some(object) => test(object.class())?,
-        None => require(is_named && !matches!(value.tag(), Tag::Undefined | Tag::Reference)).map(|()| false)?,
-    };
-    consume(ip, A, kind, Raw::of(value));
-    Some(is_instance)
+) -> Option<Next> {
+    decide(
+        ip,
+        frame,
+        sequel,
+        #[inline(always)]
+        || {
+            let value = lasting(ip, frame, A, kind)?;
+            let is_instance = match value.as_object() {
+                Some(object) => test(object.class())?,
+                None => require(is_named && !matches!(value.tag(), Tag::Undefined | Tag::Reference)).map(|()| false)?,
+            };
+            consume(ip, A, kind, Raw::of(value));
+            Some(is_instance)
+        },
+    )
 }
 
 handler! {
     fn is_instance<const SEQUEL: u8, const SOURCE: u8>(ip, frame, vm) or is_instance_of_missing::<SEQUEL> {
-        decide(
-            ip,
-            frame,
-            SEQUEL,
-            #[inline(always)]
-            || {
-                judge_class(
-                    ip,
-                    frame,
-                    SOURCE,
-                    ip.kind(B) == CONSTANT,
-                    #[inline(always)]
-                    |class| vm.machine.recall(ip, class),
-                )
-            },
-        )
+        let is_named = ip.kind(B) == CONSTANT;
+        decide_by_class(ip, frame, SEQUEL, SOURCE, is_named, #[inline(always)] |class| vm.machine.recall(ip, class))
     }
 }
 
@@ -249,8 +245,8 @@ handler! {
     /// A site learns nothing about a class that does not exist, since the name may yet become an alias.
     fn is_instance_of_missing<const SEQUEL: u8>(ip, frame, vm) or slow {
         let name = ip.constant(B)?.as_string()?;
-        decide(ip, frame, SEQUEL, #[inline(always)] || {
-            judge_class(ip, frame, ANY, true, #[inline(always)] |_| vm.recalls_missing_class(name).then_some(false))
+        decide_by_class(ip, frame, SEQUEL, ANY, true, #[inline(always)] |_| {
+            vm.recalls_missing_class(name).then_some(false)
         })
     }
 }
@@ -259,21 +255,6 @@ handler! {
     fn is_instance_of_static<const SEQUEL: u8>(ip, frame, _vm) or slow {
         let context = &*as_value(frame.pointer(CONTEXT_SLOT));
         let wanted = context.as_class().or(context.as_object().map(Object::class))?;
-        decide(
-            ip,
-            frame,
-            SEQUEL,
-            #[inline(always)]
-            || {
-                judge_class(
-                    ip,
-                    frame,
-                    ANY,
-                    true,
-                    #[inline(always)]
-                    |class| Some(class.is_a(wanted)),
-                )
-            },
-        )
+        decide_by_class(ip, frame, SEQUEL, ANY, true, #[inline(always)] |class| Some(class.is_a(wanted)))
     }
 }
